@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from benchmarks.baseline import Baseline
 from towerkeeper.detect import Detector, Event
 from towerkeeper.games import installed_games
-from towerkeeper.score import Score
-from towerkeeper.sim.scenes import Scene, scene_names
+from towerkeeper.mock.scenes import Scene, scene_names
+from towerkeeper.recordings.score import Score
 
 # A scene that lasts an hour is played once for each game.
 LONG = {"drift"}

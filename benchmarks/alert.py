@@ -15,11 +15,11 @@ from unittest.mock import patch
 
 from towerkeeper.config import Config
 from towerkeeper.detect import Event
-from towerkeeper.host import host
 from towerkeeper.referee.orders import Play
 from towerkeeper.rules import Refused, Roll, Start, Undo
-from towerkeeper.scribe import AtOnce
-from towerkeeper.service import Service, mock_stage
+from towerkeeper.service.host import host
+from towerkeeper.service.scribe import AtOnce
+from towerkeeper.service.wiring import Service, mock_stage
 from towerkeeper.store.journal import Journal
 from towerkeeper_hw.clock import SystemClock
 from towerkeeper_hw.world import Sensed

@@ -8,13 +8,13 @@ from statistics import median
 from typing import NamedTuple
 
 from towerkeeper.calibrate.bench import Bench
-from towerkeeper.calibrate.person import Person
 from towerkeeper.config import Config
 from towerkeeper.games import installed_games
-from towerkeeper.sim.autoplay import Tally, autoplay, opening
-from towerkeeper.sim.evening import Evening
-from towerkeeper.sim.stage import Stage
-from towerkeeper.sim.tipsy_tower import TIP_DEGREES
+from towerkeeper.mock.autoplay import Tally, autoplay, opening
+from towerkeeper.mock.evening import Evening
+from towerkeeper.mock.person import Person
+from towerkeeper.mock.stage import Stage
+from towerkeeper.sim import TIP_DEGREES
 from towerkeeper.store.calibration import Calibration
 from towerkeeper_hw.clock import VirtualClock
 from towerkeeper_hw.config import Scale

@@ -6,8 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from towerkeeper.sim.scenes import Scene
-from towerkeeper.store.recording_writer import RecordingWriter
+from towerkeeper.mock.scenes import Scene
+from towerkeeper.recordings.writer import RecordingWriter
 from towerkeeper_hw.samples import Sample
 
 SCENE_S = 600.0
@@ -19,7 +19,7 @@ DETECT = "from towerkeeper.cli import main; main(['detect', sys.argv[1], '--json
 BASELINE = """
 from pathlib import Path
 from benchmarks.baseline import Baseline
-from towerkeeper.store.recording import Recording
+from towerkeeper.recordings.reader import Recording
 recording = Recording(Path(sys.argv[1]))
 detector = Baseline(recording.settings)
 for batch in recording.batches():

@@ -9,10 +9,10 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.canned import COUNTS_PER_GRAM, canned_ports
 from towerkeeper.config import Config
-from towerkeeper.host import host
 from towerkeeper.referee.orders import Play
 from towerkeeper.rules import Start
-from towerkeeper.service import Service
+from towerkeeper.service.host import host
+from towerkeeper.service.wiring import Service
 from towerkeeper.store.calibration import Calibration, save_calibration
 
 SECONDS = 30

@@ -10,10 +10,10 @@ from adafruit_mpu6050 import MPU6050
 from benchmarks.canned import CannedBus
 from towerkeeper_hw.clock import VirtualClock
 from towerkeeper_hw.config import RigConfig
+from towerkeeper_hw.connection import Connection
 from towerkeeper_hw.drivers.adafruit import BusAdapter
 from towerkeeper_hw.drivers.mpu6050 import RATE_HZ, Mpu6050
 from towerkeeper_hw.feed import Feed
-from towerkeeper_hw.link import Link
 
 SAMPLES = 20_000
 ROUNDS = 7
@@ -55,10 +55,10 @@ def adafruit(bus: CannedBus, clock: VirtualClock) -> Callable[[], int]:
 def towerkeeper(bus: CannedBus, clock: VirtualClock) -> Callable[[], int]:
     """The driver with its supervision and its accounts, read once a conversion of the scale as in play."""
     config = RigConfig()
-    feed = Feed("IMU", Link("IMU", Mpu6050(config, bus, clock), clock), RATE_HZ)
+    feed = Feed("IMU", Connection("IMU", Mpu6050(config, bus, clock), clock), RATE_HZ)
     pass_s = 1 / config.scale.rate_hz
     while not feed.step().samples:
-        clock.sleep(feed.link.due_at - clock.now())
+        clock.sleep(feed.connection.due_at - clock.now())
 
     def read() -> int:
         clock.sleep(pass_s)

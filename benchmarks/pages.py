@@ -26,12 +26,12 @@ import msgspec
 from aiohttp import ClientSession, ClientWebSocketResponse, web
 
 from towerkeeper.config import Config
-from towerkeeper.host import host
+from towerkeeper.recordings import black_box
 from towerkeeper.referee.orders import Play
+from towerkeeper.referee.view import View
 from towerkeeper.rules import Move, Placed, Roll, Start, Undo
-from towerkeeper.service import Service, mock_stage
-from towerkeeper.store import black_box
-from towerkeeper.view import View
+from towerkeeper.service.host import host
+from towerkeeper.service.wiring import Service, mock_stage
 from towerkeeper.web.page import bound_buffer, message
 from towerkeeper_hw.clock import SystemClock
 

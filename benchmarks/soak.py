@@ -18,9 +18,9 @@ from typing import NamedTuple
 
 from towerkeeper.config import Config
 from towerkeeper.games import advance, installed_games
+from towerkeeper.mock.autoplay import autoplay, opening
+from towerkeeper.mock.evening import Evening
 from towerkeeper.referee.buttons import STUCK_S
-from towerkeeper.sim.autoplay import autoplay, opening
-from towerkeeper.sim.evening import Evening
 from towerkeeper.store.journal import Journal
 from towerkeeper_hw.config import Pico
 from towerkeeper_hw.mock.faults import FAULTS

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from towerkeeper.config import Config
 from towerkeeper.games import find_game, installed_games
+from towerkeeper.mock.autoplay import Tally, autoplay, opening
+from towerkeeper.mock.evening import Evening
 from towerkeeper.rules import State
-from towerkeeper.sim.autoplay import Tally, autoplay, opening
-from towerkeeper.sim.evening import Evening
 from towerkeeper_hw.config import Imu, Scale
 
 RIGS = {

@@ -4,7 +4,7 @@ import sys
 import time
 
 import machine
-from link import Link
+from messages import Messages
 from scale import Scale
 from strip import Strip
 
@@ -23,7 +23,7 @@ CLEAR_BITS = 0x3000
 
 class Board:
     def __init__(self) -> None:
-        self._link = Link()
+        self._messages = Messages()
         self._scale = Scale()
         self.strip = Strip()
         self._session: int | None = None
@@ -34,8 +34,8 @@ class Board:
         if reading and self._session is not None:
             conversions, ticks_us, counts = reading
             self._sequence = (self._sequence + conversions) & SEQUENCE_MASK
-            self._link.send("LOAD", self._session, self._sequence, ticks_us, counts)
-        if message := self._link.poll():
+            self._messages.send("LOAD", self._session, self._sequence, ticks_us, counts)
+        if message := self._messages.poll():
             self._obey(*message)
         if self._session is not None and time.ticks_diff(time.ticks_ms(), self._heard_ms) > HOST_SILENCE_MS:
             self._session = None
@@ -43,13 +43,13 @@ class Board:
 
     def _obey(self, word: str, numbers: list[int]) -> None:
         if word == "HELLO" and numbers and numbers[0] != VERSION:
-            self._link.send("READY", VERSION)
+            self._messages.send("READY", VERSION)
         elif word == "HELLO" and len(numbers) == 4:
             self._begin(*numbers[1:])
         elif word == "SHOW" and len(numbers) >= 2 and numbers[0] == self._session:
             self._heard_ms = time.ticks_ms()
             self.strip.show(numbers[2:])
-            self._link.send("SHOWN", numbers[0], numbers[1], time.ticks_us())
+            self._messages.send("SHOWN", numbers[0], numbers[1], time.ticks_us())
 
     def _begin(self, session: int, leds: int, milliamps: int) -> None:
         if session != self._session:  # the host may repeat itself
@@ -57,7 +57,7 @@ class Board:
             self.strip.show([])
             self.strip.fit(leds, milliamps)
         self._heard_ms = time.ticks_ms()
-        self._link.send("READY", VERSION, session, time.ticks_us())
+        self._messages.send("READY", VERSION, session, time.ticks_us())
 
 
 def main() -> None:

@@ -5,8 +5,8 @@ import pytest
 
 from towerkeeper.config import Config, load_config
 from towerkeeper.games import find_game, installed_games
+from towerkeeper.service.tuning import Tuning
 from towerkeeper.store.calibration import Calibration
-from towerkeeper.tuning import Tuning
 
 MANUAL = re.search(r"```toml\n(.*?)```", (Path(__file__).parents[1] / "docs/config.md").read_text(), re.S)[1]
 

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from towerkeeper.cli import main as towerkeeper
 from towerkeeper.detect import Detector
-from towerkeeper.sim.scenes import Scene
+from towerkeeper.mock.scenes import Scene
 from towerkeeper_hw.samples import LoadSample
 
 HERE = Path(__file__).parent

@@ -3,11 +3,11 @@
 import math
 from collections import deque
 
+from towerkeeper_hw.connection import GRACE_S, RECENT_S, Connection
 from towerkeeper_hw.drivers.source import NOTHING
 from towerkeeper_hw.health import Remark, SensorHealth
-from towerkeeper_hw.link import GRACE_S, RECENT_S, Link
 from towerkeeper_hw.samples import Batch, LoadSample
-from towerkeeper_hw.screen import Screen
+from towerkeeper_hw.spikes import SpikeFilter
 
 # The first figure comes quickly, so that a sensor is known to work soon after it starts.
 _FIRST_RATE_S = 0.1
@@ -23,19 +23,19 @@ _SPIKES = 3
 class Feed:
     slow_remedy = "Run the I2C bus at 400 kHz, and stop other programs that keep the Pi busy."
 
-    def __init__(self, name: str, link: Link, rate_hz: float) -> None:
-        self.name, self.link, self._nominal_hz = name, link, rate_hz
+    def __init__(self, name: str, connection: Connection, rate_hz: float) -> None:
+        self.name, self.connection, self._nominal_hz = name, connection, rate_hz
         self._rate_hz = 0.0
         self._counted, self._counted_from = 0, 0.0
         self._connected_at = self._heard_at = self._good_at = -math.inf
         self._lost = self._rejected = self._owed = 0
 
     def step(self) -> Batch:
-        samples, lost = batch = self.link.step()
+        samples, lost = batch = self.connection.step()
         if not samples:
             return NOTHING
         gap_s = samples[0].time_s - self._heard_at
-        if gap_s > _OUTAGE_S or self._connected_at != self.link.connected_at:
+        if gap_s > _OUTAGE_S or self._connected_at != self.connection.connected_at:
             lost = max(lost, self._resume(gap_s))
         self._heard_at = samples[-1].time_s
         self._count(len(samples), gap_s)
@@ -55,13 +55,13 @@ class Feed:
 
     def tried(self, now: float) -> bool:
         """It has worked, or it is known why not."""
-        return self._rate_hz > 0 or self.link.problem is not None or self._is_silent(now)
+        return self._rate_hz > 0 or self.connection.problem is not None or self._is_silent(now)
 
     def health(self, now: float) -> SensorHealth:
         ok = self._is_ok(now)
         remark = self._remark(now) if ok else self._complaint(now)
         rate = round(self._rate_hz, 1) if ok else 0.0
-        return SensorHealth(True, ok, rate, self._lost, *remark, self._rejected, self.link.dropouts)
+        return SensorHealth(True, ok, rate, self._lost, *remark, self._rejected, self.connection.dropouts)
 
     def _screen(self, batch: Batch) -> Batch:
         return batch
@@ -77,7 +77,7 @@ class Feed:
 
     def _resume(self, gap_s: float) -> int:
         """Returns how many samples the outage cost."""
-        self._connected_at, self.link.problem = self.link.connected_at, None
+        self._connected_at, self.connection.problem = self.connection.connected_at, None
         return round(gap_s * (self._rate_hz or self._nominal_hz)) - 1 if self._has_begun else 0
 
     def _count(self, samples: int, gap_s: float) -> None:
@@ -94,10 +94,10 @@ class Feed:
 
     def _is_silent(self, now: float) -> bool:
         """An I2C driver gives up sooner than this. A Pico stays connected without its HX711."""
-        return self.link.connected and now - self.link.connected_at > 2 * GRACE_S
+        return self.connection.connected and now - self.connection.connected_at > 2 * GRACE_S
 
     def _remark(self, now: float) -> Remark:
-        remark = self.link.remark(now)
+        remark = self.connection.remark(now)
         if remark.faulty or self._rate_hz >= _SLOW_SHARE * self._nominal_hz:
             return remark
         rates = f"{self._rate_hz:.0f} samples a second where {self._nominal_hz:.0f} are configured"
@@ -110,24 +110,24 @@ class Feed:
                 "Check the board's power and its four wires, then switch the rig off and on.",
                 faulty=True,
             )
-        return self.link.complaint()
+        return self.connection.complaint()
 
 
 class ScaleFeed(Feed):
     slow_remedy = "On an HX711, tie the RATE pin high for 80. Or set scale.rate_hz to what the board gives."
 
-    def __init__(self, link: Link, rate_hz: float) -> None:
-        super().__init__("scale", link, rate_hz)
-        self._screening = Screen()
+    def __init__(self, connection: Connection, rate_hz: float) -> None:
+        super().__init__("scale", connection, rate_hz)
+        self._spikes = SpikeFilter()
         self._rejected_at = deque([-math.inf] * _SPIKES, maxlen=_SPIKES)
 
     def _screen(self, batch: Batch) -> Batch:
         good = []
         for sample in batch.samples:
             assert isinstance(sample, LoadSample)
-            if self._screening.passes(int(sample.counts)):
+            if self._spikes.passes(int(sample.counts)):
                 good.append(sample)
-            elif self._screening.problem:
+            elif self._spikes.problem:
                 self._lose(1)
                 self._rejected_at.append(-math.inf)  # Its first readings were no spikes after all.
             elif self._has_begun:
@@ -137,7 +137,7 @@ class ScaleFeed(Feed):
         return batch if len(good) == len(batch.samples) else Batch(good)
 
     def _is_ok(self, now: float) -> bool:
-        return super()._is_ok(now) and not self._screening.problem
+        return super()._is_ok(now) and not self._spikes.problem
 
     def _remark(self, now: float) -> Remark:
         if now - self._rejected_at[0] < RECENT_S:
@@ -149,6 +149,6 @@ class ScaleFeed(Feed):
         return super()._remark(now)
 
     def _complaint(self, now: float) -> Remark:
-        if (problem := self._screening.problem) and now - self._heard_at < GRACE_S:
+        if (problem := self._spikes.problem) and now - self._heard_at < GRACE_S:
             return Remark(problem.detail, problem.remedy, faulty=True)
         return super()._complaint(now)

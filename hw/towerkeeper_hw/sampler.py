@@ -3,13 +3,13 @@
 from queue import Empty, SimpleQueue
 
 from towerkeeper_hw.config import RigConfig
+from towerkeeper_hw.connection import Connection
 from towerkeeper_hw.drivers import mpu6050
 from towerkeeper_hw.drivers.ht16k33 import Ht16k33
 from towerkeeper_hw.drivers.nau7802 import Nau7802
 from towerkeeper_hw.drivers.pico import Pico
 from towerkeeper_hw.feed import Feed, ScaleFeed
 from towerkeeper_hw.health import Health, SensorHealth
-from towerkeeper_hw.link import Link
 from towerkeeper_hw.outputs import Outputs, Rgb
 from towerkeeper_hw.ports import Bus, Ports
 from towerkeeper_hw.samples import Batch
@@ -31,19 +31,25 @@ class Sampler:
         self._queue: SimpleQueue[list[Batch]] = SimpleQueue()
         self._imu = self._scale = self._display = self._pico = None
         if bus and config.imu.fitted:
-            link = Link("IMU", mpu6050.Mpu6050(config, bus, clock), clock)
-            self._imu = Feed("IMU", link, mpu6050.RATE_HZ)
+            connection = Connection("IMU", mpu6050.Mpu6050(config, bus, clock), clock)
+            self._imu = Feed("IMU", connection, mpu6050.RATE_HZ)
         if bus and config.has_nau7802:
-            self._scale = ScaleFeed(Link("scale", Nau7802(config, bus, clock), clock), config.scale.rate_hz)
+            self._scale = ScaleFeed(
+                Connection("scale", Nau7802(config, bus, clock), clock), config.scale.rate_hz
+            )
         if bus and config.display.fitted:
-            self._display = Link("display", Ht16k33(config, bus, clock), clock)
+            self._display = Connection("display", Ht16k33(config, bus, clock), clock)
         if config.has_pico:
-            self._pico = Link("Pico", Pico(config, ports), clock, _USB_REMEDY, _GARBAGE_REMEDY)
+            self._pico = Connection("Pico", Pico(config, ports), clock, _USB_REMEDY, _GARBAGE_REMEDY)
         if self._pico and config.has_hx711:
             self._scale = ScaleFeed(self._pico, config.scale.rate_hz)
         self._feeds = [feed for feed in (self._scale, self._imu) if feed]
-        self._pacers = [feed.link for feed in self._feeds]
-        self._others = [link for link in (self._display, self._pico) if link and link not in self._pacers]
+        self._pacers = [feed.connection for feed in self._feeds]
+        self._others = [
+            connection
+            for connection in (self._display, self._pico)
+            if connection and connection not in self._pacers
+        ]
         self._strip: tuple[Rgb, ...] = ()
         self._strip_sent: tuple[float, tuple[Rgb, ...]] | None = None
         self.alive_at = clock.now()
@@ -55,12 +61,12 @@ class Sampler:
         if self._pico:
             self._send_strip(self._pico)
         # These never wake the sampler: they ride on the sensors' passes.
-        for link in self._others:
-            if link.due_at <= now:
-                link.step()
+        for connection in self._others:
+            if connection.due_at <= now:
+                connection.step()
         due_at = now + _IDLE_S
-        for link in self._pacers:
-            if (at := link.due_at) < due_at:
+        for connection in self._pacers:
+            if (at := connection.due_at) < due_at:
                 due_at = at
         return due_at
 
@@ -80,7 +86,7 @@ class Sampler:
 
     @property
     def ready(self) -> bool:
-        others = all(link.connected or link.problem for link in self._others)
+        others = all(connection.connected or connection.problem for connection in self._others)
         return others and all(feed.tried(self._clock.now()) for feed in self._feeds)
 
     def health(self) -> Health:
@@ -92,14 +98,14 @@ class Sampler:
         self.show(Outputs())
         if self._display and self._display.connected:
             self._display.step()
-        for link in self._pacers + self._others:
-            link.source.close()
+        for connection in self._pacers + self._others:
+            connection.source.close()
 
     def _sample(self, now: float) -> None:
         """The IMU is read along with each reading of the scale, so that the reader wakes once for both."""
         taken: list[Batch] = []
         for feed in self._feeds:
-            if (taken and feed.link.connected) or feed.link.due_at <= now:
+            if (taken and feed.connection.connected) or feed.connection.due_at <= now:
                 batch = feed.step()
                 if batch.samples and self._queue.qsize() >= _QUEUE_PASSES:
                     feed.give_back(batch)
@@ -108,8 +114,8 @@ class Sampler:
         if taken:
             self._queue.put(taken)
 
-    def _send_strip(self, link: Link) -> None:
-        wanted = (link.connected_at, self._strip)
-        if wanted != self._strip_sent and link.connected and isinstance(link.source, Pico):
+    def _send_strip(self, connection: Connection) -> None:
+        wanted = (connection.connected_at, self._strip)
+        if wanted != self._strip_sent and connection.connected and isinstance(connection.source, Pico):
             self._strip_sent = wanted
-            link.source.show(wanted[1])
+            connection.source.show(wanted[1])

@@ -11,7 +11,7 @@ from towerkeeper.calibrate.bench import Bench
 from towerkeeper.cli import calibrate
 from towerkeeper.config import Config
 from towerkeeper.errors import UserError
-from towerkeeper.service import mock_stage
+from towerkeeper.service.wiring import mock_stage
 from towerkeeper.store.calibration import Calibration, load_calibration, save_calibration
 from towerkeeper_hw.clock import VirtualClock
 from towerkeeper_hw.rig import Rig

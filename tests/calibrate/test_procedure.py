@@ -4,11 +4,11 @@ from msgspec.structs import replace
 from benchmarks.calibration import PIECE_SHARE, SCALE_SHARE, trial
 from towerkeeper.calibrate import Step, findings, read_amount
 from towerkeeper.calibrate.bench import Bench
-from towerkeeper.calibrate.person import Person
 from towerkeeper.config import Config
 from towerkeeper.errors import UserError
 from towerkeeper.games import find_game
-from towerkeeper.service import mock_stage
+from towerkeeper.mock.person import Person
+from towerkeeper.service.wiring import mock_stage
 from towerkeeper.store.calibration import Calibration
 from towerkeeper_hw.clock import VirtualClock
 from towerkeeper_hw.config import Imu, Scale

@@ -10,7 +10,7 @@ from towerkeeper.cues.show import Show
 from towerkeeper.cues.signals import Status
 from towerkeeper.detect import Event
 from towerkeeper.games import installed_games
-from towerkeeper.referee.console import Console
+from towerkeeper.referee.desk import Desk
 from towerkeeper.referee.orders import Pause, Play
 from towerkeeper.rules import Fell, Placed, Roll, Settled, Start, Undo
 
@@ -23,8 +23,8 @@ class Front:
 
     def __init__(self, game="tipsy-tower", *moves, players=2):
         games = installed_games()
-        self.console = Console({name: each.judge(each.grams) for name, each in games.items()})
-        self.console.weighing, self.now = True, 0.0
+        self.desk = Desk({name: each.judge(each.grams) for name, each in games.items()})
+        self.desk.weighing, self.now = True, 0.0
         looks = {name: each.look for name, each in games.items()}
         self.show = Show(looks, lambda state: list(games[state.game].rules.faces(state)))
         if game:
@@ -34,11 +34,11 @@ class Front:
 
     def play(self, *moves):
         for move in moves:
-            self.console.obey(Play(move), self.now)
+            self.desk.obey(Play(move), self.now)
             self.look()
 
     def look(self):
-        self.show.see(self.console.view(), self.now)
+        self.show.see(self.desk.view(), self.now)
 
     def watch(self, seconds, status=Status.READY, tilt_share=0.0):
         began, self.now = self.now, self.now + seconds
@@ -118,15 +118,13 @@ def test_no_two_things_that_need_the_players_look_alike():
         return frozenset((frame.pips, frame.colour, frame.rings) for frame in front.watch(0.75))
 
     def weighed(event, **more):
-        return lambda front: front.console.referee.see(
-            Event(event=event, at=1, known_at=1, **more), front.now
-        )
+        return lambda front: front.desk.referee.see(Event(event=event, at=1, known_at=1, **more), front.now)
 
     happenings = [
         lambda front: None,
         lambda front: front.show.tipped(front.now),
         lambda front: front.show.fell(front.now),
-        lambda front: front.console.obey(Pause(), front.now),
+        lambda front: front.desk.obey(Pause(), front.now),
         weighed("placed", grams=2),
         weighed("fell", grams=-2, sure=False),
     ]

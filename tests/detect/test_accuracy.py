@@ -5,8 +5,8 @@ import pytest
 from benchmarks.accuracy import ROUGH, STANDARD, Row, play
 from towerkeeper.detect import Detector
 from towerkeeper.games import installed_games
-from towerkeeper.score import Score
-from towerkeeper.sim.scenes import Scene, scene_names
+from towerkeeper.mock.scenes import Scene, scene_names
+from towerkeeper.recordings.score import Score
 
 # The weight ends as it began, so these can only be asked about.
 ASKED = {"lands-on-plate", "lower-tile"}

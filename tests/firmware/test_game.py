@@ -3,8 +3,8 @@
 import pytest
 
 from towerkeeper.config import Config
-from towerkeeper.sim.autoplay import autoplay, opening
-from towerkeeper.sim.evening import Evening
+from towerkeeper.mock.autoplay import autoplay, opening
+from towerkeeper.mock.evening import Evening
 from towerkeeper_hw.config import Pico, Scale
 
 CONFIG = Config(scale=Scale(chip="hx711"), pico=Pico(strip_leds=30))

@@ -6,8 +6,8 @@ import pytest
 
 from towerkeeper.config import state_folder
 from towerkeeper.games import find_game
+from towerkeeper.games.tipsy_tower.table import TipsyTable
 from towerkeeper.rules import Match, Start
-from towerkeeper.sim.tipsy_tower import TipsyTable
 from towerkeeper.store.calibration import Calibration, load_calibration
 from towerkeeper_hw.clock import VirtualClock
 from towerkeeper_hw.mock.rig import MockRig

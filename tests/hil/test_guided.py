@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from tests.hil.station import GAME, Request
-from towerkeeper.score import Score
-from towerkeeper.store.recording_setup import Setup
-from towerkeeper.store.recording_writer import RecordingWriter
-from towerkeeper.tuning import Tuning
+from towerkeeper.recordings.score import Score
+from towerkeeper.recordings.setup import Setup
+from towerkeeper.recordings.writer import RecordingWriter
+from towerkeeper.service.tuning import Tuning
 from towerkeeper_hw.outputs import Outputs
 
 PATIENCE_S = 60

@@ -14,7 +14,7 @@ from towerkeeper_hw.mock.faults import FAULTS
 from towerkeeper_hw.outputs import Outputs
 from towerkeeper_hw.rig import Rig
 from towerkeeper_hw.samples import ImuSample, LoadSample
-from towerkeeper_hw.screen import Screen
+from towerkeeper_hw.spikes import SpikeFilter
 from towerkeeper_hw.world import Sensed
 
 SEEDS = range(3)
@@ -200,14 +200,14 @@ def ringing(rest):
 
 @pytest.mark.parametrize("rest", [-3000, -1500, 300, 1500, 2500])
 def test_ringing_near_a_count_of_zero_is_not_taken_for_halved_readings(rest):
-    screen = Screen()
+    screen = SpikeFilter()
 
     assert [counts for counts in ringing(rest) if not screen.passes(counts)][1:] == []
 
 
 @pytest.mark.parametrize(("rest", "index"), [(2500, 159), (-40_000, 83), (-40_000, 159), (200_000, 83)])
 def test_a_halved_reading_is_thrown_out_where_it_stands_out_from_the_ringing(rest, index):
-    screen, readings = Screen(), ringing(rest)
+    screen, readings = SpikeFilter(), ringing(rest)
     readings[index] >>= 1
 
     assert [at for at, counts in enumerate(readings) if not screen.passes(counts)] == [0, index]

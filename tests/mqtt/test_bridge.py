@@ -11,10 +11,11 @@ import pytest
 
 from towerkeeper.config import Config, Mqtt, Table
 from towerkeeper.errors import UserError
-from towerkeeper.mqtt import bridge, link, outbox
+from towerkeeper.mock.evening import Evening
+from towerkeeper.mqtt import bridge, outbox
+from towerkeeper.mqtt import broker as broker_module
 from towerkeeper.referee.orders import Play
 from towerkeeper.rules import Fell, Placed, Roll
-from towerkeeper.sim.evening import Evening
 
 ODD_NAME = '{{ 1 }}/#+ "<b>'
 
@@ -22,8 +23,8 @@ ODD_NAME = '{{ 1 }}/#+ "<b>'
 @pytest.fixture(autouse=True)
 def _no_wall_clock(monkeypatch):
     monkeypatch.setattr(outbox, "FRESH_S", math.inf)
-    monkeypatch.setattr(link, "FIRST_RETRY_S", 0.05)
-    monkeypatch.setattr(link, "LONGEST_RETRY_S", 0.05)
+    monkeypatch.setattr(broker_module, "FIRST_RETRY_S", 0.05)
+    monkeypatch.setattr(broker_module, "LONGEST_RETRY_S", 0.05)
 
 
 @pytest.fixture
@@ -129,8 +130,8 @@ def test_the_game_goes_on_when_the_broker_stops_and_no_stale_fall_follows(
         assert warning(caplog, "Out of touch")
         assert play(evening, Roll(), Placed(), Fell()).moves == 4
         # The bridge is kept out until the listener is in, or a replayed fall could pass unheard.
-        client, listening = link._client, threading.Event()
-        monkeypatch.setattr(link, "_client", lambda config: listening.wait() and client(config))
+        client, listening = broker_module._client, threading.Event()
+        monkeypatch.setattr(broker_module, "_client", lambda config: listening.wait() and client(config))
         broker.start()
         room = broker.listen()
         listening.set()
@@ -142,7 +143,7 @@ def test_the_game_goes_on_when_the_broker_stops_and_no_stale_fall_follows(
 
 
 def test_a_frozen_broker_holds_up_neither_the_game_nor_its_end(evening, broker, caplog, monkeypatch):
-    monkeypatch.setattr(link, "PATIENCE_S", 0.5)
+    monkeypatch.setattr(broker_module, "PATIENCE_S", 0.5)
     broker.start()
     room = broker.listen()
     with bridged(evening, broker):

@@ -13,8 +13,8 @@ from towerkeeper.mqtt.outbox import FRESH_S, MOST_EVENTS, Outbox
 from towerkeeper.mqtt.topics import table_id
 from towerkeeper.referee.scoresheet import Made
 from towerkeeper.referee.verdicts import Ask
+from towerkeeper.referee.view import Question, View
 from towerkeeper.rules import Fell, Placed, Settled, Start, Undo
-from towerkeeper.view import Question, View
 from towerkeeper_hw.clock import VirtualClock
 
 START = Start("tipsy-tower", ("Red", "Blue"))

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from towerkeeper.cues.games import TipsyLook
-from towerkeeper.referee.tipsy_tower import TipsyJudge
-from towerkeeper.sim.autoplay import autoplay, opening
+from towerkeeper.games.tipsy_tower.judge import TipsyJudge
+from towerkeeper.games.tipsy_tower.look import TipsyLook
+from towerkeeper.mock.autoplay import autoplay, opening
 from towerkeeper.store.calibration import Calibration
 from towerkeeper_hw.outputs import Outputs
 

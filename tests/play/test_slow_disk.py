@@ -3,9 +3,9 @@ from concurrent.futures import Executor, Future
 
 import pytest
 
+from towerkeeper.mock import evening
 from towerkeeper.referee.orders import Play
 from towerkeeper.rules import Refused, Roll
-from towerkeeper.sim import evening
 from towerkeeper.store.journal import Journal
 from towerkeeper.store.journal_file import FILE_NAME
 

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from towerkeeper.config import Config
-from towerkeeper.referee.console import PRESSES
+from towerkeeper.referee.desk import PRESSES
 from towerkeeper.rules import Fell
 from towerkeeper.store.calibration import Calibration
 from towerkeeper_hw.config import Display, Imu, Scale

@@ -3,7 +3,7 @@
 import math
 from random import Random
 
-from towerkeeper.store.recording import Recording
+from towerkeeper.recordings.reader import Recording
 
 COUNTS_PER_GRAM = 1000
 BARE = ("--game", "teeter-tower", "--piece-grams", 4, "--counts-per-gram", COUNTS_PER_GRAM)

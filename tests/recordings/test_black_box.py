@@ -3,11 +3,11 @@ import json
 import pytest
 
 from towerkeeper.detect import Detector, Event, Memory, Settings
+from towerkeeper.mock.evening import Evening
+from towerkeeper.mock.scenes import Scene
+from towerkeeper.recordings.black_box import KEPT_S, BlackBox
+from towerkeeper.recordings.reader import Recording
 from towerkeeper.referee.orders import TakeBack
-from towerkeeper.sim.evening import Evening
-from towerkeeper.sim.scenes import Scene
-from towerkeeper.store.black_box import KEPT_S, BlackBox
-from towerkeeper.store.recording import Recording
 from towerkeeper_hw.samples import LoadSample
 
 

@@ -8,9 +8,9 @@ import pytest
 from tests.recordings.made_up import BARE, SETUP, imu_csv, load_csv, load_rows, save
 from towerkeeper.cli import _recording
 from towerkeeper.errors import UserError
-from towerkeeper.store.recording import Recording
-from towerkeeper.store.recording_layout import Hints
-from towerkeeper.store.recording_table import SampleTable
+from towerkeeper.recordings.layout import Hints
+from towerkeeper.recordings.reader import Recording
+from towerkeeper.recordings.table import SampleTable
 
 
 @pytest.fixture

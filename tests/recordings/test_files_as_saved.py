@@ -6,8 +6,8 @@ import pytest
 
 from tests.recordings.made_up import imu_csv, imu_rows, load_csv, load_rows, read, save
 from towerkeeper.errors import UserError
-from towerkeeper.store.recording import Recording
-from towerkeeper.store.recording_layout import Hints
+from towerkeeper.recordings.layout import Hints
+from towerkeeper.recordings.reader import Recording
 
 CLEAN = load_csv()
 LOAD = [(ms / 1000, counts) for ms, counts in load_rows()]

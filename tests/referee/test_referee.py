@@ -8,16 +8,16 @@ from hypothesis import strategies as st
 
 from towerkeeper.detect import Event
 from towerkeeper.games import advance, installed_games
-from towerkeeper.referee.console import Console
+from towerkeeper.games.teeter_tower.rules import Pass
+from towerkeeper.games.tower_of_power.rules import Drinking
+from towerkeeper.referee.desk import Desk
 from towerkeeper.referee.orders import Answer, Play
 from towerkeeper.rules import Fell, Placed, Refused, Removed, Roll, Start
-from towerkeeper.rules.teeter_tower import Pass
-from towerkeeper.rules.tower_of_power import Drinking
 
 PAWN, DIE, TILE = 2.0, 3.6, 9.0
 
 
-class Desk(Console):
+class Story(Desk):
     def __init__(self, game, *moves, **options):
         super().__init__({name: each.judge(each.grams) for name, each in installed_games().items()})
         self.weighing, self.now = True, 0.0
@@ -40,7 +40,7 @@ class Desk(Console):
 
 @pytest.mark.parametrize(("answer", "on_tower"), [("Yes", 1), ("No", 0)])
 def test_an_unsure_event_is_a_question(answer, on_tower):
-    desk = Desk("tipsy-tower", Roll())
+    desk = Story("tipsy-tower", Roll())
     desk.see("placed", PAWN, sure=False)
     assert desk.state.on_tower == 0
 
@@ -49,14 +49,14 @@ def test_an_unsure_event_is_a_question(answer, on_tower):
 
 
 def test_a_weight_between_two_counts_is_a_question():
-    desk = Desk("tipsy-tower", Roll(), Placed(), Roll(), Placed())
+    desk = Story("tipsy-tower", Roll(), Placed(), Roll(), Placed())
     desk.see("fell", -1.55 * PAWN)
 
     assert desk.question.text == "Did 2 pawns fall?"
 
 
 def test_a_question_does_not_block_a_move_and_cannot_be_answered_after_it():
-    desk = Desk("tipsy-tower", Roll())
+    desk = Story("tipsy-tower", Roll())
     desk.see("placed", PAWN, sure=False)
     asked = desk.question.id
     desk.obey(Play(Placed()), desk.now)
@@ -67,7 +67,7 @@ def test_a_question_does_not_block_a_move_and_cannot_be_answered_after_it():
 
 
 def test_a_pawn_called_by_hand_before_the_scale_has_it_counts_once():
-    desk = Desk("tipsy-tower", Roll())
+    desk = Story("tipsy-tower", Roll())
     desk.obey(Play(Placed()), 0.9)
     desk.see("placed", PAWN, at=0.5)
 
@@ -75,7 +75,7 @@ def test_a_pawn_called_by_hand_before_the_scale_has_it_counts_once():
 
 
 def test_a_pawn_that_goes_on_and_comes_down_in_one_tumble_ends_the_turn():
-    desk = Desk("tipsy-tower", Roll())
+    desk = Story("tipsy-tower", Roll())
     desk.see("fell", 0, touched=True)
 
     assert desk.referee.sheet.last.moves == (Placed(piece="pawn"), Fell(piece="pawn"))
@@ -83,7 +83,7 @@ def test_a_pawn_that_goes_on_and_comes_down_in_one_tumble_ends_the_turn():
 
 
 def test_the_lines_of_a_fall_make_one_call():
-    desk = Desk("tipsy-tower", *[Roll(), Placed()] * 3)
+    desk = Story("tipsy-tower", *[Roll(), Placed()] * 3)
     desk.see("fell", 0, final=False)
     desk.see("fell", -PAWN, final=False)
     desk.see("fell", -2 * PAWN)
@@ -95,7 +95,7 @@ def test_the_lines_of_a_fall_make_one_call():
     ("answer", "piles"), [("Yes", {"Red": 11, "Blue": 13}), ("No", {"Red": 12, "Blue": 12})]
 )
 def test_with_the_box_die_a_fall_under_a_hand_asks_whether_they_had_rolled(answer, piles):
-    desk = Desk("tipsy-tower", Roll(face="unknown"), Placed(), die="box")
+    desk = Story("tipsy-tower", Roll(face="unknown"), Placed(), die="box")
     desk.see("fell", -PAWN, touched=True)
     desk.reply(answer)
 
@@ -107,7 +107,7 @@ def test_with_the_box_die_a_fall_under_a_hand_asks_whether_they_had_rolled(answe
     [(0.2, True, "3 pawns fell."), (5.0, True, "2 pawns fell."), (0.2, False, "2 pawns fell.")],
 )
 def test_a_sure_straggler_joins_the_fall_that_is_being_asked_about(after_s, sure, text):
-    desk = Desk("tipsy-tower", *[Roll(face="unknown"), Placed()] * 4, die="box")
+    desk = Story("tipsy-tower", *[Roll(face="unknown"), Placed()] * 4, die="box")
     desk.see("fell", -2 * PAWN, touched=True)
     desk.see("fell", -PAWN, at=desk.now + after_s, sure=sure)
 
@@ -115,7 +115,7 @@ def test_a_sure_straggler_joins_the_fall_that_is_being_asked_about(after_s, sure
 
 
 def test_a_straggler_does_not_settle_whether_the_first_pawn_fell():
-    desk = Desk("tipsy-tower", *[Roll(), Placed()] * 4)
+    desk = Story("tipsy-tower", *[Roll(), Placed()] * 4)
     desk.see("fell", -PAWN, sure=False)
     desk.see("fell", -PAWN, at=desk.now + 0.2)
 
@@ -124,7 +124,7 @@ def test_a_straggler_does_not_settle_whether_the_first_pawn_fell():
 
 @pytest.mark.parametrize(("after_s", "situation"), [(0.5, "playing"), (3.0, "question")])
 def test_with_the_box_die_only_a_prompt_fall_is_surely_the_last_players(after_s, situation):
-    desk = Desk("tipsy-tower", Roll(face="unknown"), Placed(), die="box")
+    desk = Story("tipsy-tower", Roll(face="unknown"), Placed(), die="box")
     desk.see("fell", -PAWN, at=after_s)
 
     assert desk.situation == situation
@@ -132,7 +132,7 @@ def test_with_the_box_die_only_a_prompt_fall_is_surely_the_last_players(after_s,
 
 @pytest.mark.parametrize(("answer", "on_tower", "situation"), [("Yes", 1, "playing"), ("No", 2, "mismatch")])
 def test_a_pawn_picked_up_after_a_fall_may_have_fallen_too(answer, on_tower, situation):
-    desk = Desk("tipsy-tower", *[Roll(), Placed()] * 3)
+    desk = Story("tipsy-tower", *[Roll(), Placed()] * 3)
     desk.see("fell", -PAWN)
     desk.see("removed", -PAWN, touched=True)
     desk.reply(answer)
@@ -141,7 +141,7 @@ def test_a_pawn_picked_up_after_a_fall_may_have_fallen_too(answer, on_tower, sit
 
 
 def test_a_tower_that_leaves_the_plate_is_asked_about_and_must_come_back():
-    desk = Desk("tipsy-tower", Roll(), Placed())
+    desk = Story("tipsy-tower", Roll(), Placed())
     desk.see("fell", -150 - PAWN)
     desk.reply("Yes")
     assert (desk.state.on_tower, desk.situation) == (0, "mismatch")
@@ -152,7 +152,7 @@ def test_a_tower_that_leaves_the_plate_is_asked_about_and_must_come_back():
 
 @pytest.mark.parametrize(("answer", "phase"), [("Yes", "tile"), ("No", "over")])
 def test_a_fall_that_weighs_what_the_bare_tile_does_is_a_question(answer, phase):
-    desk = Desk("teeter-tower", Placed(), Placed(count=3), Pass(), Placed())
+    desk = Story("teeter-tower", Placed(), Placed(count=3), Pass(), Placed())
     desk.see("fell", -TILE)
     desk.reply(answer)
 
@@ -161,7 +161,7 @@ def test_a_fall_that_weighs_what_the_bare_tile_does_is_a_question(answer, phase)
 
 @pytest.mark.parametrize(("answer", "situation"), [("Yes", "over"), ("No", "mismatch")])
 def test_a_loss_too_heavy_for_the_top_dice_may_be_a_collapse(answer, situation):
-    desk = Desk("teeter-tower", *[Placed(), Placed(count=2), Pass()] * 3)
+    desk = Story("teeter-tower", *[Placed(), Placed(count=2), Pass()] * 3)
     desk.see("removed", -2 * (TILE + 2 * DIE), touched=True)
     desk.reply(answer)
 
@@ -169,7 +169,7 @@ def test_a_loss_too_heavy_for_the_top_dice_may_be_a_collapse(answer, situation):
 
 
 def test_without_a_scale_an_answer_leaves_nothing_to_tidy():
-    desk = Desk("tipsy-tower", Roll(), Placed())
+    desk = Story("tipsy-tower", Roll(), Placed())
     desk.weighing = False
     desk.see("fell", 0, sure=False)
     desk.reply("Yes")
@@ -178,7 +178,7 @@ def test_without_a_scale_an_answer_leaves_nothing_to_tidy():
 
 
 def test_a_die_that_went_unseen_may_have_been_taken_back_or_have_fallen():
-    desk = Desk("teeter-tower", Placed(), Placed(count=2))
+    desk = Story("teeter-tower", Placed(), Placed(count=2))
     desk.see("removed", -DIE, sure=False, unseen=True)
     assert desk.question.text == "A die taken back?"
 
@@ -188,7 +188,7 @@ def test_a_die_that_went_unseen_may_have_been_taken_back_or_have_fallen():
 
 
 def test_a_loss_that_was_neither_move_nor_fall_must_be_put_back():
-    desk = Desk("teeter-tower", Placed(), Placed(count=2))
+    desk = Story("teeter-tower", Placed(), Placed(count=2))
     desk.see("removed", -DIE, sure=False)
     desk.reply("No")
     desk.reply("No")
@@ -206,7 +206,7 @@ def test_a_loss_that_was_neither_move_nor_fall_must_be_put_back():
     ],
 )
 def test_when_the_scale_is_back_it_asks_about_what_was_not_called_by_hand(game, by_hand, grams, asked):
-    desk = Desk(game)
+    desk = Story(game)
     for move in by_hand:
         desk.obey(Play(move), 0.5)
     desk.see("placed", grams, at=0.1, sure=False, unseen=True)
@@ -219,7 +219,7 @@ def test_when_the_scale_is_back_it_asks_about_what_was_not_called_by_hand(game, 
     [("fell", 0, False, "question"), ("placed", 50, True, "mismatch"), ("fell", -DIE, True, "over")],
 )
 def test_a_press_is_no_answer_to_what_came_up_after_it_began(event, grams, sure, situation):
-    desk = Desk("teeter-tower", Placed(), Placed())
+    desk = Story("teeter-tower", Placed(), Placed())
     desk.see(event, grams, sure=sure)
 
     with pytest.raises(Refused):
@@ -231,7 +231,7 @@ def test_a_press_is_no_answer_to_what_came_up_after_it_began(event, grams, sure,
 
 
 def test_with_their_own_dice_a_level_that_weighs_oddly_can_still_be_taken():
-    desk = Desk("tower-of-power", *[Roll(face=6), Placed()] * 6, Roll(face=6), die="box")
+    desk = Story("tower-of-power", *[Roll(face=6), Placed()] * 6, Roll(face=6), die="box")
     desk.see("placed", 60)
     desk.see("removed", -200)
     desk.reply("Yes")
@@ -241,7 +241,7 @@ def test_with_their_own_dice_a_level_that_weighs_oddly_can_still_be_taken():
 
 
 def test_a_wet_coaster_may_be_put_back_though_its_cup_was_never_weighed():
-    desk = Desk("tower-of-power", *[Roll(face=6), Placed()] * 7, Roll(face=6))
+    desk = Story("tower-of-power", *[Roll(face=6), Placed()] * 7, Roll(face=6))
     desk.see("removed", -75)
     desk.see("placed", 15)
 
@@ -250,7 +250,7 @@ def test_a_wet_coaster_may_be_put_back_though_its_cup_was_never_weighed():
 
 @pytest.mark.parametrize(("answer", "situation"), [("Yes", "playing"), ("No", "mismatch")])
 def test_levels_that_were_called_by_hand_cannot_be_checked_so_the_scale_asks_once(answer, situation):
-    desk = Desk("tower-of-power", Roll(face=6))
+    desk = Story("tower-of-power", Roll(face=6))
     desk.obey(Play(Placed()), 0.5)
     desk.see("placed", 400, at=0.1, sure=False, unseen=True)
     desk.reply(answer)
@@ -260,7 +260,7 @@ def test_levels_that_were_called_by_hand_cannot_be_checked_so_the_scale_asks_onc
 
 def test_a_cup_that_was_never_weighed_full_finishes_the_race_with_a_question():
     six = Roll(face=6)
-    desk = Desk("tower-of-power", *[six, Placed()] * 7, *[six, Removed()] * 7, Drinking())
+    desk = Story("tower-of-power", *[six, Placed()] * 7, *[six, Removed()] * 7, Drinking())
     desk.see("placed", 50)
     desk.reply("Yes")
 
@@ -283,7 +283,7 @@ PRESSES = st.sampled_from(
 @given(st.sampled_from(list(installed_games())), st.integers(0, 5), st.lists(EVENTS | PRESSES, min_size=30))
 def test_whatever_happens_the_calls_replay_and_no_unsure_event_makes_one(game, variant, happenings):
     variants = list(installed_games()[game].judge.variants.values())
-    desk, match = Desk(game, **variants[variant % len(variants)]), None
+    desk, match = Story(game, **variants[variant % len(variants)]), None
     for happening in happenings:
         moves = desk.referee.sheet.moves
         if isinstance(happening, str):

@@ -11,24 +11,24 @@ GAMES = ("tipsy-tower", "teeter-tower", "tower-of-power")
 
 
 @pytest.mark.parametrize(("game", "phase"), [*zip(GAMES, ("roll", "tile", "roll"), strict=True)])
-def test_a_game_starts_in_its_first_phase_with_no_result(table, game, phase):
-    table.start(game, "Red", "Blue", first="Blue")
-    table.shows(game=game, phase=phase, turn="Blue", over=False, winners=[], losers=[])
+def test_a_game_starts_in_its_first_phase_with_no_result(story, game, phase):
+    story.start(game, "Red", "Blue", first="Blue")
+    story.shows(game=game, phase=phase, turn="Blue", over=False, winners=[], losers=[])
 
 
 @pytest.mark.parametrize("game", GAMES[:2])
-def test_seat_one_begins_unless_another_is_named(table, game):
-    table.play("start", game=game, players=["Red", "Blue"])
-    table.shows(turn="Red")
+def test_seat_one_begins_unless_another_is_named(story, game):
+    story.play("start", game=game, players=["Red", "Blue"])
+    story.shows(turn="Red")
 
 
 @pytest.mark.parametrize(("game", "fewest", "most"), [*zip(GAMES, (2, 1, 2), (12, 4, 12), strict=True)])
-def test_each_game_seats_only_so_many(table, game, fewest, most):
+def test_each_game_seats_only_so_many(story, game, fewest, most):
     names = [f"Seat {number}" for number in range(most + 1)]
     for count in (fewest, most):
-        table.start(game, *names[:count])
+        story.start(game, *names[:count])
     for count in (fewest - 1, most + 1):
-        assert f"{fewest} to {most} players" in table.refuses("start", game=game, players=names[:count])
+        assert f"{fewest} to {most} players" in story.refuses("start", game=game, players=names[:count])
 
 
 @pytest.mark.parametrize(
@@ -45,73 +45,73 @@ def test_each_game_seats_only_so_many(table, game, fewest, most):
         ["Red", 7],
     ],
 )
-def test_names_are_distinct_and_can_be_shown(table, players):
-    table.refuses("start", game="tipsy-tower", players=players)
+def test_names_are_distinct_and_can_be_shown(story, players):
+    story.refuses("start", game="tipsy-tower", players=players)
 
 
-def test_a_name_may_be_any_other_text(table):
+def test_a_name_may_be_any_other_text(story):
     names = ["赤", "=1+1", "<img onerror>", "[bold]", "👩‍👩‍👧", "red", "Red"]
-    table.start("tipsy-tower", *names)
-    table.shows(players=names)
+    story.start("tipsy-tower", *names)
+    story.shows(players=names)
 
 
-def test_a_bad_start_says_what_there_is_and_leaves_the_game_running(table):
-    table.start("tipsy-tower", "Red", "Blue")
-    assert "teeter-tower" in table.refuses("start", game="jenga", players=["Red", "Blue"])
-    why = table.refuses("start", game="teeter-tower", players=["Red"], options={"hard": 1})
+def test_a_bad_start_says_what_there_is_and_leaves_the_game_running(story):
+    story.start("tipsy-tower", "Red", "Blue")
+    assert "teeter-tower" in story.refuses("start", game="jenga", players=["Red", "Blue"])
+    why = story.refuses("start", game="teeter-tower", players=["Red"], options={"hard": 1})
     assert "difficulty (novice or normal or hard or insane)" in why
-    assert "'Green'" in table.refuses("start", game="teeter-tower", players=["Red"], first="Green")
-    table.play("roll")
-    table.shows(game="tipsy-tower", phase="place")
+    assert "'Green'" in story.refuses("start", game="teeter-tower", players=["Red"], first="Green")
+    story.play("roll")
+    story.shows(game="tipsy-tower", phase="place")
 
 
-def test_nothing_is_a_move_before_a_start(table):
-    assert "start" in table.refuses("roll")
-    assert "start" in table.refuses("undo")
+def test_nothing_is_a_move_before_a_start(story):
+    assert "start" in story.refuses("roll")
+    assert "start" in story.refuses("undo")
 
 
-def test_a_start_begins_a_new_game_at_any_point_and_is_never_undone(table):
-    table.start("tipsy-tower", "Red", "Blue")
-    table.play("roll")
-    table.start("teeter-tower", "Green")
-    table.refuses("undo")
-    table.shows(game="teeter-tower", turn="Green")
+def test_a_start_begins_a_new_game_at_any_point_and_is_never_undone(story):
+    story.start("tipsy-tower", "Red", "Blue")
+    story.play("roll")
+    story.start("teeter-tower", "Green")
+    story.refuses("undo")
+    story.shows(game="teeter-tower", turn="Green")
 
 
-def test_undo_takes_back_the_last_move_that_stands_again_and_again(table):
-    table.start("tipsy-tower", "Red", "Blue")
-    opening = table.state
-    table.play("roll")
-    rolled = table.state
-    table.play("placed", piece="pawn")
-    table.play("undo")
-    table.play("placed", piece="pawn")
-    table.refuses("settled")
-    table.play("undo")
-    assert table.state == rolled
-    table.play("undo")
-    assert table.state == opening
-    table.refuses("undo")
+def test_undo_takes_back_the_last_move_that_stands_again_and_again(story):
+    story.start("tipsy-tower", "Red", "Blue")
+    opening = story.state
+    story.play("roll")
+    rolled = story.state
+    story.play("placed", piece="pawn")
+    story.play("undo")
+    story.play("placed", piece="pawn")
+    story.refuses("settled")
+    story.play("undo")
+    assert story.state == rolled
+    story.play("undo")
+    assert story.state == opening
+    story.refuses("undo")
 
 
-def test_an_ending_takes_only_undo_and_start(table):
-    table.start("teeter-tower", "Red")
-    table.play("placed", piece="tile")
-    table.play("placed", piece="die")
-    table.play("fell")
+def test_an_ending_takes_only_undo_and_start(story):
+    story.start("teeter-tower", "Red")
+    story.play("placed", piece="tile")
+    story.play("placed", piece="die")
+    story.play("fell")
     for move in ("roll", "placed", "removed", "fell", "settled", "pass", "redraw", "skip"):
-        assert "over" in table.refuses(move)
-    table.play("undo")
-    table.shows(phase="dice", over=False, winners=[], losers=[])
-    table.play("fell")
-    table.start("teeter-tower", "Red")
+        assert "over" in story.refuses(move)
+    story.play("undo")
+    story.shows(phase="dice", over=False, winners=[], losers=[])
+    story.play("fell")
+    story.start("teeter-tower", "Red")
 
 
 @pytest.mark.parametrize("count", [0, -1, 1.5, "2", True, None])
-def test_a_count_is_a_whole_number_from_one_up(table, count):
-    table.start("teeter-tower", "Red")
-    table.play("placed", piece="tile")
-    assert "count" in table.refuses("placed", piece="die", count=count)
+def test_a_count_is_a_whole_number_from_one_up(story, count):
+    story.start("teeter-tower", "Red")
+    story.play("placed", piece="tile")
+    assert "count" in story.refuses("placed", piece="die", count=count)
 
 
 def faces(game, seed, rolls):

@@ -4,8 +4,8 @@ import pytest
 
 from tests.table.bench import GAMES
 from towerkeeper.errors import UserError
-from towerkeeper.sim.scenes import Scene, scene_names
-from towerkeeper.sim.truth import TiltWatch
+from towerkeeper.mock.scenes import Scene, scene_names
+from towerkeeper.mock.truth import TiltWatch
 from towerkeeper_hw.samples import ImuSample, LoadSample
 
 KEYS = ["from", "to", "action", "released_at", "net_grams", "fell_pieces", "fell_at", "tip", "tipped_at"]

@@ -9,7 +9,7 @@ import time
 from contextlib import AsyncExitStack
 from typing import Any, NamedTuple
 
-from towerkeeper.sim.evening import Evening
+from towerkeeper.mock.evening import Evening
 from towerkeeper.web.server import serve
 
 SLICE_S = 0.05

@@ -10,7 +10,7 @@ import pytest
 from tests.web.listener import Listener
 from towerkeeper.detect.events import Event, Reading
 from towerkeeper.web import live
-from towerkeeper.web.falls import AFTERMATH_S, LEAD_IN_S, Trace
+from towerkeeper.web.falls import AFTERMATH_S, LEAD_IN_S, Lookback
 from towerkeeper.web.limits import Limits
 from towerkeeper.web.page import BACKLOG, Page
 
@@ -86,7 +86,7 @@ def test_a_fall_that_a_new_game_cut_short_is_no_part_of_the_next_replay(served):
 
 
 def test_the_lines_of_a_fall_make_one_replay_around_its_first():
-    trace = Trace()
+    trace = Lookback()
     for tick in range(2000):
         trace.add(tick / 100, Reading(grams=4.0, tilt_degrees=None))
     early = Event(event="fell", at=10, known_at=10.1, grams=-2, final=False, why="It left.")

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterable
 
-from towerkeeper.calibrate.person import Person
 from towerkeeper.calibrate.procedure import Procedure
 from towerkeeper.calibrate.steps import Step, read_amount
 from towerkeeper.errors import UserError
 from towerkeeper.games import Game
+from towerkeeper.mock.person import Person
 from towerkeeper.store.calibration import Calibration
 from towerkeeper_hw.clock import Clock, VirtualClock
 from towerkeeper_hw.rig import Rig

@@ -6,9 +6,9 @@ from typing import Literal
 from msgspec import Struct
 
 from towerkeeper.games import Game
+from towerkeeper.games.teeter_tower.judge import SLACK_DICE, SLACK_SHARE
+from towerkeeper.games.teeter_tower.rules import DRAW
 from towerkeeper.referee.judge import counted
-from towerkeeper.referee.teeter_tower import SLACK_DICE, SLACK_SHARE
-from towerkeeper.rules.teeter_tower import DRAW
 from towerkeeper.store.calibration import Calibration
 
 # The lightest piece, in standard deviations of one reading. Simulated games with added noise have next to no

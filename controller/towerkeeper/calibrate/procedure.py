@@ -19,9 +19,9 @@ from towerkeeper.calibrate.steady import (
 from towerkeeper.calibrate.steps import Step, plan
 from towerkeeper.detect.events import Vector
 from towerkeeper.games import Game
+from towerkeeper.recordings.setup import TIP_DEGREES
 from towerkeeper.referee.judge import counted
 from towerkeeper.store.calibration import Calibration
-from towerkeeper.store.recording_setup import TIP_DEGREES
 from towerkeeper_hw.health import Health
 from towerkeeper_hw.samples import ImuSample, LoadSample, Sample
 

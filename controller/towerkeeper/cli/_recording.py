@@ -11,9 +11,9 @@ from typer import Argument, Option
 
 from towerkeeper.errors import UserError
 from towerkeeper.games import Game, find_game
+from towerkeeper.recordings.layout import Hints
+from towerkeeper.recordings.reader import Recording
 from towerkeeper.rules import Refused
-from towerkeeper.store.recording import Recording
-from towerkeeper.store.recording_layout import Hints
 from towerkeeper_hw.samples import Sample
 
 

@@ -11,9 +11,9 @@ from towerkeeper.cli._game import GameName, GameOptions, Players, Seed, read_ope
 from towerkeeper.cli._options import AsJson, ConfigFile
 from towerkeeper.config import Config, load_config
 from towerkeeper.detect import Event
-from towerkeeper.sim import autoplay as bots
-from towerkeeper.sim.evening import Evening
-from towerkeeper.view import View
+from towerkeeper.mock import autoplay as bots
+from towerkeeper.mock.evening import Evening
+from towerkeeper.referee.view import View
 
 
 def autoplay(

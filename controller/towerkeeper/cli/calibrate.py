@@ -12,14 +12,15 @@ from typer import Option
 
 from towerkeeper.calibrate import Step, findings
 from towerkeeper.calibrate.bench import Bench
-from towerkeeper.calibrate.person import Person
 from towerkeeper.cli._options import AsJson, ConfigFile, Mock, StateFolder
 from towerkeeper.cli._recording import Fault, named_game
 from towerkeeper.config import load_config, state_folder
 from towerkeeper.doctor.storage import writable_bytes
 from towerkeeper.errors import UserError
 from towerkeeper.games import Game, installed_games
-from towerkeeper.service import mock_stage
+from towerkeeper.mock.person import Person
+from towerkeeper.recordings.setup import NewerFormat
+from towerkeeper.service.wiring import mock_stage
 from towerkeeper.store.calibration import (
     FILE_NAME,
     Calibration,
@@ -27,7 +28,6 @@ from towerkeeper.store.calibration import (
     load_calibration,
     save_calibration,
 )
-from towerkeeper.store.recording_setup import NewerFormat
 from towerkeeper_hw.clock import VirtualClock
 from towerkeeper_hw.errors import PinsBusy
 from towerkeeper_hw.mock.faults import with_part_for

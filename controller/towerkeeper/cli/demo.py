@@ -16,7 +16,7 @@ from towerkeeper.cli._game import read_opening
 from towerkeeper.cli._text import plain
 from towerkeeper.config import Web
 from towerkeeper.errors import UserError
-from towerkeeper.host import host
+from towerkeeper.service.host import host
 from towerkeeper.terminal.director import Director
 from towerkeeper.terminal.programme import ALL_THREE, FEATURED, Programme
 from towerkeeper.terminal.screen import Screen

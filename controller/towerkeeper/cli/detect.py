@@ -3,7 +3,7 @@ import msgspec
 from towerkeeper.cli import _recording as options
 from towerkeeper.cli._options import AsJson
 from towerkeeper.detect import Detector, Event
-from towerkeeper.store.recording import Recording
+from towerkeeper.recordings.reader import Recording
 
 
 def detect(

@@ -7,9 +7,9 @@ from typer import Argument, Option
 
 from towerkeeper.cli import _recording as options
 from towerkeeper.errors import UserError
-from towerkeeper.score import match_calls, read_truth
-from towerkeeper.store.recording import Recording
-from towerkeeper.store.recording_setup import TRUTH_FILE
+from towerkeeper.recordings.reader import Recording
+from towerkeeper.recordings.score import match_calls, read_truth
+from towerkeeper.recordings.setup import TRUTH_FILE
 
 _PICTURE = "A .png or .svg file."
 
@@ -33,7 +33,7 @@ def plot(
     """Draw a recording's weight, tilt and calls."""
     if find_spec("matplotlib") is None:
         raise UserError("Plots need matplotlib. In the checkout, run: .venv/bin/pip install '.[plot]'")
-    from towerkeeper.plot import Trace, draw
+    from towerkeeper.recordings.plot import Curves, draw
 
     recording = Recording(
         source,
@@ -44,13 +44,13 @@ def plot(
     if out.suffix.lower() not in (".png", ".svg"):
         raise UserError(f"Cannot draw to {out}. Give it a name that ends in .png or .svg.")
     truths = read_truth(recording.path) if (recording.path / TRUTH_FILE).exists() else []
-    trace = Trace(recording, -math.inf if start is None else start, math.inf if end is None else end)
-    trace.follow(options.with_progress(recording))
-    if trace.span_s is None:
+    curves = Curves(recording, -math.inf if start is None else start, math.inf if end is None else end)
+    curves.follow(options.with_progress(recording))
+    if curves.span_s is None:
         raise UserError(f"{source} has too little to draw" + (" there." if start or end else "."))
-    calls = list(match_calls(truths, trace.events, recording.setup.piece_grams))
+    calls = list(match_calls(truths, curves.events, recording.setup.piece_grams))
     try:
-        draw(trace, trace.span_s, recording.game.rules.title, calls, out)
+        draw(curves, curves.span_s, recording.game.rules.title, calls, out)
     except OSError as error:
         raise UserError(f"Cannot write {out}: {error.strerror}.") from error
     print(out)

@@ -13,11 +13,11 @@ from towerkeeper.cli._recording import Fault, Progress, named_game
 from towerkeeper.config import Config, load_config, state_folder
 from towerkeeper.errors import UserError
 from towerkeeper.games import Game
-from towerkeeper.sim.scenes import Scene
+from towerkeeper.mock.scenes import Scene
+from towerkeeper.recordings.setup import Setup
+from towerkeeper.recordings.writer import RecordingWriter
+from towerkeeper.service.tuning import Tuning
 from towerkeeper.store.calibration import Calibration, load_calibration
-from towerkeeper.store.recording_setup import Setup
-from towerkeeper.store.recording_writer import RecordingWriter
-from towerkeeper.tuning import Tuning
 from towerkeeper_hw.clock import Clock
 from towerkeeper_hw.ports import real_ports
 from towerkeeper_hw.rig import Rig

@@ -7,10 +7,10 @@ from typer import Option
 
 from towerkeeper.cli._options import ConfigFile, Mock, StateFolder
 from towerkeeper.config import load_config, state_folder
-from towerkeeper.host import host as run_on
-from towerkeeper.service import Service, mock_stage
-from towerkeeper.system.fault_log import FaultLog
-from towerkeeper.system.logs import configure_logging
+from towerkeeper.service.fault_log import FaultLog
+from towerkeeper.service.host import host as run_on
+from towerkeeper.service.logs import configure_logging
+from towerkeeper.service.wiring import Service, mock_stage
 from towerkeeper_hw.clock import SystemClock
 from towerkeeper_hw.ports import real_ports
 

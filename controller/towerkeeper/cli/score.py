@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from towerkeeper.cli._options import AsJson
 from towerkeeper.cli._recording import Progress
-from towerkeeper.score import Score
+from towerkeeper.recordings.score import Score
 
 _DELAYS = {"place": "Placed or lifted", "fall": "Fell", "tip": "Tipped"}
 

@@ -9,8 +9,8 @@ from towerkeeper.cues import signals
 from towerkeeper.cues.look import Look
 from towerkeeper.cues.signals import Beeps, Status
 from towerkeeper.referee.menu import Menu
+from towerkeeper.referee.view import View
 from towerkeeper.rules import State
-from towerkeeper.view import View
 from towerkeeper_hw.outputs import RINGS, Outputs
 
 # Shares of the tip angle. The gap keeps a tower that leans on the line from chirping for ever.

@@ -7,9 +7,9 @@ from statistics import fmean, median
 
 from towerkeeper.doctor.check import Check
 from towerkeeper_hw.config import RigConfig
+from towerkeeper_hw.connection import I2C_REMEDY
 from towerkeeper_hw.drivers import mpu6050
 from towerkeeper_hw.health import Health, SensorHealth
-from towerkeeper_hw.link import I2C_REMEDY
 from towerkeeper_hw.rig import Rig
 from towerkeeper_hw.samples import ImuSample, LoadSample
 

@@ -1,16 +1,20 @@
 """A game is one bundle, found through the entry point group `towerkeeper.games`."""
 
-from towerkeeper.cues.look import Look
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from towerkeeper.cues.look import Look, seat_and
 from towerkeeper.games.bundle import Game
 from towerkeeper.games.catalogue import advance, find_game, installed_games, read_move
-from towerkeeper.referee.judge import Judge
+from towerkeeper.referee.judge import Judge, counted
 from towerkeeper.referee.verdicts import Ask, Call, Change, Choice, Mismatch, Verdict, call, offer, yes_or_no
-from towerkeeper.sim.acts import act
-from towerkeeper.sim.bots import Bots, Script
-from towerkeeper.sim.table import VirtualTable
-from towerkeeper_hw.outputs import Outputs
+from towerkeeper_hw.outputs import RINGS, Outputs
+
+if TYPE_CHECKING:
+    from towerkeeper.sim import Bots, Script, VirtualTable, act
 
 __all__ = [
+    "RINGS",
     "Ask",
     "Bots",
     "Call",
@@ -27,9 +31,19 @@ __all__ = [
     "act",
     "advance",
     "call",
+    "counted",
     "find_game",
     "installed_games",
     "offer",
     "read_move",
+    "seat_and",
     "yes_or_no",
 ]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """The simulator's names, which a real run never asks for."""
+        if name in __all__:
+            return getattr(import_module("towerkeeper.sim"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 import msgspec
 
@@ -10,8 +12,30 @@ from towerkeeper.cues.look import Look
 from towerkeeper.detect.events import Tower
 from towerkeeper.referee.judge import Judge
 from towerkeeper.rules import Rules
-from towerkeeper.sim.bots import Bots
-from towerkeeper.sim.table import VirtualTable
+
+if TYPE_CHECKING:
+    from towerkeeper.sim import Bots, Playlist, Scenery, VirtualTable
+
+T = TypeVar("T")
+
+
+class _Lazy(Generic[T]):
+    """A field that may be given as "module:name", which is then imported only when it is read."""
+
+    def __init__(self, default: str | None) -> None:
+        self._default = default
+
+    def __set_name__(self, _: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, game: object, _: type) -> T:
+        if game is None:
+            return cast(T, self._default)
+        given = vars(game)[self._name]
+        return cast(T, resolve_name(given) if isinstance(given, str) else given)
+
+    def __set__(self, game: object, given: T | str) -> None:
+        vars(game)[self._name] = given
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,8 +48,12 @@ class Game:
     """A guess at each piece's weight, until calibration knows better."""
     handfuls: Mapping[str, int] = field(default_factory=dict)
     """How many of each piece calibration weighs at once. One, if not given."""
-    table: type[VirtualTable] = VirtualTable
-    bots: type[Bots[Any, Any]]
+    page: Path | None = None
+    """The folder that holds `look.js`, which draws the game on the page."""
+    table: "_Lazy[type[VirtualTable]]" = _Lazy("towerkeeper.sim:VirtualTable")
+    bots: "_Lazy[type[Bots[Any, Any]]]" = _Lazy(None)
+    playlist: "_Lazy[Playlist]" = _Lazy("towerkeeper.sim.playlists:PLAIN")
+    scenery: "_Lazy[type[Scenery]]" = _Lazy("towerkeeper.sim:Scenery")
 
     @property
     def rules(self) -> Rules[Any]:

@@ -6,9 +6,9 @@ from contextlib import asynccontextmanager
 from importlib.util import find_spec
 
 from towerkeeper.config import Config, Mqtt
-from towerkeeper.core import Core
 from towerkeeper.errors import UserError
 from towerkeeper.mqtt.outbox import Outbox
+from towerkeeper.service.core import Core
 
 __all__ = ["bridge"]
 
@@ -20,7 +20,7 @@ GOODBYE_S = 1.0
 async def bridge(core: Core, config: Config) -> AsyncIterator[None]:
     """Enters at once, and connects in the background for as long as it takes."""
     _check(config.mqtt)
-    from towerkeeper.mqtt.link import keep_publishing
+    from towerkeeper.mqtt.broker import keep_publishing
 
     outbox = Outbox(core.view)
     stop_listening = core.listen(outbox.hear)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from towerkeeper.detect import Event
-from towerkeeper.view import View
+from towerkeeper.referee.view import View
 
 # Home Assistant drops an event whose type it was not told of, so any other move is a `move`.
 NAMED_MOVES = ("start", "roll", "placed", "removed", "fell", "undo")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from towerkeeper.detect import Event
 from towerkeeper.mqtt.events import Moments
-from towerkeeper.view import View
+from towerkeeper.referee.view import View
 
 # Lights that flash later than this no longer seem to answer the fall.
 FRESH_S = 2.0

@@ -1,11 +1,12 @@
 """The shared engine: (state, move) -> state, with no I/O, clock or hardware."""
 
-from towerkeeper.rules.engine import Match, Options, Refused, Rules, State, one
+from towerkeeper.rules.engine import Match, Options, Refused, Rules, State, check_name, one
 from towerkeeper.rules.moves import (
     Face,
     Fell,
     Malformed,
     Move,
+    Name,
     Placed,
     Removed,
     Roll,
@@ -20,6 +21,7 @@ __all__ = [
     "Malformed",
     "Match",
     "Move",
+    "Name",
     "Options",
     "Placed",
     "Refused",
@@ -30,5 +32,6 @@ __all__ = [
     "Start",
     "State",
     "Undo",
+    "check_name",
     "one",
 ]

@@ -13,7 +13,7 @@ from msgspec import Meta
 
 from towerkeeper.errors import plainly
 
-Script = Iterator[float]
+Doing = Iterator[float]
 """Does a little, yields how many seconds to wait, and goes on."""
 
 Count = Annotated[int, Meta(ge=1, le=50)]
@@ -60,10 +60,10 @@ class Timeline:
 
     def __init__(self) -> None:
         self.due = math.inf
-        self._waiting: list[tuple[float, int, Script]] = []
+        self._waiting: list[tuple[float, int, Doing]] = []
         self._order = count()
 
-    def add(self, script: Script, at: float = -math.inf) -> None:
+    def add(self, script: Doing, at: float = -math.inf) -> None:
         heappush(self._waiting, (at, next(self._order), script))
         self.due = self._waiting[0][0]
 

@@ -8,11 +8,11 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 from towerkeeper.cues.signals import TUMBLE_S
 from towerkeeper.referee.buttons import HOLD_S
 from towerkeeper.referee.verdicts import Ask, Call, Verdict
+from towerkeeper.referee.view import View
 from towerkeeper.rules import Face, Move, Roll, Rules, Settled, State
 from towerkeeper.rules.engine import S
 from towerkeeper.sim.pieces import Deed
 from towerkeeper.sim.table import VirtualTable
-from towerkeeper.view import View
 from towerkeeper_hw.outputs import Outputs
 
 T = TypeVar("T")

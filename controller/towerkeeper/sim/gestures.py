@@ -2,12 +2,12 @@
 
 from random import Random
 
-from towerkeeper.sim.acts import Script
+from towerkeeper.sim.acts import Doing
 from towerkeeper.sim.pieces import Spot
 from towerkeeper.sim.stand import Stand
 
 
-def press(stand: Stand, grams: float, seconds: float, tremor: float | None = None) -> Script:
+def press(stand: Stand, grams: float, seconds: float, tremor: float | None = None) -> Doing:
     """Eases the hand's force to `grams`. Fingers tremble in proportion to how hard they press."""
     stand.hand.force.go(stand.now, grams, seconds)
     stand.hand.tremor.go(stand.now, max(grams, 0.0) if tremor is None else tremor, seconds)
@@ -21,25 +21,25 @@ def touch_down(stand: Stand, rng: Random, spot: Spot, grams: float) -> None:
     stand.hit_plate(grams, rng.uniform(0.015, 0.045))
 
 
-def push(stand: Stand, rng: Random, spot: Spot, grams: float, seconds: float) -> Script:
+def push(stand: Stand, rng: Random, spot: Spot, grams: float, seconds: float) -> Doing:
     stand.hand.spot = spot
     yield from press(stand, grams, rng.uniform(0.12, 0.17))
     yield from press(stand, grams * rng.uniform(0.5, 1.0), seconds)
 
 
-def let_go(stand: Stand, rng: Random) -> Script:
+def let_go(stand: Stand, rng: Random) -> Doing:
     yield from press(stand, 0.0, rng.uniform(0.08, 0.13))
     stand.hand.spot = None
 
 
-def take_weight(stand: Stand, rng: Random, grams: float) -> Script:
+def take_weight(stand: Stand, rng: Random, grams: float) -> Doing:
     """Ends as the piece comes clear. The caller takes it off the plate in the same instant."""
     yield from press(stand, -grams, rng.uniform(0.22, 0.32))
     stand.hand.force.go(stand.now, 0.0, 0.0)
     stand.hand.spot = None
 
 
-def flick(stand: Stand, rng: Random, spot: Spot, grams: float) -> Script:
+def flick(stand: Stand, rng: Random, spot: Spot, grams: float) -> Doing:
     """A finger catches a piece from the side, and the piece scrapes to the edge."""
     stand.hand.spot = spot
     stand.hit_plate(grams, rng.uniform(0.025, 0.05))
@@ -51,12 +51,12 @@ def flick(stand: Stand, rng: Random, spot: Spot, grams: float) -> Script:
     stand.wobble(rng.uniform(2.0, 5.0))
 
 
-def bump(stand: Stand, rng: Random, strength: float) -> Script:
+def bump(stand: Stand, rng: Random, strength: float) -> Doing:
     stand.jolt(strength * rng.uniform(0.12, 0.35), sideways=rng.uniform(0.2, 0.4))
     yield 0.3
 
 
-def lean_on(stand: Stand, rng: Random, seconds: float) -> Script:
+def lean_on(stand: Stand, rng: Random, seconds: float) -> Doing:
     """Elbows land, the table sags and bends the cell's foot a little, and both come back."""
     level, strain = stand.slope.target, stand.strain_grams.target
     sag, misread = rng.uniform(0.2, 0.7), rng.uniform(-0.5, 0.5)
@@ -67,7 +67,7 @@ def lean_on(stand: Stand, rng: Random, seconds: float) -> Script:
         yield 0.6 + stay_s
 
 
-def bass(stand: Stand, rng: Random, seconds: float) -> Script:
+def bass(stand: Stand, rng: Random, seconds: float) -> Doing:
     """Each beat booms at its own pitch, and stirs the table at the table's."""
     beat_s, size_g = 60 / rng.uniform(100, 140), rng.uniform(0.02, 0.06)
     for _ in range(max(round(seconds / beat_s), 1)):
@@ -76,7 +76,7 @@ def bass(stand: Stand, rng: Random, seconds: float) -> Script:
         yield beat_s
 
 
-def roll_dice(stand: Stand, rng: Random) -> Script:
+def roll_dice(stand: Stand, rng: Random) -> Doing:
     """A few dice bounce on the table, each time lower and sooner."""
     metres_per_s, dice = rng.uniform(1.0, 1.6), rng.randint(1, 4)
     while metres_per_s > 0.15:
@@ -86,7 +86,7 @@ def roll_dice(stand: Stand, rng: Random) -> Script:
         metres_per_s *= rng.uniform(0.55, 0.75)
 
 
-def move_rig(stand: Stand, rng: Random) -> Script:
+def move_rig(stand: Stand, rng: Random) -> Doing:
     """It is dragged by its pedestal: it judders, turns, and stops where the table is not quite as level."""
     seconds, shove_g = rng.uniform(1.0, 2.0), rng.uniform(0.015, 0.035)
     stand.slope.go(stand.now, rng.uniform(-0.8, 0.8), seconds)
@@ -99,12 +99,12 @@ def move_rig(stand: Stand, rng: Random) -> Script:
             yield seconds / 24
 
 
-def warm(stand: Stand, seconds: float) -> Script:
+def warm(stand: Stand, seconds: float) -> Doing:
     stand.warmth.go(stand.now, stand.warmth.at(stand.now) + 1, seconds)
     yield 0.0
 
 
-def fidget(stand: Stand, rng: Random, spot: Spot, grams: float, seconds: float) -> Script:
+def fidget(stand: Stand, rng: Random, spot: Spot, grams: float, seconds: float) -> Doing:
     """Someone is still setting up: the tower is fingered and the table jogged."""
     until = stand.now + seconds
     while stand.now < until:

@@ -22,6 +22,9 @@ WANDER_GRAMS = 0.15
 DRIFT_STEP_S = 0.25
 # The converter smears a blow's momentum over about three readings.
 BLOW_S = 0.035
+# A tower that rocks has tipped beyond this angle, and can tip again once it is so much nearer to upright.
+TIP_DEGREES = 14.0
+REARM_DEGREES = 3.0
 
 
 class Wobble(NamedTuple):

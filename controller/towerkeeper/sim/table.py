@@ -11,7 +11,7 @@ from msgspec import Meta
 
 from towerkeeper.rules import State
 from towerkeeper.sim import gestures
-from towerkeeper.sim.acts import Count, Grams, Script, Seconds, act, acts_of
+from towerkeeper.sim.acts import Count, Doing, Grams, Seconds, act, acts_of
 from towerkeeper.sim.pieces import MIDDLE, Piece, Spot, Where, weight
 from towerkeeper.sim.tower import StandingTower
 
@@ -36,7 +36,7 @@ Plan = Callable[[Outlook], object]
 
 
 class _Queued(NamedTuple):
-    script: Script
+    script: Doing
     plan: Plan | None
     risky: bool | None
 
@@ -51,19 +51,19 @@ class VirtualTable(StandingTower):
         super().__init__(state, grams, seed)
         self.pause_s = 1.6
         """Roughly how long players wait after each act."""
-        self._risky = False
+        self.risky = False
         """Whether the last act left it to physics what stays on."""
-        self._queue: deque[_Queued] = deque()
+        self.queue: deque[_Queued] = deque()
         """The act that is running, and those that wait."""
-        self._outlook = self._as_it_is()
+        self._outlook = self.as_it_is()
         self._acting = False
-        self._music: Script | None = None
+        self._music: Doing | None = None
         self._ready_at = float("inf")
-        self._start(self._stand_still(FIRST_STILL_S))
+        self.set_going(self._stand_still(FIRST_STILL_S))
 
     @property
     def busy(self) -> bool:
-        return self._acting or bool(self._falling) or self._is_swinging()
+        return self._acting or bool(self._falling) or self.is_swinging()
 
     @property
     def acts(self) -> tuple[str, ...]:
@@ -97,107 +97,109 @@ class VirtualTable(StandingTower):
         grams: Grams | None = None,
     ) -> None:
         """With no spot it is gentle, and stays. `grams` makes each piece an odd one of that weight."""
-        self._check_ring(ring)
+        self.check_ring(ring)
 
-        def script() -> Script:
-            pieces = self._fetch(piece, count, spot, ring)
-            yield from self._put([replace(each, grams=grams or each.grams) for each in pieces])
-            if spot and (toppling := self._toppling()):
-                yield self._rng.uniform(0.1, 0.35)
+        def script() -> Doing:
+            pieces = self.fetch(piece, count, spot, ring)
+            yield from self.put([replace(each, grams=grams or each.grams) for each in pieces])
+            if spot and (toppling := self.toppling()):
+                yield self.rng.uniform(0.1, 0.35)
                 yield from self._tumble(toppling)
 
-        self._enqueue(script(), lambda outlook: self._plan_more(outlook, piece, count), risky=bool(spot))
+        self.enqueue(script(), lambda outlook: self.plan_more(outlook, piece, count), risky=bool(spot))
 
     @act
     def lift(self, count: Count = 1) -> None:
-        def script() -> Script:
-            yield from self._take(self.pieces[-count:])
+        def script() -> Doing:
+            yield from self.take(self.pieces[-count:])
 
-        self._enqueue(script(), lambda outlook: self._plan_fewer(outlook, count))
+        self.enqueue(script(), lambda outlook: self.plan_fewer(outlook, count))
 
     @act
     def knock(self, count: Count = 1) -> None:
-        self._enqueue(self._knock(count, "table"), lambda outlook: self._plan_fewer(outlook, count))
+        self.enqueue(self._knock(count, "table"), lambda outlook: self.plan_fewer(outlook, count))
 
     @act
     def bump(self, strength: Annotated[float, Meta(gt=0, le=10)] = 1.0) -> None:
-        self._enqueue(self._bump(strength), risky=strength > 1)
+        self.enqueue(self.jolt(strength), risky=strength > 1)
 
     @act
     def touch(self, spot: Spot | None = None) -> None:
-        def script() -> Script:
-            where, seconds = spot or self.best_spot(), self._rng.uniform(0.2, 1.1)
-            yield from gestures.push(self._stand, self._rng, where, 0.8 * self._finger(), seconds)
-            yield from gestures.let_go(self._stand, self._rng)
+        def script() -> Doing:
+            where, seconds = spot or self.best_spot(), self.rng.uniform(0.2, 1.1)
+            yield from gestures.push(self.stand, self.rng, where, 0.8 * self.finger(), seconds)
+            yield from gestures.let_go(self.stand, self.rng)
 
-        self._enqueue(script(), risky=bool(spot))
+        self.enqueue(script(), risky=bool(spot))
 
     @act
     def rest(self, seconds: Seconds = 4.0) -> None:
         """A hand lies on top of the tower, heavier and steadier than a finger."""
 
-        def script() -> Script:
-            grams = self._finger() * self._rng.uniform(2.0, 5.0)
-            self._stand.hand.spot = Spot.near(0.15 * self.best_spot().point)
-            yield from gestures.press(self._stand, grams, 0.3, tremor=0.3 * grams)
+        def script() -> Doing:
+            grams = self.finger() * self.rng.uniform(2.0, 5.0)
+            self.stand.hand.spot = Spot.near(0.15 * self.best_spot().point)
+            yield from gestures.press(self.stand, grams, 0.3, tremor=0.3 * grams)
             yield from self._linger(seconds, 0.8 * grams, 1.2 * grams, tremor=0.2 * grams)
-            yield from gestures.let_go(self._stand, self._rng)
+            yield from gestures.let_go(self.stand, self.rng)
 
-        self._enqueue(script())
+        self.enqueue(script())
 
     @act
     def hold(self, piece: str | None = None, seconds: Seconds = 3.0, leave: bool = True) -> None:
         """A player dithers with a piece on the tower, and then leaves it there or takes it away again."""
 
-        def script() -> Script:
-            pieces, finger = self._fetch(piece, 1, None, None), self._finger()
+        def script() -> Doing:
+            pieces, finger = self.fetch(piece, 1, None, None), self.finger()
             self._set_down(pieces)
-            yield from gestures.press(self._stand, finger, 0.15)
+            yield from gestures.press(self.stand, finger, 0.15)
             yield from self._linger(seconds, -0.5 * weight(pieces), finger, tremor=0.8 * finger)
             if leave:
                 yield from self._release(pieces)
             else:
-                yield from gestures.take_weight(self._stand, self._rng, weight(pieces))
+                yield from gestures.take_weight(self.stand, self.rng, weight(pieces))
                 self._detach(pieces)
 
-        self._enqueue(script(), lambda outlook: self._plan_more(outlook, piece, 1, stays=leave))
+        self.enqueue(script(), lambda outlook: self.plan_more(outlook, piece, 1, stays=leave))
 
     @act
     def fumble(self, piece: str | None = None) -> None:
         """The hand that puts a piece on knocks it off as it leaves."""
 
-        def script() -> Script:
-            pieces = self._fetch(piece, 1, None, None)
-            yield from self._put(pieces)
-            yield self._rng.uniform(0.0, 0.1)
-            yield from gestures.flick(self._stand, self._rng, pieces[0].spot, weight(pieces))
+        def script() -> Doing:
+            pieces = self.fetch(piece, 1, None, None)
+            yield from self.put(pieces)
+            yield self.rng.uniform(0.0, 0.1)
+            yield from gestures.flick(self.stand, self.rng, pieces[0].spot, weight(pieces))
             yield from self._tumble(pieces)
 
-        self._enqueue(script(), lambda outlook: self._plan_more(outlook, piece, 1, stays=False))
+        self.enqueue(script(), lambda outlook: self.plan_more(outlook, piece, 1, stays=False))
 
     @act
     def drop(self) -> None:
         """A piece is knocked off and lands on the plate, where it is still weighed."""
 
         def plan(outlook: Outlook) -> None:
-            self._plan_fewer(outlook, 1)
+            self.plan_fewer(outlook, 1)
             outlook.on_plate += 1
 
-        self._enqueue(self._knock(1, "plate"), plan)
+        self.enqueue(self._knock(1, "plate"), plan)
 
     @act
     def load(self, grams: Grams | None = None, piece: str | None = None, count: Count = 1) -> None:
         """Puts a known mass or a handful of pieces on the plate, as calibration asks."""
         if (grams is None) == (piece is None) or (piece is not None and piece not in self._nominal):
             raise ValueError(f"`load` takes either `grams` or a `piece`: {', '.join(self._nominal)}.")
-        pieces = [Piece(piece or "mass", grams or self._weigh(piece or "", index)) for index in range(count)]
+        pieces = [
+            Piece(piece or "mass", grams or self.piece_grams(piece or "", index)) for index in range(count)
+        ]
 
         def plan(outlook: Outlook) -> None:
             if outlook.on_plate + count > 100:
                 raise ValueError("The plate is full. Clear it with `pick-up`.")
             outlook.on_plate += count
 
-        self._enqueue(self._put(pieces, "plate"), plan)
+        self.enqueue(self.put(pieces, "plate"), plan)
 
     @act
     def pick_up(self) -> None:
@@ -208,151 +210,151 @@ class VirtualTable(StandingTower):
                 raise ValueError("Nothing lies on the plate beside the tower.")
             outlook.on_plate = 0
 
-        def script() -> Script:
-            yield from self._take(list(self.on_plate), "plate")
+        def script() -> Doing:
+            yield from self.take(list(self.on_plate), "plate")
 
-        self._enqueue(script(), plan)
+        self.enqueue(script(), plan)
 
     @act
     def lean_on(self, seconds: Seconds = 4.0) -> None:
-        self._enqueue(gestures.lean_on(self._stand, self._rng, seconds))
+        self.enqueue(gestures.lean_on(self.stand, self.rng, seconds))
 
     @act
     def bass(self, seconds: Seconds = 10.0) -> None:
         """Play goes on while the music does. A new song ends the last."""
-        music = self._music = gestures.bass(self._stand, self._rng, seconds)
-        self._start(takewhile(lambda _: self._music is music, music))
+        music = self._music = gestures.bass(self.stand, self.rng, seconds)
+        self.set_going(takewhile(lambda _: self._music is music, music))
 
     @act
     def roll_dice(self) -> None:
-        self._enqueue(gestures.roll_dice(self._stand, self._rng))
+        self.enqueue(gestures.roll_dice(self.stand, self.rng))
 
     @act
     def move_rig(self) -> None:
-        self._enqueue(gestures.move_rig(self._stand, self._rng))
+        self.enqueue(gestures.move_rig(self.stand, self.rng))
 
     @act
     def warm(self, seconds: Seconds = 3600.0) -> None:
         """The cell's zero and the gyro's creep away, while play goes on."""
-        self._start(gestures.warm(self._stand, seconds))
+        self.set_going(gestures.warm(self.stand, seconds))
 
     @act
     def restless(self, seconds: Seconds = 2.5) -> None:
         """As a table's first act it does not wait for stillness, so the game starts on a table that moves."""
 
-        def script() -> Script:
+        def script() -> Doing:
             spot = Spot.near(0.5 * self.best_spot().point)
-            yield from gestures.fidget(self._stand, self._rng, spot, self._finger(), seconds)
+            yield from gestures.fidget(self.stand, self.rng, spot, self.finger(), seconds)
 
         if self._ready_at == float("inf") and not self._acting:
-            self._start(script())
+            self.set_going(script())
             self.wait(seconds)
         else:
-            self._enqueue(script())
+            self.enqueue(script())
 
     @act
     def wait(self, seconds: Seconds = 3.0) -> None:
-        self._enqueue(iter([seconds]), risky=None)
+        self.enqueue(iter([seconds]), risky=None)
 
     # What a game's table may override.
 
-    def _kind(self, tower: list[str], piece: str | None) -> str:
+    def kind_of(self, tower: list[str], piece: str | None) -> str:
         """What `piece` means on top of `tower`. Raises ValueError if it cannot go there."""
         if piece is not None and piece not in self._nominal:
             raise ValueError(f"There is no piece {piece[:40]!r}. The pieces are {', '.join(self._nominal)}.")
         return piece or next(iter(self._nominal))
 
-    def _make(self, kind: str, tower: list[Piece], spot: Spot | None, ring: str | None) -> Piece:
+    def make(self, kind: str, tower: list[Piece], spot: Spot | None, ring: str | None) -> Piece:
         """The next piece for `tower`."""
         above = tower[-1].spot if tower else MIDDLE
-        return Piece(kind, self._weigh(kind, len(tower)), spot or above, level=len(tower))
+        return Piece(kind, self.piece_grams(kind, len(tower)), spot or above, level=len(tower))
 
-    def _check_ring(self, ring: str | None) -> None:
+    def check_ring(self, ring: str | None) -> None:
         if ring is not None:
             raise ValueError("This tower has no rings.")
 
-    def _exposed(self, count: int) -> list[Piece]:
+    def exposed(self, count: int) -> list[Piece]:
         """The pieces that a careless hand catches."""
         return self.pieces[-count:]
 
-    def _is_swinging(self) -> bool:
+    def is_swinging(self) -> bool:
         return False
 
-    def _bump(self, strength: float) -> Script:
-        return gestures.bump(self._stand, self._rng, strength)
+    def jolt(self, strength: float) -> Doing:
+        return gestures.bump(self.stand, self.rng, strength)
 
     # How acts are queued and run.
 
-    def _fetch(self, piece: str | None, count: int, spot: Spot | None, ring: str | None) -> list[Piece]:
+    def fetch(self, piece: str | None, count: int, spot: Spot | None, ring: str | None) -> list[Piece]:
         tower = list(self.pieces)
         for _ in range(count):
-            kind = self._kind([each.kind for each in tower], piece)
-            tower.append(self._make(kind, tower, spot, ring))
+            kind = self.kind_of([each.kind for each in tower], piece)
+            tower.append(self.make(kind, tower, spot, ring))
         return tower[-count:]
 
-    def _plan_more(self, outlook: Outlook, piece: str | None, count: int, stays: bool = True) -> None:
+    def plan_more(self, outlook: Outlook, piece: str | None, count: int, stays: bool = True) -> None:
         tower = list(outlook.tower)
         for _ in range(count):
-            tower.append(self._kind(tower, piece))
+            tower.append(self.kind_of(tower, piece))
         if stays:
             outlook.tower = tower
 
-    def _plan_fewer(self, outlook: Outlook, count: int) -> None:
+    def plan_fewer(self, outlook: Outlook, count: int) -> None:
         if count > len(outlook.tower):
             raise ValueError(f"{count} cannot come off: the tower holds {len(outlook.tower)}.")
         del outlook.tower[-count:]
 
-    def _knock(self, count: int, onto: Where) -> Script:
-        pieces = self._exposed(count)
-        yield from gestures.flick(self._stand, self._rng, pieces[-1].spot, pieces[-1].grams)
+    def _knock(self, count: int, onto: Where) -> Doing:
+        pieces = self.exposed(count)
+        yield from gestures.flick(self.stand, self.rng, pieces[-1].spot, pieces[-1].grams)
         yield from self._tumble(pieces, onto)
 
-    def _linger(self, seconds: float, least: float, most: float, tremor: float) -> Script:
+    def _linger(self, seconds: float, least: float, most: float, tremor: float) -> Doing:
         spells = max(round(seconds / 0.7), 1)
         for _ in range(spells):
-            yield from gestures.press(self._stand, self._rng.uniform(least, most), seconds / spells, tremor)
+            yield from gestures.press(self.stand, self.rng.uniform(least, most), seconds / spells, tremor)
 
-    def _as_it_is(self) -> Outlook:
+    def as_it_is(self) -> Outlook:
         return Outlook([piece.kind for piece in self.pieces], len(self.on_plate))
 
-    def _stand_still(self, seconds: float) -> Script:
-        self._ready_at = self._stand.now + seconds
+    def _stand_still(self, seconds: float) -> Doing:
+        self._ready_at = self.stand.now + seconds
         yield seconds
 
-    def _enqueue(self, script: Script, plan: Plan | None = None, risky: bool | None = False) -> None:
+    def enqueue(self, script: Doing, plan: Plan | None = None, risky: bool | None = False) -> None:
         """`risky` leaves it to physics what stays on from then on. With None that stays as it is."""
-        if len(self._queue) >= LONGEST_QUEUE:
+        if len(self.queue) >= LONGEST_QUEUE:
             raise ValueError(f"{LONGEST_QUEUE} acts are waiting already. Let the table catch up.")
-        if not self._queue:
-            self._outlook = self._as_it_is()
+        if not self.queue:
+            self._outlook = self.as_it_is()
         if plan:
             plan(self._outlook)
-        self._queue.append(_Queued(script, plan, risky))
+        self.queue.append(_Queued(script, plan, risky))
         if not self._acting:
             self._acting = True
-            self._start(self._work())
+            self.set_going(self._work())
 
-    def _work(self) -> Script:
-        yield max(self._ready_at - self._stand.now - REACH_S, 0.0)
-        while self._queue:
+    def _work(self) -> Doing:
+        yield max(self._ready_at - self.stand.now - REACH_S, 0.0)
+        while self.queue:
             yield REACH_S
-            while self._is_swinging():
+            while self.is_swinging():
                 yield 0.05
-            queued = self._queue[0]
+            queued = self.queue[0]
             if self._is_possible(queued):
-                self._risky = self._risky if queued.risky is None else queued.risky
+                self.risky = self.risky if queued.risky is None else queued.risky
                 yield from queued.script
             while self._falling:
                 yield 0.05
-            self._queue.popleft()
-            yield max(self.pause_s * self._rng.uniform(0.9, 1.15) - REACH_S, 0.0)
+            self.queue.popleft()
+            yield max(self.pause_s * self.rng.uniform(0.9, 1.15) - REACH_S, 0.0)
         self._acting = False
 
     def _is_possible(self, queued: _Queued) -> bool:
         """Pieces may have fallen since it was queued. Then nobody reaches for them."""
         try:
             if queued.plan:
-                queued.plan(self._as_it_is())
+                queued.plan(self.as_it_is())
         except ValueError:
             return False
         return True

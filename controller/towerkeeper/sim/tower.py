@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 from towerkeeper.rules import State
 from towerkeeper.sim import gestures
-from towerkeeper.sim.acts import Script, Timeline
+from towerkeeper.sim.acts import Doing, Timeline
 from towerkeeper.sim.motion import NEVER
 from towerkeeper.sim.pieces import MIDDLE, Deed, Piece, Spot, Where, overhangs, weight
 from towerkeeper.sim.stand import GRAVITY, Stand, Wobble
@@ -39,11 +39,11 @@ class StandingTower:
         self.on_plate: list[Piece] = []
         self.deeds: list[Deed] = []
         self._falling: list[Piece] = []
-        self._in_hand: list[Piece] = []
+        self.in_hand: list[Piece] = []
         self._nominal = dict(grams)
-        self._seed = seed
-        self._rng = Random(f"table:{seed}")
-        self._stand = Stand(self._rng, self.empty_grams * self._rng.uniform(0.9, 1.1), self.wobble)
+        self.seed = seed
+        self.rng = Random(f"table:{seed}")
+        self.stand = Stand(self.rng, self.empty_grams * self.rng.uniform(0.9, 1.1), self.wobble)
         self._timeline = Timeline()
         self._calm = Sensed()
         self._calm_until = NEVER
@@ -56,14 +56,14 @@ class StandingTower:
     @property
     def tilt(self) -> complex:
         """Where the top leans, in degrees from how the empty tower stood."""
-        return self._stand.slope.at(self._stand.now) * self._stand.downhill
+        return self.stand.slope.at(self.stand.now) * self.stand.downhill
 
     def true_grams(self, piece: str) -> float:
         """The mean weight of such pieces. Each is within 3% of it."""
         return self._nominal[piece]
 
     def sense(self, time_s: float) -> Sensed:
-        stand, timeline = self._stand, self._timeline
+        stand, timeline = self.stand, self._timeline
         if time_s < self._calm_until:
             stand.now = time_s
             return self._calm
@@ -74,16 +74,16 @@ class StandingTower:
                 timeline.run(stand.now)
             if stand.now >= time_s:
                 break
-            self._move(min(time_s, timeline.due))
-        sensed = self._feel()
-        if self._is_still():
+            self.move_on(min(time_s, timeline.due))
+        sensed = self.feel()
+        if self.is_still():
             self._calm, self._calm_until = sensed, min(timeline.due, stand.drifts_at)
         return sensed
 
     def picture(self) -> dict[str, Any]:
         """The table as an onlooker sees it, ready for JSON."""
-        hand = self._stand.hand
-        pressing = round(hand.grams(self._stand.now), 1)
+        hand = self.stand.hand
+        pressing = round(hand.grams(self.stand.now), 1)
         return {
             "game": self.game,
             "grams": round(self.grams, 2),
@@ -98,76 +98,76 @@ class StandingTower:
 
     # What a game's table may override.
 
-    def _move(self, until: float) -> None:
+    def move_on(self, until: float) -> None:
         """Moves time on, to `until` or by a shorter step."""
-        self._stand.now = until
+        self.stand.now = until
 
-    def _feel(self) -> Sensed:
-        stand = self._stand
+    def feel(self) -> Sensed:
+        stand = self.stand
         return stand.feel(self.tilt, stand.slope.rate(stand.now) * stand.downhill)
 
-    def _is_still(self) -> bool:
-        return self._stand.still
+    def is_still(self) -> bool:
+        return self.stand.still
 
-    def _toppling(self) -> list[Piece]:
+    def toppling(self) -> list[Piece]:
         """The pieces that nothing holds up."""
         for index in range(len(self.pieces)):
             if overhangs(self.pieces[index:], self.pieces[:index][-1:], REACH):
                 return self.pieces[index:]
         return []
 
-    def _weigh(self, kind: str, index: int) -> float:
+    def piece_grams(self, kind: str, index: int) -> float:
         """It depends on the seed and not on the game so far, so that a restart finds the same weight."""
-        return self._nominal[kind] * Random(f"{self._seed}:{kind}:{index}").uniform(1 - SPREAD, 1 + SPREAD)
+        return self._nominal[kind] * Random(f"{self.seed}:{kind}:{index}").uniform(1 - SPREAD, 1 + SPREAD)
 
-    def _reweigh(self, within_s: float = 0.0) -> None:
-        self._stand.carry(self.grams, within_s)
+    def reweigh(self, within_s: float = 0.0) -> None:
+        self.stand.carry(self.grams, within_s)
 
     # What acts are made of.
 
-    def _start(self, script: Script) -> None:
+    def set_going(self, script: Doing) -> None:
         self._timeline.add(script)
         self._calm_until = NEVER
 
-    def _note(self, deed: Deed) -> None:
+    def note(self, deed: Deed) -> None:
         self.deeds.append(deed)
         del self.deeds[:-DEEDS_KEPT]
 
-    def _finger(self) -> float:
-        return self._rng.uniform(*self.finger_grams)
+    def finger(self) -> float:
+        return self.rng.uniform(*self.finger_grams)
 
     def _set_down(self, pieces: list[Piece], where: Where = "tower") -> None:
         (self.pieces if where == "tower" else self.on_plate).extend(pieces)
-        self._in_hand = pieces
-        self._reweigh()
-        gestures.touch_down(self._stand, self._rng, _grip(pieces, where), weight(pieces))
+        self.in_hand = pieces
+        self.reweigh()
+        gestures.touch_down(self.stand, self.rng, _grip(pieces, where), weight(pieces))
 
-    def _put(self, pieces: list[Piece], where: Where = "tower") -> Script:
+    def put(self, pieces: list[Piece], where: Where = "tower") -> Doing:
         self._set_down(pieces, where)
-        hold_s = self._rng.uniform(0.15, 0.65)
-        yield from gestures.push(self._stand, self._rng, _grip(pieces, where), self._finger(), hold_s)
+        hold_s = self.rng.uniform(0.15, 0.65)
+        yield from gestures.push(self.stand, self.rng, _grip(pieces, where), self.finger(), hold_s)
         yield from self._release(pieces, where)
 
-    def _release(self, pieces: list[Piece], where: Where = "tower") -> Script:
-        yield from gestures.let_go(self._stand, self._rng)
-        self._in_hand = []
-        self._note(Deed("placed", self._stand.now, tuple(pieces), weight(pieces), where))
+    def _release(self, pieces: list[Piece], where: Where = "tower") -> Doing:
+        yield from gestures.let_go(self.stand, self.rng)
+        self.in_hand = []
+        self.note(Deed("placed", self.stand.now, tuple(pieces), weight(pieces), where))
 
-    def _take(self, pieces: list[Piece], where: Where = "tower") -> Script:
-        hold_s = self._rng.uniform(0.08, 0.35)
-        yield from gestures.push(self._stand, self._rng, _grip(pieces, where), 0.7 * self._finger(), hold_s)
-        yield from gestures.take_weight(self._stand, self._rng, weight(pieces))
+    def take(self, pieces: list[Piece], where: Where = "tower") -> Doing:
+        hold_s = self.rng.uniform(0.08, 0.35)
+        yield from gestures.push(self.stand, self.rng, _grip(pieces, where), 0.7 * self.finger(), hold_s)
+        yield from gestures.take_weight(self.stand, self.rng, weight(pieces))
         self._detach(pieces)
-        self._note(Deed("removed", self._stand.now, tuple(pieces), -weight(pieces), where))
+        self.note(Deed("removed", self.stand.now, tuple(pieces), -weight(pieces), where))
 
     def _detach(self, pieces: list[Piece], within_s: float = 0.0) -> None:
         self.pieces = [piece for piece in self.pieces if piece not in pieces]
         self.on_plate = [piece for piece in self.on_plate if piece not in pieces]
-        self._reweigh(within_s)
+        self.reweigh(within_s)
 
-    def _fall(self, piece: Piece, onto: Where = "table", landed: Piece | None = None) -> Script:
+    def fall(self, piece: Piece, onto: Where = "table", landed: Piece | None = None) -> Doing:
         """The weight leaves, and only after a free fall does the piece land. On the tower it is `landed`."""
-        self._detach([piece], within_s=self._rng.uniform(0.025, 0.05))
+        self._detach([piece], within_s=self.rng.uniform(0.025, 0.05))
         self._falling.append(piece)
         levels = piece.level - landed.level if landed else piece.level + 1
         fall_s = math.sqrt(2 * (levels * self.level_m + (PEDESTAL_M if onto == "table" else 0.0)) / GRAVITY)
@@ -177,21 +177,21 @@ class StandingTower:
             self.pieces.insert(sum(other.level <= landed.level for other in self.pieces), landed)
         elif onto == "plate":
             self.on_plate.append(piece)
-        self._reweigh(within_s=0.02)
-        self._note(Deed("fell", self._stand.now, (piece,), -piece.grams if onto == "table" else 0.0, onto))
-        hit = self._stand.hit_table if onto == "table" else self._stand.hit_plate
-        for share in (1.0, self._rng.uniform(0.15, 0.35)):
+        self.reweigh(within_s=0.02)
+        self.note(Deed("fell", self.stand.now, (piece,), -piece.grams if onto == "table" else 0.0, onto))
+        hit = self.stand.hit_table if onto == "table" else self.stand.hit_plate
+        for share in (1.0, self.rng.uniform(0.15, 0.35)):
             hit(piece.grams, share * GRAVITY * fall_s * (1.0 if onto == "table" else 0.4))
-            yield fall_s * self._rng.uniform(0.4, 0.7)
+            yield fall_s * self.rng.uniform(0.4, 0.7)
 
-    def _tumble(self, pieces: list[Piece], onto: Where = "table") -> Script:
+    def _tumble(self, pieces: list[Piece], onto: Where = "table") -> Doing:
         """From the top down, each piece scraping the tower as it goes."""
         for piece in reversed(pieces):
-            self._start(self._fall(piece, onto))
-            yield self._rng.uniform(0.005, 0.03)
+            self.set_going(self.fall(piece, onto))
+            yield self.rng.uniform(0.005, 0.03)
             if piece is not pieces[0]:
-                self._stand.hit_plate(piece.grams, self._rng.uniform(0.03, 0.1))
-                self._stand.wobble(self._rng.uniform(0.5, 2.0))
+                self.stand.hit_plate(piece.grams, self.rng.uniform(0.03, 0.1))
+                self.stand.wobble(self.rng.uniform(0.5, 2.0))
 
 
 def _grip(pieces: list[Piece], where: Where) -> Spot:

@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Meta, Struct, field
 
 from towerkeeper.errors import UserError
-from towerkeeper.store.recording_setup import (
+from towerkeeper.recordings.setup import (
     CountsPerGram,
     Grams,
     NewerFormat,
@@ -18,7 +18,7 @@ from towerkeeper.store.recording_setup import (
     check_format,
     convert,
 )
-from towerkeeper.store.recording_text import read_text
+from towerkeeper.recordings.text import read_text
 
 FORMAT = 1
 FILE_NAME = "calibration.json"

@@ -8,14 +8,14 @@ from typing import Any
 from towerkeeper.config import Config
 from towerkeeper.detect import Event
 from towerkeeper.games import installed_games
+from towerkeeper.mock.autoplay import LONGEST_GAME_S
+from towerkeeper.mock.evening import Evening
+from towerkeeper.mock.stage import Stage
 from towerkeeper.referee.orders import Play
+from towerkeeper.referee.view import View
 from towerkeeper.rules import Start
-from towerkeeper.sim.autoplay import LONGEST_GAME_S
-from towerkeeper.sim.evening import Evening
-from towerkeeper.sim.stage import Stage
 from towerkeeper.terminal.onlooker import Onlooker
 from towerkeeper.terminal.programme import Programme
-from towerkeeper.view import View
 from towerkeeper_hw.clock import Clock
 
 SLICE_S = 0.05  # Shorter than any fall, so that the onlooker sees each piece in the air.

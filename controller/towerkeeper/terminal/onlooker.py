@@ -6,11 +6,11 @@ from collections import deque
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from towerkeeper.core import Core
 from towerkeeper.detect import Event, Reading
 from towerkeeper.games import find_game
-from towerkeeper.sim.stage import Stage
-from towerkeeper.view import View
+from towerkeeper.mock.stage import Stage
+from towerkeeper.referee.view import View
+from towerkeeper.service.core import Core
 from towerkeeper_hw.outputs import Outputs
 
 Json = Mapping[str, Any]

@@ -6,12 +6,11 @@ from rich.console import Console, ConsoleOptions
 from rich.text import Text
 
 from towerkeeper.cli._text import plain
+from towerkeeper.games.teeter_tower.rules import DICE, Teeter
+from towerkeeper.games.tipsy_tower.rules import Tipsy
+from towerkeeper.games.tower_of_power.rules import LEVELS, Power
 from towerkeeper.rules import State
-from towerkeeper.rules.teeter_tower import DICE, Teeter
-from towerkeeper.rules.tipsy_tower import Tipsy
-from towerkeeper.rules.tower_of_power import LEVELS, Power
-from towerkeeper.terminal.onlooker import Frame
-from towerkeeper.terminal.palette import (
+from towerkeeper.sim.palette import (
     CORK,
     CYAN,
     GREEN,
@@ -25,8 +24,9 @@ from towerkeeper.terminal.palette import (
     YELLOW,
     mix,
     seat_colour,
-    style,
 )
+from towerkeeper.terminal.onlooker import Frame
+from towerkeeper.terminal.style import style
 from towerkeeper_hw.outputs import PIP_PATTERNS, RINGS, Outputs, Rgb
 
 NAME_WIDTH = 8

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from towerkeeper.mock.autoplay import opening
 from towerkeeper.rules import Start
-from towerkeeper.sim.autoplay import opening
 
 
 class Programme(NamedTuple):

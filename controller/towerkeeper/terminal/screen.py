@@ -11,12 +11,13 @@ from rich.text import Text
 
 from towerkeeper.cli._text import plain
 from towerkeeper.games import find_game
+from towerkeeper.sim.palette import CYAN, GREEN, INK, MUTED, NIGHT, TRACK, YELLOW
 from towerkeeper.terminal import panels
 from towerkeeper.terminal.director import Director
 from towerkeeper.terminal.onlooker import Frame, minutes
-from towerkeeper.terminal.palette import CYAN, GREEN, INK, MUTED, NIGHT, TRACK, YELLOW, style
 from towerkeeper.terminal.panels import heading, line
-from towerkeeper.terminal.scene import Scene
+from towerkeeper.terminal.side_view import SideView
+from towerkeeper.terminal.style import style
 
 LIGHTS_WIDTH, LIGHTS_ROWS = 13, 6
 PANELS_WIDTHS = (44, 72)
@@ -35,7 +36,7 @@ class Screen:
         width = min(max(columns // 2, PANELS_WIDTHS[0]), PANELS_WIDTHS[1], columns)
         beside = Padding(_panels(frame, max(width - GUTTER - 1, 2), rows), (0, 1, 0, GUTTER))
         body = Layout()
-        body.split_row(Layout(Scene(frame)), Layout(beside, size=width))
+        body.split_row(Layout(SideView(frame)), Layout(beside, size=width))
         screen = Layout()
         screen.split_column(
             Layout(self._title(frame), size=1),

@@ -13,8 +13,8 @@ from towerkeeper.store.history import read_history
 from towerkeeper.web.wire import checked, parse_object, read_object, reply
 
 if TYPE_CHECKING:
-    from towerkeeper.service import Service
-    from towerkeeper.sim.stage import Stage
+    from towerkeeper.mock.stage import Stage
+    from towerkeeper.service.wiring import Service
 
 
 class Seen(Struct):

@@ -9,8 +9,8 @@ from aiohttp import web
 from msgspec import Meta, Struct
 
 from towerkeeper.calibrate import COINS, Procedure, Step, findings, read_amount
-from towerkeeper.calibrate.person import Person
 from towerkeeper.games import installed_games
+from towerkeeper.mock.person import Person
 from towerkeeper.referee.orders import Pause
 from towerkeeper.rules import Refused
 from towerkeeper.store.calibration import Calibration, save_calibration
@@ -18,7 +18,7 @@ from towerkeeper.web.wire import checked, read_object, reply
 from towerkeeper_hw.samples import Sample
 
 if TYPE_CHECKING:
-    from towerkeeper.service import Service
+    from towerkeeper.service.wiring import Service
 
 ABANDONED_S = 1800.0
 

@@ -36,7 +36,7 @@ class Fall(Struct, frozen=True):
     points: list[Point]
 
 
-class Trace:
+class Lookback:
     """The last half minute of readings. The core's thread writes it; any thread may read `latest`."""
 
     def __init__(self) -> None:

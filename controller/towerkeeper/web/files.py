@@ -4,24 +4,37 @@ import hashlib
 from functools import partial
 from pathlib import Path
 
+import msgspec
 from aiohttp import hdrs, web
+
+from towerkeeper.games import installed_games
 
 STATIC = Path(__file__).with_name("static")
 CONTENT_TYPES = {".css": "text/css", ".html": "text/html", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 
 def file_routes() -> list[web.RouteDef]:
-    files = [path for path in STATIC.rglob("*") if path.suffix in CONTENT_TYPES]
+    folders = {name: game.page for name, game in installed_games().items() if game.page}
+    looks = {name: f"/static/games/{name}/look.js" for name in folders}
     return [
-        _route("/", STATIC / "index.html"),
-        *(_route(f"/static/{path.relative_to(STATIC)}", path) for path in files),
+        _route("/", (STATIC / "index.html").read_bytes(), "text/html"),
+        _route("/static/games/looks.json", msgspec.json.encode(looks), "application/json"),
+        *_folder_routes("/static", STATIC),
+        *(route for name, page in folders.items() for route in _folder_routes(f"/static/games/{name}", page)),
     ]
 
 
-def _route(address: str, path: Path) -> web.RouteDef:
-    body = path.read_bytes()
+def _folder_routes(address: str, folder: Path) -> list[web.RouteDef]:
+    return [
+        _route(f"{address}/{path.relative_to(folder)}", path.read_bytes(), CONTENT_TYPES[path.suffix])
+        for path in folder.rglob("*")
+        if path.suffix in CONTENT_TYPES
+    ]
+
+
+def _route(address: str, body: bytes, content_type: str) -> web.RouteDef:
     tag = f'"{hashlib.blake2s(body, digest_size=8).hexdigest()}"'
-    return web.get(address, partial(_send, body, CONTENT_TYPES[path.suffix], tag))
+    return web.get(address, partial(_send, body, content_type, tag))
 
 
 async def _send(body: bytes, content_type: str, tag: str, request: web.Request) -> web.Response:

@@ -10,15 +10,15 @@ import msgspec
 from aiohttp import WSCloseCode, web
 
 from towerkeeper.detect.events import Event
-from towerkeeper.view import View
+from towerkeeper.referee.view import View
 from towerkeeper.web.access import Access
-from towerkeeper.web.falls import Fall, Point, Trace
+from towerkeeper.web.falls import Fall, Lookback, Point
 from towerkeeper.web.limits import Limits
 from towerkeeper.web.page import KEY_REPLACED, Page, bound_buffer, message
 from towerkeeper_hw.samples import Sample
 
 if TYPE_CHECKING:
-    from towerkeeper.service import Service
+    from towerkeeper.service.wiring import Service
 
 # Enough for a tower that rocks twice a second; the page eases between them.
 FRAMES_PER_S = 20
@@ -39,7 +39,7 @@ class Live:
         self._pages: set[Page] = set()
         self._someone_came = asyncio.Event()
         self._watcher: asyncio.Task[None] | None = None
-        self._trace = Trace()
+        self._lookback = Lookback()
         self._serial = self._core.view.serial
         self._fall: Fall | None = None
         self._gauges: dict[str, bytes] = {}
@@ -88,7 +88,7 @@ class Live:
             self._pages.remove(page)
 
     def _start_watching(self) -> asyncio.Task[None]:
-        self._trace = Trace()
+        self._lookback = Lookback()
         # Subscribed before the first state is read, so that no move can slip between the two.
         stop_listening, stop_tapping = self._core.listen(self._hear), self._core.tap(self._sense)
 
@@ -120,7 +120,7 @@ class Live:
                 # Sent even if unchanged: a page that hears nothing knows that it is out of touch.
                 self._gauges.pop("health", None)
                 self._show("health", health=self._core.health(), tip_degrees=self._core.tip_degrees)
-            self._show("reading", **Point.of(self._trace.latest or 0.0, self._core.reading)._asdict())
+            self._show("reading", **Point.of(self._lookback.latest or 0.0, self._core.reading)._asdict())
             if stage := self._service.stage:
                 self._show("mock", mock=stage.look())
             await asyncio.sleep(1 / FRAMES_PER_S)
@@ -141,18 +141,18 @@ class Live:
     def _sense(self, samples: list[Sample]) -> None:
         """On the core's thread."""
         if samples:
-            self._trace.add(samples[-1].time_s, self._core.reading)
+            self._lookback.add(samples[-1].time_s, self._core.reading)
 
     def _hear(self, news: View | Event) -> None:
         """On the core's thread."""
         view, fall = self._core.view, None
         if view.serial != self._serial:
             self._serial = view.serial
-            self._trace.drop_fall()  # A start drops the detector, so no final line will come.
+            self._lookback.drop_fall()  # A start drops the detector, so no final line will come.
         # What comes down while people tidy or clear away must not replace the fall that they want to see.
         playing = view.state and not (view.state.over or view.paused)
-        if isinstance(news, Event) and (playing or self._trace.falling):
-            fall = self._trace.hear(news)
+        if isinstance(news, Event) and (playing or self._lookback.falling):
+            fall = self._lookback.hear(news)
         # The loop may close between the core's choosing to call this and its doing so.
         with contextlib.suppress(RuntimeError):
             self._loop.call_soon_threadsafe(self._spread, news)

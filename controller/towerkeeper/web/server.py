@@ -15,6 +15,7 @@ from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler, Middleware
 
 from towerkeeper.errors import UserError
+from towerkeeper.games.teeter_tower.routes import tile_routes
 from towerkeeper.rules import Malformed, Refused
 from towerkeeper.web import calibration
 from towerkeeper.web.access import Access, add_headers
@@ -24,11 +25,10 @@ from towerkeeper.web.files import file_routes
 from towerkeeper.web.key import ensure_key
 from towerkeeper.web.limits import BODY_BYTES, Door, Limits
 from towerkeeper.web.live import Live
-from towerkeeper.web.tiles import tile_routes
 from towerkeeper.web.wire import reply
 
 if TYPE_CHECKING:
-    from towerkeeper.service import Service
+    from towerkeeper.service.wiring import Service
 
 log = logging.getLogger(__name__)
 # aiohttp quotes a request that it cannot parse, key and all. That is the client's fault, and no news.

@@ -29,7 +29,7 @@ def plug_in(monkeypatch):
 
     rules = dataclasses.replace(tipsy.rules, name="copy", title="A Copy", begin=begin)
     judge = type("CopyJudge", (tipsy.judge,), {"rules": rules})
-    monkeypatch.setitem(installed_games(), "copy", dataclasses.replace(tipsy, judge=judge))
+    monkeypatch.setitem(installed_games(), "copy", dataclasses.replace(tipsy, judge=judge, page=None))
 
 
 def test_a_plug_in_game_gets_the_plain_look(plug_in, serving, screens):

@@ -1,6 +1,7 @@
 /** The frame around the four views, and the line that says when the table is out of touch. */
 
 import { h, say, set } from "./dom.js";
+import { loadLooks } from "./games/looks.js";
 import { connect, now, on } from "./live.js";
 import { icon } from "./parts/icons.js";
 import { toasts } from "./parts/toast.js";
@@ -98,4 +99,4 @@ on("link", () => {
 });
 on("state", route);
 addEventListener("hashchange", route);
-connect();
+loadLooks().finally(connect);

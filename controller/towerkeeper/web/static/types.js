@@ -25,10 +25,6 @@
  * @property {{label: string, moves: Move[]}[]} by_hand
  */
 
-/** @typedef {State & {rings: string[], piles: Record<string, number>, on_tower: number}} Tipsy */
-/** @typedef {State & {bag: number, stack: number[], tiles_goal: number, twisted_tiles: number}} Teeter */
-/** @typedef {State & {drinks: string[], round: number, levels: number, drinker: string | null, rolling: string[], finished: boolean}} Power */
-
 /** @typedef {{at: number, grams: number | null, tilt_degrees: number | null, lean_degrees: number}} Reading */
 /** @typedef {{event: string, at: number, grams: number, sure: boolean, final: boolean, why: string}} Sensed */
 /** @typedef {[at: number, grams: number | null, tilt: number | null, lean: number]} Point */

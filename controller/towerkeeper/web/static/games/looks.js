@@ -1,20 +1,19 @@
-/** How each game is shown. A game that is not listed, such as a plug-in, gets the plain look. */
+/** How each game is shown. One that brings no look, or whose look does not load, gets the plain one. */
 
+import { get } from "../api.js";
 import { plain } from "./plain.js";
-import { power } from "./power.js";
-import { teeter } from "./teeter.js";
-import { tipsy } from "./tipsy.js";
 
 /** @type {Map<string, import("./plain.js").Look<any>>} */
-const LOOKS = new Map(
-  Object.entries({ "tipsy-tower": tipsy, "teeter-tower": teeter, "tower-of-power": power }),
-);
+const looks = new Map();
 
-/** The page's own games come first, in its order. @template {{name: string}} G @param {G[]} games */
-export const inOrder = (games) => [
-  ...[...LOOKS.keys()].flatMap((name) => games.filter((game) => game.name === name)),
-  ...games.filter(({ name }) => !LOOKS.has(name)),
-];
+/** Call it once, before anything is drawn. */
+export async function loadLooks() {
+  /** @type {Record<string, string>} */
+  const addresses = await get("/static/games/looks.json");
+  const load = async (/** @type {string} */ game) =>
+    looks.set(game, { ...plain, ...(await import(addresses[game])).look });
+  await Promise.all(Object.keys(addresses).map((game) => load(game).catch(console.error)));
+}
 
 /** @param {string} game */
-export const lookOf = (game) => LOOKS.get(game) ?? plain;
+export const lookOf = (game) => looks.get(game) ?? plain;

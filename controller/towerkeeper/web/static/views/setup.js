@@ -2,7 +2,7 @@
 
 import { explain, get } from "../api.js";
 import { fill, h, redraw } from "../dom.js";
-import { inOrder, lookOf } from "../games/looks.js";
+import { lookOf } from "../games/looks.js";
 import { now, on } from "../live.js";
 import { recall, remember } from "../memory.js";
 import { orderButton, play } from "../orders.js";
@@ -135,7 +135,7 @@ export function setupView() {
     get("/api/games").then(
       ({ games }) => {
         failed = false;
-        redraw(body, [games, now.state?.players], () => form(inOrder(games)));
+        redraw(body, [games, now.state?.players], () => form(games));
       },
       (error) => {
         failed = true;

@@ -1,0 +1,21 @@
+"""Teeter Tower's bundle."""
+
+from pathlib import Path
+
+from towerkeeper.detect import Tower
+from towerkeeper.games import Game
+from towerkeeper.games.teeter_tower.judge import TeeterJudge
+from towerkeeper.games.teeter_tower.look import TeeterLook
+
+GAME = Game(
+    judge=TeeterJudge,
+    look=TeeterLook(),
+    tower=Tower(),
+    grams={"die": 3.6, "tile": 9.0, "capstone-tile": 9.0, "capstone-die": 3.6},
+    handfuls={"die": 12, "tile": 6},
+    page=Path(__file__).with_name("page"),
+    table=f"{__name__}.table:TeeterTable",
+    bots=f"{__name__}.bots:TeeterBots",
+    playlist=f"{__name__}.playlist:PLAYLIST",
+    scenery=f"{__name__}.scenery:TeeterScenery",
+)

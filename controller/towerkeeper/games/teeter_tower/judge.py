@@ -1,0 +1,203 @@
+"""Refereeing Teeter Tower: grams become tiles and dice."""
+
+from typing import Any, ClassVar
+
+from towerkeeper.games import (
+    Ask,
+    Call,
+    Change,
+    Choice,
+    Judge,
+    Mismatch,
+    Verdict,
+    call,
+    counted,
+    offer,
+    yes_or_no,
+)
+from towerkeeper.games.teeter_tower.rules import (
+    DICE,
+    DIFFICULTIES,
+    DRAW,
+    RULES,
+    Pass,
+    Redraw,
+    Teeter,
+    TeeterOptions,
+)
+from towerkeeper.rules import Fell, Move, Placed, Removed, Settled
+
+# A weight fits within this share of a die (the scale's error) plus this share of itself (pieces vary).
+SLACK_DICE = 0.2
+SLACK_SHARE = 0.04
+# Twice as far off, it is worth a question. Beyond that it is something else.
+WORTH_ASKING = 2.0
+
+_PROMPTS = {
+    "tile": "{turn}, draw four dice, roll them, and place a tile.",
+    "capstone-tile": "{turn}, place the capstone tile.",
+    "capstone-die": "{turn}, crown it with the capstone die.",
+    "settle": "Hands off!",
+}
+
+
+class TeeterJudge(Judge[Teeter]):
+    rules = RULES
+    variants: ClassVar[dict[str, dict[str, Any]]] = {
+        name.capitalize(): {"difficulty": name} for name in DIFFICULTIES
+    }
+
+    def load_grams(self, state: Teeter) -> float:
+        pieces = {
+            "tile": state.tiles_placed,
+            "die": DICE - state.bag,
+            "capstone-tile": state.phase in ("capstone-die", "settle"),
+            "capstone-die": state.phase == "settle",
+        }
+        return sum(count * self.grams[piece] for piece, count in pieces.items())
+
+    def weigh(self, state: Teeter, change: Change) -> Verdict:
+        if change.fell:
+            return self._fall(state, change)
+        # Players lift dice, and only off the top tile. If more went, the tower may have come down softly.
+        if -change.grams > (max(state.on_tile, 1) + 1) * self.grams["die"]:
+            return self._fall(state, change._replace(sure=False))
+        return self._by_hand(state, change)
+
+    def _by_hand(self, state: Teeter, change: Change) -> Verdict:
+        if self.negligible(change.grams):
+            return Call()
+        options = self._options(state)
+        misfits = [(self._misfit(change.grams, grams), choice) for grams, choice in options]
+        misfits.sort(key=lambda pair: pair[0])
+        fitting = [choice for misfit, choice in misfits if misfit <= 1]
+        if len(fitting) == 1 and change.sure:
+            return fitting[0].verdict
+        mismatch = Mismatch(_complaint(state, change.grams))
+        match fitting[:2] or [choice for misfit, choice in misfits[:2] if misfit <= WORTH_ASKING]:
+            case [only]:
+                return yes_or_no(f"{only.label}?", only.verdict, mismatch)
+            case [_, _] as both:
+                # Always the tile first, or the more dice: players without a screen must know which is Roll.
+                return Ask("Which was it?", tuple(choice for _, choice in options[::-1] if choice in both))
+        return mismatch
+
+    def _misfit(self, weighed: float, expected: float) -> float:
+        return abs(weighed - expected) / (SLACK_DICE * self.grams["die"] + SLACK_SHARE * abs(expected))
+
+    def _options(self, state: Teeter) -> list[tuple[float, Choice]]:
+        """All that may lawfully come or go now, with its weight."""
+        if state.phase == "settle":
+            return []
+        if state.phase != "dice":
+            return [(self.grams[state.phase], _placed(state.phase))]
+        die = self.grams["die"]
+        options = [(count * die, _placed("die", count)) for count in range(1, state.room + 1)]
+        options += [(-count * die, _taken_back(count)) for count in range(1, state.on_tile + 1)]
+        if state.on_tile and not (passed := RULES.apply(state, Pass())).over:
+            tile = passed.phase
+            options.append((self.grams[tile], offer("The next tile placed", Pass(), Placed(piece=tile))))
+        return options
+
+    def _fall(self, state: Teeter, change: Change) -> Verdict:
+        no_fall = self._by_hand(state, Change(change.grams))
+        lost, tile = _loss(state), _bare_tile(state)
+        if tile and self._misfit(change.grams, -self.grams[tile]) <= WORTH_ASKING:
+            die_fell = lost if state.bag < DICE else no_fall
+            return yes_or_no("Was it only the bare tile that came off?", call(Fell(piece="tile")), die_fell)
+        if lost is None:
+            return no_fall
+        if change.sure and change.grams < 0 and not self.negligible(change.grams) and state.bag < DICE:
+            return lost
+        return yes_or_no("Did a die fall? Look on the plate and on the lower tiles.", lost, no_fall)
+
+    def press(self, state: Teeter, weighing: bool) -> Verdict:
+        if state.on_tile:
+            return call(Pass())
+        return call(Redraw()) if state.phase == "tile" and weighing else None
+
+    def progress(self, state: Teeter) -> list[Choice]:
+        if state.phase == "settle":
+            return [offer("It stands", Settled())]
+        if state.phase != "dice":
+            return [_placed(state.phase)]
+        choices = [_placed("die", count) for count in range(1, state.room + 1)]
+        return [*choices, offer("Pass the bag", Pass()), _taken_back(1)] if state.on_tile else choices
+
+    def setbacks(self, state: Teeter) -> list[Choice]:
+        choices = [offer("A die fell", Fell(piece="die"))] if state.bag < DICE else []
+        return (
+            [*choices, offer("The bare tile slid off", Fell(piece="tile"))] if _bare_tile(state) else choices
+        )
+
+    def prompt(self, state: Teeter) -> str:
+        if state.phase != "dice":
+            return _PROMPTS[state.phase].format(turn=state.turn)
+        if not state.on_tile:
+            return f"{state.turn}, add the dice that fit: one at least."
+        more = "add more dice or " if state.room else ""
+        return f"{state.turn}, {more}press Roll to pass the bag."
+
+    def tell(self, before: Teeter, move: Move, after: Teeter) -> str:
+        match move:
+            case Pass():
+                return f"{before.turn} passed the bag." if after.bag else "The bag is empty."
+            case Redraw():
+                return f"Nothing fits: {before.turn} draws again."
+            case Placed():
+                move = Placed(piece="die" if before.phase == "dice" else before.phase, count=move.count)
+            case Removed():
+                return f"{before.turn} put {counted(move.count, 'die')} back in the bag."
+            case Fell():
+                return "A die fell." if after.over else "The bare tile slid off."
+        return super().tell(before, move, after)
+
+    @classmethod
+    def setup_steps(cls, options: TeeterOptions) -> list[str]:
+        goal, twisted = DIFFICULTIES[options.difficulty]
+        flips = {0: "Keep every tile plain side up.", goal: "Turn every tile twisted side up."}
+        return [
+            "Stand the base block in the middle of the plate. Keep the capstone tile and its die aside.",
+            f"Shake all {DICE} dice in the bag.",
+            f"Without looking, put {counted(6 - goal // 3, 'tile')} of each colour back in the box.",
+            flips.get(
+                twisted, f"Pick {twisted} of the {goal} tiles at random, and turn them twisted side up."
+            ),
+            "Shuffle the tiles into three stacks, one for each colour.",
+            "The last of you to have been on an escalator begins. Turns go to the left.",
+            "Centre the first tile. Square each later one with the tile below, or with its dotted lines.",
+            f"The scale counts the dice, {DRAW} a tile at most. It cannot see numbers, colours or spaces.",
+        ]
+
+
+def _placed(piece: str, count: int = 1) -> Choice:
+    return offer(f"{counted(count, piece).capitalize()} placed", Placed(piece=piece, count=count))
+
+
+def _taken_back(count: int) -> Choice:
+    return offer(f"{counted(count, 'die').capitalize()} taken back", Removed(piece="die", count=count))
+
+
+def _bare_tile(state: Teeter) -> str | None:
+    if state.phase == "capstone-die":
+        return "capstone-tile"
+    return "tile" if state.phase == "dice" and not state.on_tile else None
+
+
+def _loss(state: Teeter) -> Call | None:
+    """The call that a die fell, if one can have: on the first tile, only the one that was going on."""
+    if state.bag < DICE:
+        return call(Fell(piece="die"))
+    return call(Placed(piece="die"), Fell(piece="die")) if state.phase == "dice" else None
+
+
+def _complaint(state: Teeter, grams: float) -> str:
+    if grams < 0:
+        return f"The tower is {-grams:.0f} g short. Put back what was taken."
+    if state.phase == "settle":
+        return f"The finished tower gained {grams:.0f} g. Take that off."
+    if state.phase == "dice":
+        wanted = f"up to {counted(state.room, 'die')}" if state.room else "the next tile"
+    else:
+        wanted = counted(1, state.phase)
+    return f"The tower gained {grams:.0f} g, which is not {wanted}. Take that off."

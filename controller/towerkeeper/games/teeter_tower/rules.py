@@ -1,0 +1,148 @@
+"""Teeter Tower: together, stack tiles on dice up to the capstone, and drop no die."""
+
+from typing import ClassVar, Literal
+
+from towerkeeper.rules import Fell, Move, Options, Placed, Refused, Removed, Rules, Settled, State, one
+
+DICE = 42
+DRAW = 4
+# Tiles to place, and how many of them lie twisted side up.
+DIFFICULTIES = {"novice": (12, 0), "normal": (12, 3), "hard": (15, 6), "insane": (15, 15)}
+
+
+class Redraw(Move, frozen=True):
+    pass
+
+
+class Pass(Move, frozen=True):
+    pass
+
+
+class TeeterOptions(Options, frozen=True):
+    difficulty: Literal["novice", "normal", "hard", "insane"] = "novice"
+
+
+class Teeter(State, frozen=True, kw_only=True):
+    options: TeeterOptions
+    tiles_goal: int
+    twisted_tiles: int
+    bag: int = DICE
+    tiles_placed: int = 0
+    stack: tuple[int, ...] = ()
+    """How many dice stand on each tile, from the base up, without the capstone."""
+
+    height_unit: ClassVar[str] = "tiles"
+
+    @property
+    def height(self) -> int:
+        return self.tiles_placed + (self.phase in ("capstone-die", "settle") or bool(self.winners))
+
+    @property
+    def on_tile(self) -> int:
+        return self.stack[-1] if self.phase == "dice" else 0
+
+    @property
+    def room(self) -> int:
+        """How many more dice the top tile may take."""
+        return min(DRAW - self.on_tile, self.bag)
+
+
+def begin(players: tuple[str, ...], first: str, options: TeeterOptions) -> Teeter:
+    goal, twisted = DIFFICULTIES[options.difficulty]
+    return Teeter(
+        game=RULES.name,
+        players=players,
+        phase="tile",
+        turn=first,
+        options=options,
+        tiles_goal=goal,
+        twisted_tiles=twisted,
+    )
+
+
+def redraw(state: Teeter, _: Redraw) -> Teeter:
+    return state
+
+
+def place_tile(state: Teeter, move: Placed) -> Teeter:
+    one("tile", move)
+    return _stacked(state, (*state.stack, 0)).but(phase="dice")
+
+
+def add_dice(state: Teeter, move: Placed) -> Teeter:
+    _only_dice(move)
+    if move.count > state.room:
+        raise Refused(
+            f"At most {DRAW} dice stand on a tile. It has {state.on_tile}, and the bag {state.bag}."
+        )
+    return _stacked(state, (*state.stack[:-1], state.on_tile + move.count))
+
+
+def take_dice_back(state: Teeter, move: Removed) -> Teeter:
+    _only_dice(move)
+    if move.count > state.on_tile:
+        raise Refused(f"{move.count} cannot go back to the bag: this tile has {state.on_tile}.")
+    return _stacked(state, (*state.stack[:-1], state.on_tile - move.count))
+
+
+def pass_bag(state: Teeter, _: Pass) -> Teeter:
+    if not state.on_tile:
+        raise Refused("Add at least one die before you pass the bag.")
+    if state.tiles_placed == state.tiles_goal:
+        return state.next_turn("capstone-tile")
+    return state.next_turn("tile") if state.bag else state.won_by(())
+
+
+def place_capstone_tile(state: Teeter, move: Placed) -> Teeter:
+    one("capstone-tile", move)
+    return state.but(phase="capstone-die")
+
+
+def place_capstone_die(state: Teeter, move: Placed) -> Teeter:
+    one("capstone-die", move)
+    return state.but(phase="settle")
+
+
+def settle(state: Teeter, _: Settled) -> Teeter:
+    return state.won_by(state.players)
+
+
+def fall(state: Teeter, move: Fell) -> Teeter:
+    if move.piece in (None, "die") or (move.piece, state.phase) == ("capstone-die", "settle"):
+        if state.bag == DICE:
+            raise Refused("No die is on the tower, so none can fall.")
+        return state.won_by(())
+    if move.count == 1 and move.piece in ("tile", "capstone-tile") and state.phase == "capstone-die":
+        return state.but(phase="capstone-tile")
+    if move.count == 1 and move.piece == "tile" and state.phase == "dice" and not state.on_tile:
+        return _stacked(state, state.stack[:-1]).but(phase="tile")
+    raise Refused("What falls is a die, or the one bare tile on top.")
+
+
+def _only_dice(move: Placed | Removed) -> None:
+    if move.piece not in (None, "die"):
+        raise Refused(f"Until the bag is passed only dice come and go, not {move.piece!r}.")
+
+
+def _stacked(state: Teeter, stack: tuple[int, ...]) -> Teeter:
+    return state.but(stack=stack, tiles_placed=len(stack), bag=DICE - sum(stack))
+
+
+RULES: Rules[Teeter] = Rules(
+    name="teeter-tower",
+    title="Teeter Tower",
+    players=range(1, 5),
+    options=TeeterOptions,
+    begin=begin,
+    table={
+        ("tile", Redraw): redraw,
+        ("tile", Placed): place_tile,
+        ("dice", Placed): add_dice,
+        ("dice", Removed): take_dice_back,
+        ("dice", Pass): pass_bag,
+        ("capstone-tile", Placed): place_capstone_tile,
+        ("capstone-die", Placed): place_capstone_die,
+        ("settle", Settled): settle,
+        **{(phase, Fell): fall for phase in ("tile", "dice", "capstone-tile", "capstone-die", "settle")},
+    },
+)

@@ -1,0 +1,25 @@
+"""What people do at a table of Tipsy Tower, in recorded scenes."""
+
+from random import Random
+
+from towerkeeper.sim import CASES, Act, Case, Playlist, VirtualTable, mostly_placing
+
+
+def _ordinary(table: VirtualTable, rng: Random) -> Act:
+    direction = table.aim(rng, skill=0.0).point
+    point = direction * rng.uniform(0.5, 1.0)
+    return mostly_placing(rng, {"spot": {"x": point.real, "y": point.imag}}, lifts=0.06)
+
+
+def _leaning(rng: Random) -> list[Act]:
+    stay: list[Act] = [("wait", {"seconds": rng.uniform(5, 20)}), ("bump", {}), ("place", {})]
+    return [("lean", {"degrees": rng.uniform(8, 13)}), *stay, ("lean", {"degrees": 0})]
+
+
+PLAYLIST = Playlist(
+    {"pawn": (1.2, 2.6)},
+    _ordinary,
+    CASES
+    | {"leaning": Case(_leaning), "tips": Case(lambda rng: [("tip", {"degrees": rng.uniform(10, 20)})])},
+    options=({}, {}, {"ball": False}, {"rings": "challenge"}),
+)

@@ -1,0 +1,243 @@
+"""Refereeing Tower of Power: a drink weighs whatever it does, so each level is weighed as it goes on."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from towerkeeper.games import Ask, Call, Change, Choice, Judge, Mismatch, Verdict, call, offer, yes_or_no
+from towerkeeper.games.tower_of_power.rules import (
+    COASTER,
+    LEVELS,
+    RULES,
+    SOFT_LEVELS,
+    Drinking,
+    Finished,
+    Power,
+    PowerOptions,
+    Raced,
+    Rebuilt,
+    Skip,
+)
+from towerkeeper.rules import Fell, Move, Placed, Removed, Roll
+
+BUILT = Placed(piece="level")
+TAKEN = Removed(piece="level")
+
+# Bar coasters differ, and soak up drink: from half the calibrated weight to twice it, it is a coaster.
+COASTER_RANGE = (0.5, 2.0)
+# Noted while the tower is down, if the scale no longer knows what it weighed before.
+_ADRIFT = "adrift"
+
+
+class PowerJudge(Judge[Power]):
+    rules = RULES
+    variants: ClassVar[dict[str, dict[str, Any]]] = {
+        "Standard": {},
+        "Soft drinks": {"soft": True},
+        "Standard, with your own dice": {"die": "box"},
+        "Soft drinks, with your own dice": {"soft": True, "die": "box"},
+    }
+    table_moves = (*Judge.table_moves, Rebuilt)
+
+    def load_grams(self, state: Power) -> float | None:
+        known = [grams for level in range(state.levels) if (grams := self._weight(level + 1)) is not None]
+        return sum(known) if len(known) == state.levels and state.phase != "rebuild" else None
+
+    def weigh(self, state: Power, change: Change) -> Verdict:
+        if state.round == 3:
+            return self._race(state, change)
+        if state.phase == "rebuild":
+            back = _ADRIFT not in self.notes and self.negligible(change.grams) and not change.fell
+            return call(Rebuilt()) if back else None
+        if change.fell and state.levels:
+            fall = Call((Fell(),), leftover_grams=change.grams)
+            no_fall = self.weigh(state, Change(change.grams))
+            return fall if change.sure else yes_or_no("Did the tower fall?", fall, no_fall)
+        if self.negligible(change.grams):
+            return Call()
+        return self._gain(state, change.grams) if change.grams > 0 else self._loss(state, -change.grams)
+
+    def _gain(self, state: Power, grams: float) -> Verdict:
+        if state.round == 1 and (self._like_coaster(grams) or not _is_coaster(state.levels + 1)):
+            return _on_a_six(state, BUILT)
+        if state.round == 2 and self._may_have_stuck(state) and self._like_coaster(grams):
+            return Call()
+        wanted = "a coaster" if state.round == 1 else "a level coming off"
+        mismatch = Mismatch(f"The tower gained {grams:.0f} g, which is not {wanted}. Take that off.")
+        if _is_coaster(state.levels) or state.levels < len(LEVELS) * (state.round - 1):
+            return mismatch
+        # A cup is on top, and has only just gone on. Between sixes, nothing but filling it is likely.
+        filled = Call()
+        return filled if state.phase == "roll" else yes_or_no("Was the top cup filled?", filled, mismatch)
+
+    def _may_have_stuck(self, state: Power) -> bool:
+        """The top coaster may have left unnoticed with its cup, if the scale never weighed that cup."""
+        return _is_coaster(state.levels) and self._weight(state.levels + 1) is None
+
+    def _loss(self, state: Power, grams: float) -> Verdict:
+        if state.round == 1:
+            return Mismatch(f"The tower is {grams:.0f} g short. Put back what was taken.")
+        top = self._weight(state.levels)
+        if top is None:
+            fits = self._like_coaster(grams) or not _is_coaster(state.levels)
+        else:
+            fits = self.negligible(grams - top)
+        if fits:
+            return _on_a_six(state, TAKEN)
+        if top is not None and _is_coaster(state.levels - 1) and self._like_coaster(grams - top):
+            return Mismatch("The coaster came up with the cup. Put the coaster back.")
+        drink = state.drinks[state.levels - 1]
+        mismatch = Mismatch(f"The tower lost {grams:.0f} g, which is not the {drink}. Put that back.")
+        if isinstance(taken := _on_a_six(state, TAKEN), Mismatch):
+            return mismatch
+        return yes_or_no(f"The weight is odd. Is the {drink} off, and nothing else?", taken, mismatch)
+
+    def _race(self, state: Power, change: Change) -> Verdict:
+        if state.phase != "race" or state.finished or change.fell:
+            return Call()
+        if change.grams < 0 or self.negligible(change.grams):
+            return None
+        if (full := self._weight(1)) is None or self._like_coaster(change.grams):
+            return yes_or_no(
+                f"Something is back on the plate. Has {state.drinker} finished?", call(Finished()), None
+            )
+        return call(Finished()) if change.grams <= full / 2 else None
+
+    def _like_coaster(self, grams: float) -> bool:
+        return COASTER_RANGE[0] <= grams / self.grams[COASTER] <= COASTER_RANGE[1]
+
+    def _weight(self, level: int) -> float | None:
+        return self.notes.get(str(level))
+
+    def note(self, state: Power, moves: Sequence[Move], grams: float | None) -> None:
+        top = str(state.levels)
+        if state.phase != "rebuild":
+            self.notes.pop(_ADRIFT, None)
+        if any(isinstance(move, Placed) for move in moves):
+            self.notes.pop(top, None)
+            if grams is not None:
+                self.notes[top] = grams
+        elif grams is None and Rebuilt() in moves:
+            self.notes.clear()  # The scale did not see it come back to its weight: drinks were spilt.
+        elif not moves and grams and top in self.notes and not _is_coaster(state.levels):
+            self.notes[top] += grams
+
+    def lose_track(self, state: Power) -> None:
+        if state.phase == "rebuild":
+            self.notes[_ADRIFT] = 1
+
+    def press(self, state: Power, weighing: bool) -> Verdict:
+        match state.phase:
+            case "roll":
+                return _who_rolled(state) if state.options.die == "box" else call(Roll())
+            case "rebuild":
+                return call(Rebuilt())
+            case "ready":
+                return call(Drinking())
+            case "race" if state.finished:
+                return Ask("Who was the last still rolling?", (*_losers(state.rolling), offer("Not yet")))
+            case "race":
+                return call(Finished())
+        return None
+
+    def seat_press(self, state: Power, player: str) -> Verdict:
+        if player == state.drinker:
+            return None if state.finished else self.press(state, weighing=True)
+        if state.phase == "roll" or player in state.rolling:
+            return call(Roll(face=6 if state.options.die == "box" else None, player=player))
+        return None
+
+    def progress(self, state: Power) -> Sequence[Choice]:
+        match state.phase:
+            case "roll":
+                return _sixes(state) if state.options.die == "box" else [offer("Roll", Roll())]
+            case "build":
+                return [offer("Level built", BUILT)]
+            case "take":
+                return [offer("Level taken", TAKEN)]
+            case "rebuild":
+                return [offer("Rebuilt", Rebuilt())]
+            case "ready":
+                return [offer("Start the race", Drinking())]
+        losers = _losers([player for player in state.players if player in (state.drinker, *state.rolling)])
+        return losers if state.finished else [offer("Finished", Finished()), *losers]
+
+    def setbacks(self, state: Power) -> list[Choice]:
+        if state.round == 3:
+            return [offer("Skip the race", Skip())]
+        return [offer("The tower fell", Fell())] if state.levels and state.phase != "rebuild" else []
+
+    def prompt(self, state: Power) -> str:
+        match state.phase:
+            case "roll":
+                return f"{state.turn}, roll. A six {'builds' if state.round == 1 else 'takes'} a level."
+            case "build" if _is_coaster(state.levels + 1):
+                return f"{state.turn}, put a coaster on."
+            case "build":
+                return f"{state.turn}, choose the {state.drinks[state.levels]} and stand it on the tower."
+            case "take":
+                return f"{state.turn}, take the {state.drinks[state.levels - 1]} off."
+            case "rebuild" if _ADRIFT in self.notes:
+                return f"Build the tower back up to level {state.levels}, then press Roll."
+            case "rebuild":
+                return f"Build the tower back up to level {state.levels}. Press Roll if it weighs less now."
+            case "ready":
+                return f"{state.drinker}, press Roll to start the race, or both buttons to skip it."
+        return f"Roll for a six: {', '.join(state.rolling)}."
+
+    def tell(self, before: Power, move: Move, after: Power) -> str:
+        match move:
+            case Placed():
+                return f"{before.turn} built level {after.levels}: {after.drinks[before.levels]}."
+            case Removed():
+                safe = " Safe!" if _is_coaster(before.levels) else ""
+                return f"{before.turn} took the {before.drinks[after.levels]}.{safe}"
+            case Roll():
+                return super().tell(before, move, after)
+        sentences: dict[type[Move], str] = {
+            Fell: "The tower fell.",
+            Rebuilt: "The tower stands again.",
+            Drinking: "The race is on.",
+            Finished: f"{before.drinker} has finished.",
+            Skip: "The race is off.",
+        }
+        return sentences.get(type(move), "")
+
+    def result(self, state: Power) -> str:
+        return f"{state.losers[0]} loses the race." if state.losers else "Nobody loses."
+
+    @classmethod
+    def setup_steps(cls, options: PowerOptions) -> list[str]:
+        drinks = ", ".join((SOFT_LEVELS if options.soft else LEVELS)[::2])
+        return [
+            "Clear the plate, and keep spills away from the electronics.",
+            f"Have three coasters and four cups that stack safely, for: {drinks}. Agree on their sizes.",
+            "Give everyone a die." if options.die == "box" else "For the race, have a phone or a die each.",
+            "The loser's forfeit is a small extra drink, for those who want one.",
+            "Nobody has to drink. Water is as good as anything, and any drink may be left without a word.",
+            "Push nobody to drink, or to drink fast. End the game if someone feels ill. Whoever drinks "
+            "alcohol does not drive.",
+        ]
+
+
+def _is_coaster(level: int) -> bool:
+    return level > 0 and LEVELS[level - 1] == COASTER
+
+
+def _on_a_six(state: Power, move: Move) -> Verdict:
+    if state.phase != "roll":
+        return call(move)
+    early = Mismatch("A level moved, but nobody has rolled a six. Put the tower back as it was.")
+    return _who_rolled(state, move, otherwise=early) if state.options.die == "box" else early
+
+
+def _who_rolled(state: Power, *then: Move, otherwise: Verdict = None) -> Ask:
+    return Ask("Who rolled the six?", (*_sixes(state, *then), Choice("Nobody", otherwise)))
+
+
+def _sixes(state: Power, *then: Move) -> list[Choice]:
+    """In seat order, so that the pips on the die name the seat."""
+    return [offer(f"{name} rolled a six", Roll(face=6, player=name), *then) for name in state.players]
+
+
+def _losers(players: Sequence[str]) -> list[Choice]:
+    return [offer(f"{name} lost", Raced(loser=name)) for name in players]

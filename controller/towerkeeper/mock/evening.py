@@ -1,0 +1,91 @@
+"""The whole service on mock hardware and a virtual clock."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Self
+
+from towerkeeper.config import Config
+from towerkeeper.mock.stage import Stage
+from towerkeeper.referee.orders import Order, Play
+from towerkeeper.referee.view import View
+from towerkeeper.rules import Start
+from towerkeeper.service.core import Core
+from towerkeeper.service.scribe import AtOnce
+from towerkeeper.service.wiring import Service, mock_stage
+from towerkeeper.store.calibration import Calibration
+from towerkeeper_hw.clock import VirtualClock
+
+LONGEST_STEP_S = 0.015
+BOOT_S = 1.5
+
+
+class Evening:
+    def __init__(
+        self,
+        folder: Path,
+        config: Config | None = None,
+        seed: int = 0,
+        calibration: Calibration | None = None,
+        stage: Callable[[Config, VirtualClock, int], Stage] = mock_stage,
+    ) -> None:
+        """Without a `calibration` it has the one in `folder`, or else the mock's true one."""
+        self.clock = VirtualClock()
+        self.shut_down = False
+        self._folder, self._config = folder, config or Config()
+        self.stage = stage(self._config, self.clock, seed)
+        self._boot()
+        if calibration:
+            self.core.recalibrate(calibration)
+        self.wait(BOOT_S)
+
+    @property
+    def core(self) -> Core:
+        return self.service.core
+
+    @property
+    def view(self) -> View:
+        return self.core.view
+
+    def step(self) -> None:
+        due = self.service.rig.poll()
+        self.service.step()
+        self.clock.sleep(min(due - self.clock.now(), LONGEST_STEP_S))
+
+    def wait(self, seconds: float) -> None:
+        until = self.clock.now() + seconds
+        while self.clock.now() < until:
+            self.step()
+
+    def order(self, order: Order) -> View:
+        """As a phone does. Raises `Refused`."""
+        reply = self.core.submit(order)
+        while not reply.done():
+            self.step()
+        return reply.result()
+
+    def start(self, game: str, *players: str, seed: int | None = None, **options: Any) -> View:
+        return self.order(Play(Start(game, players, first=players[0], seed=seed, options=options)))
+
+    def restart(self, meanwhile: Callable[[], object] = lambda: None, off_s: float = 5.0) -> None:
+        """The service stops and starts. The table stays as it is, but for what happens `meanwhile`."""
+        self.service.close()
+        meanwhile()
+        self.clock.sleep(off_s)
+        self._boot()
+
+    def close(self) -> None:
+        self.service.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _boot(self) -> None:
+        self.service = Service(
+            self._config, self._folder, self.stage, writer=AtOnce(), shut_down=self._note_shut_down
+        )
+
+    def _note_shut_down(self) -> None:
+        self.shut_down = True

@@ -1,0 +1,173 @@
+"""What `--mock` stands on: emulated chips, the current game's virtual table, and any bots."""
+
+import logging
+import threading
+from collections import deque
+from collections.abc import Mapping
+from random import Random
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from towerkeeper.errors import UserError, plainly
+from towerkeeper.games import find_game, installed_games
+from towerkeeper.referee.view import View
+from towerkeeper.rules import Match, Refused, Start, State
+from towerkeeper.sim.bots import TAP_S, Bots, Script, Turn
+from towerkeeper.sim.table import VirtualTable
+from towerkeeper_hw.clock import Clock
+from towerkeeper_hw.config import RigConfig
+from towerkeeper_hw.mock.rig import FAULTS, MockRig
+from towerkeeper_hw.outputs import Outputs
+from towerkeeper_hw.world import Sensed
+
+log = logging.getLogger(__name__)
+
+BOTS_THINK_EVERY_S = 0.05
+
+
+class _Order(Struct, tag_field="do", tag=lambda name: name[1:].lower(), forbid_unknown_fields=True):
+    pass
+
+
+class _Press(_Order):
+    button: Annotated[str, Meta(max_length=20)] = "roll"
+    seconds: Annotated[float, Meta(gt=0, le=60)] = TAP_S
+
+
+class _Fault(_Order):
+    name: Annotated[str, Meta(max_length=40)]
+
+
+class _Repair(_Order):
+    pass
+
+
+class _Bots(_Order):
+    seats: Literal["all"] | tuple[str, ...] = "all"
+
+
+class Stage:
+    """Any thread may use it. It is told the game only to set the table, and tells the referee nothing."""
+
+    def __init__(
+        self, config: RigConfig, clock: Clock, seed: int, grams: Mapping[str, Mapping[str, float]]
+    ) -> None:
+        """`grams` is what each game's pieces truly weigh."""
+        self._clock, self._seed, self.grams = clock, seed, grams
+        self._lock = threading.RLock()
+        self.view = View()
+        self.turns: deque[Turn] = deque(maxlen=100)
+        """What the bots have done lately. A reader may take them away."""
+        self._seats: tuple[str, ...] = ()
+        self._script: Script[Turn] | None = None
+        self._thought_at = 0.0
+        rules = next(iter(installed_games().values())).rules
+        nobody = tuple(str(seat) for seat in range(rules.players[0]))
+        self.set_table(Match.start(rules, Start(rules.name, nobody, seed=0)).state)
+        self.chips = MockRig(config, self, clock, seed)
+
+    def sense(self, time_s: float) -> Sensed:
+        with self._lock:
+            return self.table.sense(time_s)
+
+    def see(self, view: View) -> None:
+        with self._lock:
+            if view.state and view.serial != self.view.serial:
+                self.set_table(view.state)
+            self.view = view
+
+    def step(self, now: float) -> None:
+        if not self.bots_playing or now - self._thought_at < BOTS_THINK_EVERY_S:
+            return
+        self._thought_at = now
+        with self._lock:
+            try:
+                self._play()
+            except StopIteration as done:
+                self._script = None
+                self.turns.append(done.value)
+            except (ValueError, Refused) as error:
+                log.warning("The bots leave their seats: the table is not as the game has it. %s", error)
+                self._script, self._seats = None, ()
+
+    def do(self, fields: dict[str, Any]) -> None:
+        """One act of POST /api/mock."""
+        name = fields.get("do")
+        try:
+            with self._lock:
+                if name in ("press", "fault", "repair", "bots"):
+                    self._obey(msgspec.convert(fields, _Press | _Fault | _Repair | _Bots))
+                elif isinstance(name, str):
+                    self.table.do(name, **{key: value for key, value in fields.items() if key != "do"})
+                else:
+                    raise ValueError('An act is a JSON object such as {"do": "bump"}.')
+        except (ValueError, msgspec.ValidationError) as error:
+            raise UserError(plainly(error)) from error
+
+    def look(self) -> dict[str, Any]:
+        """GET /api/mock."""
+        shown = self.outputs()
+        with self._lock:
+            return {
+                "die": {"pips": shown.pips, "colour": shown.colour},
+                "rings": list(shown.rings),
+                "buzzer": shown.buzzer,
+                "display": shown.display,
+                "strip": shown.strip,
+                "faults": self.chips.faults,
+                "all_faults": FAULTS,
+                "acts": self.table.acts,
+                "bots": self._seats,
+                "table": self.table.picture(),
+            }
+
+    @property
+    def bots_playing(self) -> bool:
+        state = self.view.state
+        return self._script is not None or bool(self._seats and state and not state.over)
+
+    def now(self) -> float:
+        return self._clock.now()
+
+    def press(self, button: str, seconds: float) -> None:
+        for each in ("roll", "undo") if button == "both" else (button,):
+            self.chips.press(each, seconds)
+
+    def outputs(self) -> Outputs:
+        return self.chips.outputs()
+
+    def _obey(self, order: _Order) -> None:
+        match order:
+            case _Press():
+                self.press(order.button, order.seconds)
+            case _Fault():
+                self.chips.inject(order.name)
+            case _Repair():
+                self.chips.repair()
+            case _Bots():
+                players = self.view.state.players if self.view.state else ()
+                seats = players if order.seats == "all" else order.seats
+                if strangers := [name for name in seats if name not in players]:
+                    raise ValueError(f"Nobody in this game is called {strangers[0][:64]!r}.")
+                self._seats = tuple(name for name in players if name in seats)
+
+    def _play(self) -> None:
+        view, state = self.view, self.view.state
+        if self._script is None:
+            if not state or state.turn not in self._seats or view.paused or view.menu or self.table.busy:
+                return
+            if (view.question or view.mismatch) and self._seats != state.players:
+                return  # That is for the people at the table to settle.
+            self.table.deeds.clear()
+            self._script = self._bots.turn(state)
+        next(self._script)
+
+    def set_table(self, state: State) -> None:
+        game = find_game(state.game)
+        self.table: VirtualTable = game.table(state, self.grams[state.game], self._seed)
+        rng = Random(f"{self._seed} bots {self.view.serial}")
+        self._bots: Bots[Any, Any] = game.bots(game.rules, self.table, self, rng)
+        self._script = None
+        self._seats = ()

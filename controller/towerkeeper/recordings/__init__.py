@@ -1,0 +1,1 @@
+"""Internal: recordings: reading and writing them, other loggers' files, the black box, scores and plots."""

@@ -1,0 +1,127 @@
+"""Internal: a recording, which is a folder or one bare CSV, read as a stream in time order."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping
+from itertools import chain, repeat
+from operator import itemgetter
+from pathlib import Path
+from typing import Any
+
+from towerkeeper.detect.events import Memory, Settings
+from towerkeeper.errors import UserError
+from towerkeeper.games import Game, find_game, installed_games
+from towerkeeper.recordings.layout import UNIX_S, Hints
+from towerkeeper.recordings.setup import SETUP_FILE, Setup, convert, read_setup_fields
+from towerkeeper.recordings.table import Columns, SampleTable
+from towerkeeper.rules import Refused
+from towerkeeper_hw.samples import ImuSample, LoadSample, Sample
+
+_time = itemgetter(0)
+
+
+class Recording:
+    """Can be read once. `given` holds keys of `recording.toml`, and overrides them."""
+
+    def __init__(
+        self, path: Path, given: Mapping[str, Any] | None = None, hints: Hints | None = None
+    ) -> None:
+        self.path = path.parent if path.name == SETUP_FILE else path
+        files = _files(self.path)
+        self.setup, self.game = _setup(self.path, given or {})
+        hints = (hints or Hints())._replace(has_counts_per_gram=self.setup.counts_per_gram is not None)
+        if hints.columns and len(files) > 1:
+            raise UserError(f"--columns is for one file, and {path} has two. Mend their headers instead.")
+        self._tables = [SampleTable(file, hints) for file in files]
+        holds = [table.layout.holds for table in self._tables if table.layout]
+        _check_content(self.path, holds, self.setup)
+        self.settings = Settings(
+            tower=self.game.tower,
+            piece_grams=self.setup.piece_grams,
+            counts_per_gram=(self.setup.counts_per_gram or 1.0) if "counts" in holds else 1.0,
+            tip_degrees=self.setup.tip_degrees,
+        )
+        self.memory = Memory(up=self.setup.up, gyro_bias_dps=self.setup.gyro_bias_dps)
+        self.size_bytes = sum(file.stat().st_size for file in files)
+
+    @property
+    def bytes_read(self) -> int:
+        return sum(table.file.bytes_read for table in self._tables)
+
+    @property
+    def notes(self) -> list[str]:
+        """The rows that were skipped so far."""
+        return [note for table in self._tables for note in table.notes]
+
+    def batches(self) -> Iterator[list[Sample]]:
+        """Both sensors' samples in time order, a few thousand at a time."""
+        begun = [(table, next(runs, None), runs) for table in self._tables for runs in [table.columns()]]
+        started = [(table, first, runs) for table, first, runs in begun if first]
+        if not started:
+            raise UserError(" ".join([f"{self.path} holds no samples.", *self.notes]))
+        starts = [first[0][0] for _, first, _ in started]
+        if min(starts) <= UNIX_S < max(starts):
+            raise UserError(f"{self.path}: one file has Unix times and one has not. They must share a clock.")
+        dated = min(starts) > UNIX_S or all(t.layout and t.layout.clock_times for t, _, _ in started)
+        origin = min(starts) if dated else 0.0
+        return _merged([map(_samples, chain([first], runs), repeat(origin)) for _, first, runs in started])
+
+
+def _files(path: Path) -> list[Path]:
+    """The IMU's first: of two samples with one time, it goes first."""
+    try:
+        saved = {file.name.lower(): file for file in path.iterdir()}
+    except NotADirectoryError:
+        return [path]
+    except OSError as error:
+        raise UserError(f"Cannot read the recording {path}: {error.strerror}.") from error
+    files = [saved.get(name) or saved.get(f"{name}.gz") for name in ("imu.csv", "load.csv")]
+    if not any(files):
+        raise UserError(f"{path} has no load.csv and no imu.csv. Name a recording's folder, or one CSV file.")
+    return [file for file in files if file]
+
+
+def _setup(path: Path, given: Mapping[str, Any]) -> tuple[Setup, Game]:
+    file = path / SETUP_FILE
+    saved = read_setup_fields(file) if file.exists() else {}
+    fields = saved | {key: value for key, value in given.items() if value is not None}
+    place = file if file.exists() else path
+    if "game" not in fields:
+        lack = "names no game" if file.exists() else f"has no {SETUP_FILE} to name its game"
+        raise UserError(f"{place} {lack}. Pass --game with one of {', '.join(installed_games())}.")
+    try:
+        game = find_game(str(fields["game"]))
+        return convert({"piece_grams": min(game.grams.values())} | fields, Setup), game
+    except (Refused, ValueError) as error:
+        raise UserError(f"{place}: {str(error).rstrip('.')}.") from error
+
+
+def _check_content(path: Path, holds: list[str], setup: Setup) -> None:
+    if len(holds) == 2 and holds.count("imu") != 1:
+        raise UserError(f"{path}: load.csv must hold weights, and imu.csv the six axes.")
+    if "counts" in holds and setup.counts_per_gram is None:
+        raise UserError(
+            f"{path} holds the scale's counts, but not what a gram is. "
+            f"Pass --counts-per-gram, or set counts_per_gram in {SETUP_FILE}."
+        )
+
+
+def _samples(columns: Columns, origin: float) -> list[Sample]:
+    times, *values = columns
+    rows = zip([time - origin for time in times] if origin else times, *values, strict=True)
+    kind: Any = LoadSample if len(values) == 1 else ImuSample
+    # What `kind._make` does, without a Python call for each row.
+    return list(map(tuple.__new__, repeat(kind), rows))
+
+
+def _merged(streams: list[Iterator[list[Sample]]]) -> Iterator[list[Sample]]:
+    waiting = [next(stream, []) for stream in streams]
+    while any(waiting):
+        horizon = min(run[-1].time_s for run in waiting if run)
+        batch: list[Sample] = []
+        for index, run in enumerate(waiting):
+            due = bisect_right(run, horizon, key=_time)
+            batch += run[:due]
+            waiting[index] = run[due:]
+        batch.sort(key=_time)
+        yield batch
+        waiting = [run or next(stream, []) for run, stream in zip(waiting, streams, strict=True)]

@@ -1,0 +1,92 @@
+"""Internal: `recording.toml`, which says what was on the table and how to read the sensors."""
+
+import difflib
+import json
+import math
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from towerkeeper.errors import UserError
+from towerkeeper.recordings.text import read_text
+
+FORMAT = 1
+SETUP_FILE = "recording.toml"
+TRUTH_FILE = "truth.jsonl"
+
+TIP_DEGREES = (4, 80)
+"""The least and the most that a tip can be."""
+
+# The bounds also keep out nan and inf, which TOML, JSON and the command line all let in.
+Grams = Annotated[float, Meta(ge=0.001, le=100_000)]
+CountsPerGram = Annotated[float, Meta(ge=-1e9, le=1e9)]
+TipDegrees = Annotated[float, Meta(ge=TIP_DEGREES[0], le=TIP_DEGREES[1])]
+_Part = Annotated[float, Meta(ge=-1e4, le=1e4)]
+
+_S = TypeVar("_S", bound=Struct)
+
+
+class Setup(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    format: int = FORMAT
+    game: str
+    piece_grams: Grams
+    """The lightest piece."""
+    counts_per_gram: CountsPerGram | None = None
+    tip_degrees: TipDegrees = 14.0
+    up: tuple[_Part, _Part, _Part] | None = None
+    gyro_bias_dps: tuple[_Part, _Part, _Part] | None = None
+
+    def __post_init__(self) -> None:
+        if self.counts_per_gram is not None and abs(self.counts_per_gram) < 1e-6:
+            raise ValueError("counts_per_gram cannot be 0")
+        if self.up is not None and math.hypot(*self.up) < 1e-6:
+            raise ValueError("up must point somewhere")
+
+    def as_toml(self) -> str:
+        # JSON spells these strings, numbers and lists as TOML does.
+        fields = msgspec.structs.asdict(self).items()
+        return "".join(f"{key} = {json.dumps(value)}\n" for key, value in fields if value is not None)
+
+
+def read_setup_fields(path: Path) -> dict[str, Any]:
+    """The file's keys, unchecked, since options may still add to them."""
+    text = read_text(path)
+    try:
+        fields = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        # Quoted, since what is wrong may be a character that cannot be seen.
+        line = re.search(r"at line (\d+)", str(error))
+        quoted = ": " + ascii(text.split("\n")[int(line[1]) - 1][:80]) if line else ""
+        raise UserError(f"{path}: {error}{quoted}.") from error
+    check_format(path, fields, FORMAT)
+    return fields
+
+
+def check_format(path: Path, fields: object, known: int) -> None:
+    version = fields.get("format", known) if isinstance(fields, dict) else known
+    if isinstance(version, int | float) and version > known:
+        raise NewerFormat(
+            f"{path} is in format {version}, and this version reads format {known}. Upgrade Towerkeeper."
+        )
+
+
+class NewerFormat(UserError):
+    """A later version wrote the file, so this one must leave it alone."""
+
+
+def convert(fields: object, kind: type[_S]) -> _S:
+    """Raises a ValueError that starts with the key at fault."""
+    for key in fields if isinstance(fields, dict) else ():
+        if key not in kind.__struct_fields__:
+            near = difflib.get_close_matches(key.lower(), kind.__struct_fields__, n=1)
+            hint = f"it may be {near[0]}" if near else f"the keys are {', '.join(kind.__struct_fields__)}"
+            raise ValueError(f"unknown key {key[:40]!r} ({hint})")
+    try:
+        return msgspec.convert(fields, kind, strict=False)
+    except msgspec.ValidationError as error:
+        problem, _, place = str(error).partition(" - at `$.")
+        raise ValueError(f"{place.rstrip('`')}: {problem}" if place else problem) from error

@@ -1,0 +1,1 @@
+"""Internal: the running service: its wiring, the core and its threads, and what it tells systemd."""

@@ -1,0 +1,110 @@
+"""Internal: runs the service in real time: the sampler and the core on threads, the network on asyncio."""
+
+import asyncio
+import gc
+import logging
+import signal
+import threading
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack
+from functools import partial
+
+from towerkeeper.detect import Event
+from towerkeeper.referee.view import View
+from towerkeeper.service import notify
+from towerkeeper.service.wiring import Service
+from towerkeeper.web.server import serve
+
+log = logging.getLogger(__name__)
+
+# With no sensor to wake it, the core must still see a short press.
+LONGEST_WAIT_S = 0.02
+LONGEST_SET_UP_S = 3.0
+
+Main = Callable[[str], Awaitable[object]]
+Step = Callable[[], object]
+
+
+def host(service: Service, address: str, port: int, main: Main, step: Step | None = None) -> None:
+    """Runs until `main`, which is given the page's address, ends, or until SIGINT or SIGTERM.
+
+    A service on a virtual clock brings its own `step`, which moves both the sampler and the core on.
+    """
+    with service:
+        asyncio.run(_host(service, address, port, main, step))
+
+
+async def _host(service: Service, address: str, port: int, main: Main, step: Step | None) -> None:
+    stop = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    stopping = threading.Event()
+    service.core.listen(_Reporter())
+    # What start-up has made lives for ever. Unfrozen, each full collection would walk it, and stall a sample.
+    gc.freeze()
+    if step is None:
+        service.rig.start()
+        step = partial(_step_when_due, service)
+    refereeing = asyncio.create_task(asyncio.to_thread(_referee, step, stopping))
+    try:
+        await _chips_set_up(service)
+        async with AsyncExitStack() as stack:
+            url = await stack.enter_async_context(serve(service, address, port))
+            if service.config.mqtt.host:
+                from towerkeeper.mqtt import bridge
+
+                await stack.enter_async_context(bridge(service.core, service.config))
+            marks = {"sampler": lambda: service.rig.alive_at, "referee": lambda: service.core.stepped_at}
+            watchdog = asyncio.create_task(notify.Watchdog(marks).run())
+            notify.ready(service.core.view.prompt)
+            endings = [asyncio.ensure_future(main(url)), asyncio.create_task(stop.wait())]
+            ended, _ = await asyncio.wait([refereeing, *endings], return_when=asyncio.FIRST_COMPLETED)
+            notify.stopping()
+            for task in (watchdog, *endings):
+                task.cancel()
+            for task in ended:
+                task.result()
+    finally:
+        stopping.set()
+        await refereeing
+
+
+async def _chips_set_up(service: Service) -> None:
+    """So that the first answer about health is already true."""
+    for _ in range(round(LONGEST_SET_UP_S / LONGEST_WAIT_S)):
+        if service.rig.ready:
+            return
+        await asyncio.sleep(LONGEST_WAIT_S)
+
+
+def _step_when_due(service: Service) -> None:
+    if (rest_s := service.core.rest_s) > LONGEST_WAIT_S:
+        time.sleep(rest_s)
+    service.step(0.0 if rest_s > LONGEST_WAIT_S else LONGEST_WAIT_S)
+
+
+def _referee(step: Step, stopping: threading.Event) -> None:
+    while not stopping.is_set():
+        step()
+
+
+class _Reporter:
+    """Logs each call and question. The writing is left to the event loop, since a pipe can be full."""
+
+    def __init__(self) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._view = View()
+
+    def __call__(self, news: View | Event) -> None:
+        if isinstance(news, View):
+            self._loop.call_soon_threadsafe(self._report, news)
+
+    def _report(self, view: View) -> None:
+        before, self._view = self._view, view
+        if view.call and view.call is not before.call:
+            log.info("%s", view.call.text)
+        if view.prompt != before.prompt:
+            notify.status(view.prompt)
+            if view.question or view.mismatch:
+                log.info("%s", view.prompt)

@@ -1,0 +1,55 @@
+"""Internal: batches in, events out, for the game that is on the table."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from towerkeeper.detect import Detector, Event, Memory, Merger
+from towerkeeper.games import Game
+from towerkeeper.recordings.black_box import BlackBox
+from towerkeeper.service.tuning import Tuning
+from towerkeeper_hw.samples import Batch, ImuSample, Sample
+
+
+class Watch:
+    def __init__(self, folder: Path, tuning: Tuning, game: Game) -> None:
+        self._merger = Merger()
+        self._black_box = BlackBox(folder)
+        self.taps: list[Callable[[list[Sample]], None]] = []
+        self.begin(tuning, game, Memory(), now=0.0)
+
+    def begin(self, tuning: Tuning, game: Game, memory: Memory, now: float) -> None:
+        """From `now` on. Whatever `memory` lacks is zeroed afresh."""
+        self.game = game
+        self.settings = tuning.settings(game)
+        self.detector = Detector(self.settings, memory)
+        self._calibrated = tuning.calibrated
+        self._since = now
+        self._black_box.clear()
+
+    def feed(self, batches: list[Batch], now: float) -> list[Event]:
+        for batch in batches:
+            self._merger.push(batch)
+        if not (merged := self._merger.pop(now)):
+            return []
+        samples = merged
+        if merged[0].time_s < self._since:
+            samples = [sample for sample in samples if sample.time_s >= self._since]
+        if not self._calibrated:  # Counts that are not known to be grams can only mislead.
+            samples = [sample for sample in samples if isinstance(sample, ImuSample)]
+        self._black_box.add(samples)
+        events = self.detector.feed(samples)
+        for tap in tuple(self.taps):
+            tap(merged)
+        return events
+
+    @property
+    def untold_grams(self) -> float:
+        """By how much the weight has changed since the last event that told of it."""
+        grams, memory = self.detector.reading.grams, self.detector.memory
+        if grams is None or memory.level_counts is None or memory.zero_counts is None:
+            return 0.0
+        return grams - (memory.level_counts - memory.zero_counts) / self.settings.counts_per_gram
+
+    def capture(self) -> Callable[[], Path]:
+        """The last minute, and a function that saves it."""
+        return self._black_box.capture(self.game.rules.name, self.settings, self.detector.memory)

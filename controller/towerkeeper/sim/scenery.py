@@ -1,0 +1,50 @@
+"""A virtual tower from the side, as shapes. The unit is a spot's, and the origin the plate's middle."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from towerkeeper.sim.palette import NIGHT, STEEL, mix, seat_colour
+from towerkeeper.sim.shapes import Shape, standing
+from towerkeeper_hw.outputs import Outputs, Rgb
+
+Json = Mapping[str, Any]
+
+
+class Viewpoint(NamedTuple):
+    facing: complex
+    """The direction on the table that is to the onlooker's right."""
+    players: tuple[str, ...]
+    owners: Mapping[int, str]
+    """Who put each piece on, by its id."""
+    outputs: Outputs
+
+
+class Scenery:
+    """A plain stack, which is what a plug-in's tower looks like."""
+
+    least_height = 3.0
+    """The view takes in this much, and draws back as the tower outgrows it."""
+    LEVEL = 0.22
+
+    def __init__(self, viewpoint: Viewpoint, picture: Json) -> None:
+        self.viewpoint, self.picture = viewpoint, picture
+
+    def tower(self) -> list[Shape]:
+        """From the back to the front."""
+        return self.pieces(self.picture["pieces"])
+
+    def piece(self, piece: Json) -> list[Shape]:
+        """Its body comes first."""
+        colour = mix(self.owner_colour(piece), NIGHT, 0.2 * (piece["level"] % 2))
+        return [standing(self.seen(piece).real, piece["level"] * self.LEVEL, 0.9, self.LEVEL, colour)]
+
+    def pieces(self, pieces: list[Json]) -> list[Shape]:
+        return [shape for piece in pieces for shape in self.piece(piece)]
+
+    def seen(self, spot: Json) -> complex:
+        """To the onlooker's right, and away from them."""
+        return complex(spot["x"], spot["y"]) / self.viewpoint.facing
+
+    def owner_colour(self, piece: Json) -> Rgb:
+        players, owner = self.viewpoint.players, self.viewpoint.owners.get(piece["id"])
+        return seat_colour(owner, players) if players and owner else STEEL

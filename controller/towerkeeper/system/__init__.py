@@ -1,1 +1,0 @@
-"""Internal: living under systemd. Outside it, all of this is harmless."""
