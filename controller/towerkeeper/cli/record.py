@@ -17,6 +17,7 @@ from towerkeeper.mock.scenes import Scene
 from towerkeeper.recordings.setup import Setup
 from towerkeeper.recordings.writer import RecordingWriter
 from towerkeeper.service.tuning import Tuning
+from towerkeeper.sim.venue import TABLES, Venue
 from towerkeeper.store.calibration import Calibration, load_calibration
 from towerkeeper_hw.clock import Clock
 from towerkeeper_hw.ports import real_ports
@@ -38,6 +39,12 @@ def record(
     mock: Mock = False,
     scene: Annotated[str | None, Option(metavar="NAME", help="With --mock: what happens.")] = None,
     seed: Annotated[int | None, Option(metavar="N", help="With --mock: fixes rig and acts.")] = None,
+    venue: Annotated[
+        int | None, Option(metavar="N", help="With --mock: the table, rig and hands, apart from the acts.")
+    ] = None,
+    table: Annotated[
+        str | None, Option(metavar="KIND", help=f"With --mock: the venue's table is {', '.join(TABLES)}.")
+    ] = None,
     fault: Fault = None,
     config_file: ConfigFile = None,
     state: StateFolder = None,
@@ -48,12 +55,15 @@ def record(
         raise UserError(f"--seconds must be more than 0, and at most {LONGEST_S}.")
     if not mock and (scene or fault or seed is not None):
         raise UserError("--scene, --seed and --fault are for --mock only.")
+    if not mock and (table or venue is not None):
+        raise UserError("--venue and --table are for --mock only.")
     try:
         if folder.exists() and any(folder.iterdir()):
             raise UserError(f"{folder} is not empty. Name a new folder.")
         if mock:
-            sensors = _sensors(config)
-            play = Scene(name, scene or "mixed", seed or 0, seconds=seconds, sensors=sensors, fault=fault)
+            scene, seed, sensors = scene or "mixed", seed or 0, _sensors(config)
+            place = _venue(scene, seed, venue, table)
+            play = Scene(name, scene, seed, seconds=seconds, sensors=sensors, fault=fault, venue=place)
             length_s = _from_scene(play, folder, packed)
         else:
             tuning = Tuning(config, load_calibration(state_folder(state)) or Calibration())
@@ -67,6 +77,17 @@ def _sensors(config: Config) -> Literal["both", "imu", "scale"]:
     if not (config.imu.fitted or config.scale.fitted):
         raise UserError("There is nothing to record: the config fits neither sensor.")
     return "imu" if not config.scale.fitted else "both" if config.imu.fitted else "scale"
+
+
+def _venue(scene: str, seed: int, number: int | None, table: str | None) -> Venue | None:
+    if number is None and table is None:
+        return None
+    if scene in TABLES and table not in (None, scene):
+        raise UserError(f"--scene {scene} names a table already. Leave out --table, or use --scene wide.")
+    try:
+        return Venue.draw(seed if number is None else number, scene if scene in TABLES else table)
+    except ValueError as error:
+        raise UserError(str(error)) from error
 
 
 def _from_scene(scene: Scene, folder: Path, packed: bool) -> float:

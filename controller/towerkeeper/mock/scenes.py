@@ -8,11 +8,12 @@ from typing import Any, Literal
 
 from towerkeeper.detect.events import Settings
 from towerkeeper.errors import UserError
-from towerkeeper.games import find_game
+from towerkeeper.games import Game, find_game
 from towerkeeper.mock.truth import TiltWatch, truth_line
 from towerkeeper.recordings.setup import Setup
 from towerkeeper.rules import Match, Start
-from towerkeeper.sim.playlists import Act
+from towerkeeper.sim.playlists import DRILL, Act
+from towerkeeper.sim.venue import TABLES, Venue
 from towerkeeper_hw.clock import VirtualClock
 from towerkeeper_hw.config import Display, Imu, RigConfig, Scale
 from towerkeeper_hw.mock.rig import FAULTS, MockRig
@@ -25,16 +26,30 @@ FIRST_ACT_S = 3.0
 IN_ORDER_AFTER_S = 1.0
 # A detector needs this long to finish telling the last call.
 TAIL_S = 1.5
-EPISODE_SHARE = 0.4
+
+WIDE_SCENES = ("wide", *TABLES, "drill")
+"""Every game has these too. They play at a venue."""
 
 
 def scene_names(game: str) -> tuple[str, ...]:
+    """Those that play on the plain table, unless they are given a venue."""
     return tuple(find_game(game).playlist.cases)
+
+
+def venue_grams(game: Game, venue: Venue) -> dict[str, float]:
+    """What the pieces in that household's box weigh."""
+    return _drawn_grams(game, Random(f"venue {venue.seed} {game.rules.name}"))
+
+
+def _drawn_grams(game: Game, rng: Random) -> dict[str, float]:
+    ranges = game.playlist.grams.items()
+    return {**game.grams, **{piece: round(rng.uniform(*span), 2) for piece, span in ranges}}
 
 
 class Scene:
     """The seed fixes the pieces' weights, the table, the chips and every act. It plays once.
 
+    With a `venue` the seed fixes only the acts. `WIDE_SCENES` draw one if they are given none.
     It plays until the first call that ends after `seconds`. `fault` holds between the times in `fault_s`.
     """
 
@@ -48,24 +63,31 @@ class Scene:
         sensors: Literal["both", "imu", "scale"] = "both",
         fault: str | None = None,
         fault_s: tuple[float, float] = (0.0, math.inf),
+        venue: Venue | None = None,
     ) -> None:
         bundle = find_game(game)
         self._playlist = bundle.playlist
-        if name not in scene_names(game):
-            raise UserError(f"{game} has no scene {name!r}. Its scenes are {', '.join(scene_names(game))}.")
+        cases = {**self._playlist.cases, **dict.fromkeys(WIDE_SCENES, self._playlist.wide), "drill": DRILL}
+        if name not in cases:
+            raise UserError(f"{game} has no scene {name!r}. Its scenes are {', '.join(cases)}.")
         if fault not in (None, *FAULTS):
             raise UserError(f"There is no fault {fault!r}. The faults are {', '.join(FAULTS)}.")
-        self._case = self._playlist.cases[name]
+        if name in WIDE_SCENES:
+            venue = venue or Venue.draw(seed, name if name in TABLES else None)
+        self.venue, self._case = venue, cases[name]
         self.seconds = self._case.seconds if seconds is None else seconds
-        self._rng = rng = Random(f"{game}:{name}:{seed}")
+        self._rng = rng = Random(f"{game}:{name}:{seed}" + (f":{venue.seed}" if venue else ""))
         self._faults = [(fault_s[0], fault), (fault_s[1], None)] if fault else []
 
-        ranges = self._playlist.grams.items()
-        self.grams = {**bundle.grams, **{piece: round(rng.uniform(*span), 2) for piece, span in ranges}}
+        self.grams = venue_grams(bundle, venue) if venue else _drawn_grams(bundle, rng)
         players = tuple(f"Seat {seat + 1}" for seat in range(bundle.rules.players[0]))
         start = Start(game, players, seed=seed, options=rng.choice(self._playlist.options))
-        self.table = bundle.table(Match.start(bundle.rules, start).state, self.grams, rng.getrandbits(32))
+        table_seed, chips_seed = (venue.seed,) * 2 if venue else (rng.getrandbits(32), rng.getrandbits(32))
+        self.table = bundle.table(Match.start(bundle.rules, start).state, self.grams, table_seed)
         self.table.pause_s = self._case.pause_s
+        if venue:
+            self.table.move_to(venue, rng.getrandbits(32))
+            self.table.pause_s = min(self._case.pause_s, venue.habits.pause_s)
 
         self._clock = VirtualClock()
         self._config = RigConfig(
@@ -73,7 +95,7 @@ class Scene:
             scale=Scale(fitted=sensors != "imu"),
             display=Display(fitted=False),
         )
-        self._mock = MockRig(self._config, self.table, self._clock, rng.getrandbits(32))
+        self._mock = MockRig(self._config, self.table, self._clock, chips_seed)
         self._tilt = TiltWatch()
 
         lightest, gain = min(self.grams.values()), round(self._mock.counts_per_gram, 2)
@@ -124,7 +146,7 @@ class Scene:
             yield self._tick()
 
     def _next_episode(self) -> list[Act]:
-        hard = self._case.episode(self._rng) if self._rng.random() < EPISODE_SHARE else []
+        hard = self._case.episode(self._rng) if self._rng.random() < self._case.share else []
         return hard or [self._playlist.ordinary(self.table, self._rng)]
 
     def _call(self, act: str) -> Iterator[float]:

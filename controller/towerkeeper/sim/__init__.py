@@ -6,12 +6,13 @@ from towerkeeper.sim.bots import Bots, Script, count
 from towerkeeper.sim.motion import Ramp
 from towerkeeper.sim.palette import CORK, INK, NAMED, NIGHT, STEEL, WALL, mix
 from towerkeeper.sim.pieces import MIDDLE, Deed, Piece, Spot, overhangs
-from towerkeeper.sim.playlists import CASES, Act, Case, Playlist, mostly_placing, only, stacking
+from towerkeeper.sim.playlists import CASES, WIDE, Act, Case, Playlist, mostly_placing, only, stacking
 from towerkeeper.sim.scenery import Json, Scenery, Viewpoint
 from towerkeeper.sim.shapes import Shape, disc, standing
 from towerkeeper.sim.stand import REARM_DEGREES, TIP_DEGREES, Wobble, any_direction
 from towerkeeper.sim.table import Outlook, VirtualTable
 from towerkeeper.sim.tower import REACH
+from towerkeeper.sim.venue import Venue
 from towerkeeper_hw.world import Sensed
 
 __all__ = [
@@ -26,6 +27,7 @@ __all__ = [
     "STEEL",
     "TIP_DEGREES",
     "WALL",
+    "WIDE",
     "Act",
     "Bots",
     "Case",
@@ -43,6 +45,7 @@ __all__ = [
     "Sensed",
     "Shape",
     "Spot",
+    "Venue",
     "Viewpoint",
     "VirtualTable",
     "Wobble",

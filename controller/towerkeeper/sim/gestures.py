@@ -14,13 +14,6 @@ def press(stand: Stand, grams: float, seconds: float, tremor: float | None = Non
     yield seconds
 
 
-def touch_down(stand: Stand, rng: Random, spot: Spot, grams: float) -> None:
-    """A piece meets the tower while the fingers still bear all of it."""
-    stand.hand.spot = spot
-    stand.hand.force.go(stand.now, -grams, 0.0)
-    stand.hit_plate(grams, rng.uniform(0.015, 0.045))
-
-
 def push(stand: Stand, rng: Random, spot: Spot, grams: float, seconds: float) -> Doing:
     stand.hand.spot = spot
     yield from press(stand, grams, rng.uniform(0.12, 0.17))

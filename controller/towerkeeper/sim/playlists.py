@@ -21,14 +21,8 @@ class Case(NamedTuple):
     """An act that lasts as long as the scene."""
     seconds: float = 120.0
     pause_s: float = 2.0
-
-
-class Playlist(NamedTuple):
-    grams: Mapping[str, tuple[float, float]]
-    """The range that real pieces' weights are thought to lie in."""
-    ordinary: Callable[[VirtualTable, Random], Act]
-    cases: Mapping[str, Case]
-    options: tuple[dict[str, Any], ...] = ({},)
+    share: float = 0.4
+    """The chance that an episode comes next."""
 
 
 def only(*names: str) -> Case:
@@ -53,6 +47,42 @@ CASES = {
     "rig-moved": only("move-rig"),
     "restless-start": Case(opening="restless"),
 }
+
+
+# Lifts and falls are what is hard to tell apart. Most follow a placement, so that the tower still grows.
+_WIDE_EPISODES: dict[tuple[str, ...], float] = {
+    ("place", "lift"): 0.35,
+    ("lift",): 0.15,
+    ("place", "knock"): 0.2,
+    ("knock",): 0.06,
+    ("fumble",): 0.04,
+    **{(name,): 0.04 for name in ("touch", "hold", "rest", "lean-on", "roll-dice")},
+}
+
+
+def _wide_episode(rng: Random) -> list[Act]:
+    [names] = rng.choices(list(_WIDE_EPISODES), list(_WIDE_EPISODES.values()))
+    fields: dict[str, dict[str, Any]] = {
+        "knock": {"count": rng.choice((1, 1, 1, 1, 1, 2, 3, 5))},
+        "hold": {"seconds": rng.uniform(0.5, 3), "leave": rng.random() < 0.6},
+        **{name: {"seconds": rng.uniform(0.5, 3)} for name in ("rest", "lean-on")},
+    }
+    return [(name, fields.get(name, {})) for name in names]
+
+
+WIDE = Case(_wide_episode, share=0.45)
+_ROUND = ("place", "place", "lift", "place", "knock")
+DRILL = only(*_ROUND, "bump", *_ROUND, "touch", *_ROUND, "lift")._replace(share=1.0, seconds=100.0)
+
+
+class Playlist(NamedTuple):
+    grams: Mapping[str, tuple[float, float]]
+    """The range that real pieces' weights are thought to lie in."""
+    ordinary: Callable[[VirtualTable, Random], Act]
+    cases: Mapping[str, Case]
+    options: tuple[dict[str, Any], ...] = ({},)
+    wide: Case = WIDE
+    """What is mixed into play at a venue."""
 
 
 def mostly_placing(rng: Random, placing: dict[str, Any], lifts: float) -> Act:

@@ -5,6 +5,7 @@ import math
 from random import Random
 from typing import NamedTuple
 
+from towerkeeper.sim.acts import Doing
 from towerkeeper.sim.motion import NEVER, Mode, Ramp
 from towerkeeper.sim.pieces import Spot
 from towerkeeper_hw.world import Sensed
@@ -46,6 +47,8 @@ class Hand:
         self.spot: Spot | None = None
         self.force = Ramp()
         self.tremor = Ramp()
+        self.leverage = 1.0
+        """The share of a press that tips a rocking tower. The fingers bear the rest themselves."""
         self._quick = math.tau * rng.uniform(7.5, 10.0)
         self._slow = math.tau * rng.uniform(2.5, 5.0)
 
@@ -54,6 +57,10 @@ class Hand:
             return 0.0
         shake = 0.25 * math.sin(self._quick * now) + 0.18 * math.sin(self._slow * now)
         return self.force.at(now) + self.tremor.at(now) * shake
+
+    def tipping_grams(self, now: float) -> float:
+        grams = self.grams(now)
+        return grams * self.leverage if grams > 0 else grams
 
 
 class Stand:
@@ -128,6 +135,17 @@ class Stand:
     def boom(self, size_g: float) -> None:
         self._strike(self._boom, size_g)
 
+    def unload_s(self) -> float:
+        """How long a falling piece takes to leave."""
+        return self._rng.uniform(0.025, 0.05)
+
+    def clatter(self, grams: float, fall_s: float) -> Doing:
+        """What it touches on its way down."""
+        return iter(())
+
+    def keep_up(self) -> None:
+        """Called whenever `now` has moved. Here all is in closed form, so there is nothing to do."""
+
     @property
     def still(self) -> bool:
         ramps = (self._passing, self.slope, self.shove, self.yaw_dps, self.strain_grams)
@@ -143,13 +161,9 @@ class Stand:
         if now >= self.drifts_at:
             self._let_drift()
         grams, gx, gy, gz = self._drift
-        grams += self._grams + self._passing.at(now) + self.hand.grams(now) + self.strain_grams.at(now)
-        across, up = self.shove.at(now) * self.downhill, 1.0
+        grams, up = self._vertical(grams)
+        across = self.shove.at(now) * self.downhill
         if now < self._ringing_until:
-            plate, table, boom = self._plate.at(now), self._table.at(now), self._boom.at(now)
-            passed = plate * self._plate_passes + table * self._table_passes + boom * self._boom_passes
-            grams += self._grams * passed
-            up += plate + table + boom
             across += self._sway.at(now) * self._struck_from
             rate += self._wobble.at(now) * self._struck_from
         if tilt:
@@ -160,6 +174,17 @@ class Stand:
             gz -= math.radians(0.5 * (tilt.conjugate() * rate).imag)
         gz += self.yaw_dps.at(now)
         return Sensed(grams, across.real, across.imag, up, gx - rate.imag, gy + rate.real, gz)
+
+    def _vertical(self, drift_grams: float) -> tuple[float, float]:
+        """The weight, and the acceleration in g that holds the plate up."""
+        now = self.now
+        grams = self._grams + self._passing.at(now) + self.hand.grams(now) + self.strain_grams.at(now)
+        grams += drift_grams
+        if now >= self._ringing_until:
+            return grams, 1.0
+        plate, table, boom = self._plate.at(now), self._table.at(now), self._boom.at(now)
+        passed = plate * self._plate_passes + table * self._table_passes + boom * self._boom_passes
+        return grams + self._grams * passed, 1.0 + (plate + table + boom)
 
     def _strike(self, mode: Mode, size: float) -> None:
         mode.strike(self.now, size)

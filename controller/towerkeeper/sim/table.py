@@ -126,9 +126,7 @@ class VirtualTable(StandingTower):
     @act
     def touch(self, spot: Spot | None = None) -> None:
         def script() -> Doing:
-            where, seconds = spot or self.best_spot(), self.rng.uniform(0.2, 1.1)
-            yield from gestures.push(self.stand, self.rng, where, 0.8 * self.finger(), seconds)
-            yield from gestures.let_go(self.stand, self.rng)
+            yield from self.hands.touch(spot or self.best_spot())
 
         self.enqueue(script(), risky=bool(spot))
 
@@ -155,7 +153,8 @@ class VirtualTable(StandingTower):
             yield from gestures.press(self.stand, finger, 0.15)
             yield from self._linger(seconds, -0.5 * weight(pieces), finger, tremor=0.8 * finger)
             if leave:
-                yield from self._release(pieces)
+                yield from gestures.let_go(self.stand, self.rng)
+                self._release(pieces)
             else:
                 yield from gestures.take_weight(self.stand, self.rng, weight(pieces))
                 self._detach(pieces)
@@ -170,7 +169,7 @@ class VirtualTable(StandingTower):
             pieces = self.fetch(piece, 1, None, None)
             yield from self.put(pieces)
             yield self.rng.uniform(0.0, 0.1)
-            yield from gestures.flick(self.stand, self.rng, pieces[0].spot, weight(pieces))
+            yield from self.hands.flick(pieces[0].spot, weight(pieces))
             yield from self._tumble(pieces)
 
         self.enqueue(script(), lambda outlook: self.plan_more(outlook, piece, 1, stays=False))
@@ -306,7 +305,7 @@ class VirtualTable(StandingTower):
 
     def _knock(self, count: int, onto: Where) -> Doing:
         pieces = self.exposed(count)
-        yield from gestures.flick(self.stand, self.rng, pieces[-1].spot, pieces[-1].grams)
+        yield from self.hands.flick(pieces[-1].spot, pieces[-1].grams)
         yield from self._tumble(pieces, onto)
 
     def _linger(self, seconds: float, least: float, most: float, tremor: float) -> Doing:

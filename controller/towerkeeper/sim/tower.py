@@ -7,11 +7,13 @@ from random import Random
 from typing import Any, ClassVar
 
 from towerkeeper.rules import State
-from towerkeeper.sim import gestures
 from towerkeeper.sim.acts import Doing, Timeline
+from towerkeeper.sim.hands import GentleHands, RealHands
 from towerkeeper.sim.motion import NEVER
 from towerkeeper.sim.pieces import MIDDLE, Deed, Piece, Spot, Where, overhangs, weight
+from towerkeeper.sim.sprung import SprungStand
 from towerkeeper.sim.stand import GRAVITY, Stand, Wobble
+from towerkeeper.sim.venue import Venue
 from towerkeeper_hw.world import Sensed
 
 PEDESTAL_M = 0.07
@@ -44,9 +46,22 @@ class StandingTower:
         self.seed = seed
         self.rng = Random(f"table:{seed}")
         self.stand = Stand(self.rng, self.empty_grams * self.rng.uniform(0.9, 1.1), self.wobble)
+        self.hands = GentleHands(self.stand, self.rng, self.finger)
         self._timeline = Timeline()
         self._calm = Sensed()
         self._calm_until = NEVER
+
+    def move_to(self, venue: Venue, seed: int) -> None:
+        """Before it is first sensed: the same tower on a venue's furniture, under its players' hands.
+
+        `seed` is this one game's.
+        """
+        self.seed, self.rng = seed, Random(f"venue {venue.seed} game {seed}")
+        lightest = min(self._nominal.values())
+        self.stand = stand = SprungStand(self.rng, self.empty_grams, self.wobble, venue, lightest)
+        self.hands = RealHands(stand, self.rng, self.finger, venue.habits)
+        self.reweigh()
+        self.set_going(stand.footsteps())
 
     @property
     def grams(self) -> float:
@@ -70,6 +85,7 @@ class StandingTower:
         if stand.now == NEVER:
             stand.now = time_s
         while True:
+            stand.keep_up()
             if timeline.due <= stand.now:
                 timeline.run(stand.now)
             if stand.now >= time_s:
@@ -140,25 +156,22 @@ class StandingTower:
         (self.pieces if where == "tower" else self.on_plate).extend(pieces)
         self.in_hand = pieces
         self.reweigh()
-        gestures.touch_down(self.stand, self.rng, _grip(pieces, where), weight(pieces))
+        self.hands.touch_down(_grip(pieces, where), weight(pieces))
 
     def put(self, pieces: list[Piece], where: Where = "tower") -> Doing:
         self._set_down(pieces, where)
-        hold_s = self.rng.uniform(0.15, 0.65)
-        yield from gestures.push(self.stand, self.rng, _grip(pieces, where), self.finger(), hold_s)
-        yield from self._release(pieces, where)
+        yield from self.hands.put(_grip(pieces, where), weight(pieces))
+        self._release(pieces, where)
 
-    def _release(self, pieces: list[Piece], where: Where = "tower") -> Doing:
-        yield from gestures.let_go(self.stand, self.rng)
+    def _release(self, pieces: list[Piece], where: Where = "tower") -> None:
         self.in_hand = []
         self.note(Deed("placed", self.stand.now, tuple(pieces), weight(pieces), where))
 
     def take(self, pieces: list[Piece], where: Where = "tower") -> Doing:
-        hold_s = self.rng.uniform(0.08, 0.35)
-        yield from gestures.push(self.stand, self.rng, _grip(pieces, where), 0.7 * self.finger(), hold_s)
-        yield from gestures.take_weight(self.stand, self.rng, weight(pieces))
+        yield from self.hands.take(_grip(pieces, where), weight(pieces))
         self._detach(pieces)
         self.note(Deed("removed", self.stand.now, tuple(pieces), -weight(pieces), where))
+        yield from self.hands.withdraw(_grip(pieces, where), weight(pieces))
 
     def _detach(self, pieces: list[Piece], within_s: float = 0.0) -> None:
         self.pieces = [piece for piece in self.pieces if piece not in pieces]
@@ -167,10 +180,11 @@ class StandingTower:
 
     def fall(self, piece: Piece, onto: Where = "table", landed: Piece | None = None) -> Doing:
         """The weight leaves, and only after a free fall does the piece land. On the tower it is `landed`."""
-        self._detach([piece], within_s=self.rng.uniform(0.025, 0.05))
+        self._detach([piece], within_s=self.stand.unload_s())
         self._falling.append(piece)
         levels = piece.level - landed.level if landed else piece.level + 1
         fall_s = math.sqrt(2 * (levels * self.level_m + (PEDESTAL_M if onto == "table" else 0.0)) / GRAVITY)
+        self.set_going(self.stand.clatter(piece.grams, fall_s))
         yield fall_s + 0.02
         self._falling.remove(piece)
         if landed:

@@ -12,7 +12,7 @@ from towerkeeper.games.teeter_tower import tiles
 from towerkeeper.games.teeter_tower.rules import DICE, Teeter
 from towerkeeper.games.teeter_tower.tiles import Colour, Die, Tile
 from towerkeeper.games.teeter_tower.tiles_file import load_tiles
-from towerkeeper.sim import MIDDLE, REACH, Doing, Outlook, Piece, Spot, VirtualTable, act, gestures, overhangs
+from towerkeeper.sim import MIDDLE, REACH, Doing, Outlook, Piece, Spot, VirtualTable, act, overhangs
 
 # Half widths, in a spot's units.
 TILE = 1.0
@@ -92,7 +92,7 @@ class TeeterTable(VirtualTable):
 
         def script() -> Doing:
             die = self.pieces[-1]
-            yield from gestures.flick(self.stand, self.rng, die.spot, die.grams)
+            yield from self.hands.flick(die.spot, die.grams)
             below = [piece for piece in self.pieces if piece.level == die.level - 1]
             spot = _free_spot(below[0].spot.point + 0.7 * TILE, below[1:])
             yield from self.fall(die, "tower", replace(die, level=die.level - 1, spot=spot))

@@ -1,8 +1,10 @@
 """What people do at a table of Tipsy Tower, in recorded scenes."""
 
+import cmath
+import math
 from random import Random
 
-from towerkeeper.sim import CASES, Act, Case, Playlist, VirtualTable, mostly_placing
+from towerkeeper.sim import CASES, WIDE, Act, Case, Playlist, VirtualTable, mostly_placing
 
 
 def _ordinary(table: VirtualTable, rng: Random) -> Act:
@@ -16,10 +18,20 @@ def _leaning(rng: Random) -> list[Act]:
     return [("lean", {"degrees": rng.uniform(8, 13)}), *stay, ("lean", {"degrees": 0})]
 
 
+def _wide(rng: Random) -> list[Act]:
+    """Now and then pawn after pawn goes on one side, until some slide."""
+    if rng.random() > 0.15:
+        return WIDE.episode(rng)
+    side = rng.uniform(0, math.tau)
+    points = [cmath.rect(rng.uniform(0.7, 1.0), rng.gauss(side, 0.3)) for _ in range(rng.randint(4, 6))]
+    return [("place", {"spot": {"x": point.real, "y": point.imag}}) for point in points]
+
+
 PLAYLIST = Playlist(
     {"pawn": (1.2, 2.6)},
     _ordinary,
     CASES
     | {"leaning": Case(_leaning), "tips": Case(lambda rng: [("tip", {"degrees": rng.uniform(10, 20)})])},
     options=({}, {}, {"ball": False}, {"rings": "challenge"}),
+    wide=WIDE._replace(episode=_wide),
 )

@@ -20,6 +20,7 @@ from towerkeeper.sim import (
     Seconds,
     Sensed,
     Spot,
+    Venue,
     VirtualTable,
     Wobble,
     act,
@@ -73,6 +74,13 @@ class TipsyTable(VirtualTable):
         if self.pieces and self._ball:
             self._ball = cmath.rect(1.0, cmath.phase(self._pawns_lean))
         self._lean = self._balance()
+
+    def move_to(self, venue: Venue, seed: int) -> None:
+        """No real tower was measured, so each household's is quicker or slower, and stiffer or softer."""
+        rng = Random(f"venue {venue.seed} rocker")
+        self._pitch = math.tau / rng.uniform(1.0, 2.2)
+        self._empty_degrees_per_gram *= rng.uniform(0.7, 1.2)
+        super().move_to(venue, seed)
 
     @property
     def tilt(self) -> complex:
@@ -192,7 +200,7 @@ class TipsyTable(VirtualTable):
         stand = self.stand
         lean = self._unheld_balance()
         if spot := stand.hand.spot:
-            lean += stand.hand.grams(stand.now) * self._degrees_per_gram * complex(spot.x, spot.y)
+            lean += stand.hand.tipping_grams(stand.now) * self._degrees_per_gram * complex(spot.x, spot.y)
         if shove_g := stand.shove.at(stand.now):
             lean -= math.degrees(shove_g) * stand.downhill
         return lean if abs(lean) < STOP_DEGREES else lean * STOP_DEGREES / abs(lean)
