@@ -11,8 +11,8 @@ class Ramp:
 
     __slots__ = ("_from", "_since", "target", "until")
 
-    def __init__(self) -> None:
-        self._from = self.target = 0.0
+    def __init__(self, value: float = 0.0) -> None:
+        self._from = self.target = value
         self._since = self.until = NEVER
 
     def go(self, now: float, target: float, seconds: float, jump: float = 0.0) -> None:

@@ -1,7 +1,6 @@
 """What lies on a virtual table, and what happens to it."""
 
 from dataclasses import dataclass, field
-from itertools import count
 from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
@@ -31,6 +30,18 @@ class Spot(Struct, frozen=True, forbid_unknown_fields=True):
 MIDDLE = Spot(0.0, 0.0)
 
 
+class _Ids:
+    def __init__(self) -> None:
+        self.last = 0
+
+    def next(self) -> int:
+        self.last += 1
+        return self.last
+
+
+_IDS = _Ids()
+
+
 @dataclass(frozen=True, eq=False, slots=True)
 class Piece:
     """Two pieces that look alike are still two pieces, so it compares by identity."""
@@ -44,8 +55,13 @@ class Piece:
     colour: str | None = None
     number: int | None = None
     turn_degrees: float = 0.0
-    id: int = field(default_factory=count(1).__next__)
+    id: int = field(default_factory=_IDS.next)
     """Lets a picture follow it as it moves."""
+
+    def __post_init__(self) -> None:
+        if not 0 < self.grams < 1e6:
+            raise ValueError(f"A piece cannot weigh {self.grams} g")
+        _IDS.last = max(_IDS.last, self.id)  # It may come from a file.
 
     def as_json(self) -> dict[str, Any]:
         return {

@@ -6,6 +6,7 @@ from random import Random
 from typing import NamedTuple
 
 from towerkeeper.sim.acts import Doing
+from towerkeeper.sim.memory import StandMemory
 from towerkeeper.sim.motion import NEVER, Mode, Ramp
 from towerkeeper.sim.pieces import Spot
 from towerkeeper_hw.world import Sensed
@@ -92,12 +93,23 @@ class Stand:
         self._table_passes, self._boom_passes = _passed(self._table.hz), _passed(self._boom.hz)
         self._ringing_until = NEVER
         self._began: float | None = None
+        self._age_s = self._inherited_s = 0.0
         self._wander_rate = rng.choice((-1, 1)) * math.tau / rng.uniform(1000.0, 1800.0)
         self._warm_grams = rng.choice((-1, 1)) * rng.uniform(2.0, 4.0)
         self._warm_dps = [rng.uniform(-0.8, 0.8) for _ in range(3)]
         self._drift = (0.0, 0.0, 0.0, 0.0)
         self.drifts_at = NEVER
         self.carry(0.0)
+
+    def memory(self) -> StandMemory:
+        """Rounded to a hundredth of a gram or so, so that it seldom changes."""
+        warmth = round(self.warmth.at(self.now), 3)
+        return StandMemory(self.slope.target, self.strain_grams.target, warmth, round(self._age_s, -1))
+
+    def recall(self, memory: StandMemory) -> None:
+        self.slope, self.strain_grams = Ramp(memory.slope_degrees), Ramp(memory.strain_grams)
+        self.warmth = Ramp(memory.warmth)
+        self._age_s = self._inherited_s = memory.age_s
 
     def carry(self, grams: float, within_s: float = 0.0) -> None:
         """Sets the weight of the pieces. A piece that slides off takes `within_s` to unload."""
@@ -194,7 +206,8 @@ class Stand:
         if self._began is None:
             self._began = self.now
         warmth = self.warmth.at(self.now)
-        wander = WANDER_GRAMS * math.sin(self._wander_rate * (self.now - self._began))
+        self._age_s = self._inherited_s + (self.now - self._began)
+        wander = WANDER_GRAMS * math.sin(self._wander_rate * self._age_s)
         gx, gy, gz = (warmth * dps for dps in self._warm_dps)
         self._drift = (wander + warmth * self._warm_grams, gx, gy, gz)
         self.drifts_at = self.now + DRIFT_STEP_S

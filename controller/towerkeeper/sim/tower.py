@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 from towerkeeper.rules import State
 from towerkeeper.sim.acts import Doing, Timeline
 from towerkeeper.sim.hands import GentleHands, RealHands
+from towerkeeper.sim.memory import TableMemory
 from towerkeeper.sim.motion import NEVER
 from towerkeeper.sim.pieces import MIDDLE, Deed, Piece, Spot, Where, overhangs, weight
 from towerkeeper.sim.sprung import SprungStand
@@ -112,7 +113,30 @@ class StandingTower:
             "on_plate": [piece.as_json() for piece in self.on_plate],
         }
 
+    def memory(self) -> TableMemory:
+        return TableMemory(
+            game=self.game,
+            pieces=list(self.pieces),
+            on_plate=list(self.on_plate),
+            stand=self.stand.memory(),
+            own=self.own_memory(),
+        )
+
+    def recall(self, memory: TableMemory) -> None:
+        """Before it is first sensed: it stands as that table stood, whatever the game's state says."""
+        self.pieces, self.on_plate = list(memory.pieces), list(memory.on_plate)
+        self.stand.recall(memory.stand)
+        self.reweigh()
+        self.recall_own(memory.own)
+
     # What a game's table may override.
+
+    def own_memory(self) -> dict[str, Any]:
+        """What must survive a restart beside the pieces, as anything that msgspec can write."""
+        return {}
+
+    def recall_own(self, memory: dict[str, Any]) -> None:
+        """Gets that back as plain JSON, once the pieces stand. Raises ValueError if it is damaged."""
 
     def move_on(self, until: float) -> None:
         """Moves time on, to `until` or by a shorter step."""

@@ -30,6 +30,11 @@ class Turn(NamedTuple):
     fitting: tuple[Die, ...]
 
 
+class _Memory(msgspec.Struct):
+    turn: Turn
+    unplayed: list[Die]
+
+
 class TeeterTable(VirtualTable):
     """The bag and the stacks hold whatever is not on the tower or the plate, so they stay in step."""
 
@@ -71,6 +76,13 @@ class TeeterTable(VirtualTable):
         offer = [msgspec.to_builtins(tile) | {"spaces": list(tile.showing)} for tile in self.offer]
         roll = [msgspec.to_builtins(die) for die in self._turn.dice]
         return super().picture() | {"bag": self.bag, "offer": offer, "roll": roll}
+
+    def own_memory(self) -> dict[str, Any]:
+        return {"turn": self._turn, "unplayed": list(self._unplayed)}
+
+    def recall_own(self, memory: dict[str, Any]) -> None:
+        saved = msgspec.convert(memory, _Memory)
+        self._turn, self._unplayed = saved.turn, saved.unplayed
 
     def best_spot(self, piece: str | None = None) -> Spot:
         """A die goes over the base. A tile goes as near to that as the dice beneath it allow."""

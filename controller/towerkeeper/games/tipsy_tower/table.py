@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from random import Random
 from typing import Annotated, Any
 
-from msgspec import Meta
+from msgspec import Meta, Struct, convert
 
 from towerkeeper.games.tipsy_tower.rules import PAWNS, RING_ORDERS, Tipsy
 from towerkeeper.sim import (
@@ -47,6 +47,11 @@ STOP_DEGREES = 35.0
 STEP_S = 0.005
 
 Degrees = Annotated[float, Meta(ge=0, le=30)]
+
+
+class _Memory(Struct):
+    ball_radians: float
+    crumb_degrees: Degrees
 
 
 class TipsyTable(VirtualTable):
@@ -90,6 +95,15 @@ class TipsyTable(VirtualTable):
         ball = {"x": round(self._ball.real, 3), "y": round(self._ball.imag, 3)} if self._ball else None
         rings = [{"colour": colour, "radius": RADII[colour]} for colour in self._rings]
         return super().picture() | {"ball": ball, "rings": rings}
+
+    def own_memory(self) -> dict[str, Any]:
+        return {"ball_radians": cmath.phase(self._ball), "crumb_degrees": self._crumb.target}
+
+    def recall_own(self, memory: dict[str, Any]) -> None:
+        saved = convert(memory, _Memory)
+        self._ball = cmath.rect(abs(self._ball), saved.ball_radians)
+        self._crumb = Ramp(saved.crumb_degrees)
+        self._lean = self._balance()
 
     def best_spot(self, piece: str | None = None) -> Spot:
         """Straight uphill."""

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from random import Random
-from typing import Annotated
+from typing import Annotated, Any
 
-from msgspec import Meta
+from msgspec import Meta, Struct, convert
 
 from towerkeeper.games.tower_of_power.rules import COASTER, LEVELS, Power
 from towerkeeper.sim import (
@@ -28,6 +28,11 @@ CUP_GRAMS = ((350.0, 520.0), (160.0, 280.0), (100.0, 170.0), (55.0, 110.0))
 SPLASH_S = 0.04
 
 
+class _Memory(Struct):
+    last: dict[int, Piece]
+    height: Annotated[int, Meta(ge=0, le=len(LEVELS))]
+
+
 class PowerTable(VirtualTable):
     finger_grams = (25.0, 70.0)
     level_m = 0.045
@@ -43,6 +48,13 @@ class PowerTable(VirtualTable):
         for _ in range(state.levels - (state.phase == "rebuild")):
             self.pieces += self.fetch(None, 1, None, None)
         self.reweigh()
+
+    def own_memory(self) -> dict[str, Any]:
+        return {"last": dict(self._last), "height": self._height}
+
+    def recall_own(self, memory: dict[str, Any]) -> None:
+        saved = convert(memory, _Memory, str_keys=True)
+        self._last, self._height = saved.last, saved.height
 
     @act
     def wet_coaster(self) -> None:

@@ -1,0 +1,56 @@
+"""Internal: keeps the virtual table in a file, so that it outlives the service as a real one does."""
+
+import logging
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from towerkeeper.sim.memory import TableMemory
+from towerkeeper.sim.table import VirtualTable
+
+log = logging.getLogger(__name__)
+
+FILE_NAME = "table.json"
+
+
+class TableFile:
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / FILE_NAME
+        self._saved: TableMemory | None = None
+        self._failing = False
+
+    def restore(self, table: VirtualTable) -> bool:
+        """False if nothing was saved of this game's table. It must then be laid anew."""
+        try:
+            saved = msgspec.json.decode(self._path.read_bytes(), type=TableMemory)
+            if saved.game != table.game:
+                return False
+            table.recall(saved)
+        except FileNotFoundError:
+            return False
+        except (OSError, ValueError, msgspec.MsgspecError) as error:
+            log.warning("The virtual table is laid anew to match the game. %s: %s", self._path, error)
+            return False
+        return True
+
+    def save(self, table: VirtualTable) -> None:
+        """Writes only what is new. A kill leaves the old file or the new one."""
+        memory = table.memory()
+        if (saved := self._saved) and table.busy and saved.game == memory.game:
+            # Only the pieces count until it is at rest: an elbow that bends it will be gone after a restart.
+            moved = (memory.pieces, memory.on_plate) != (saved.pieces, saved.on_plate)
+            memory = replace(memory, stand=saved.stand) if moved else saved
+        if memory == saved:
+            return
+        draft = self._path.with_suffix(".new")
+        try:
+            self._path.parent.mkdir(exist_ok=True)
+            draft.write_bytes(msgspec.json.encode(memory))
+            draft.replace(self._path)
+        except OSError as error:
+            if not self._failing:
+                log.warning("The virtual table will not survive a restart. %s", error)
+            self._failing = True
+        else:
+            self._saved, self._failing = memory, False
