@@ -13,13 +13,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
+from towerkeeper.cli._network import network
 from towerkeeper.config import Config
 from towerkeeper.detect import Event
+from towerkeeper.mock.stage import mock_stage
 from towerkeeper.referee.orders import Play
 from towerkeeper.rules import Refused, Roll, Start, Undo
 from towerkeeper.service.host import host
 from towerkeeper.service.scribe import AtOnce
-from towerkeeper.service.wiring import Service, mock_stage
+from towerkeeper.service.wiring import Service
 from towerkeeper.store.journal import Journal
 from towerkeeper_hw.clock import SystemClock
 from towerkeeper_hw.world import Sensed
@@ -94,7 +96,7 @@ def measure(name: str, writer: Executor, falls: int, rocking_s: float) -> tuple[
 
     with TemporaryDirectory() as folder, patch.object(Journal, "append", slowly):
         trial = Trial(Path(folder), writer, falls, rocking_s)
-        host(trial.service, "127.0.0.1", 0, trial.run)
+        host(trial.service, network(trial.service, "127.0.0.1", 0), trial.run)
     delays = sorted(trial.delays_ms["tipped"] + trial.delays_ms["fell"])
     median, p99 = (delays[int(share * len(delays))] for share in (0.5, 0.99))
     print(

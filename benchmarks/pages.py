@@ -25,13 +25,15 @@ from urllib.parse import urlsplit
 import msgspec
 from aiohttp import ClientSession, ClientWebSocketResponse, web
 
+from towerkeeper.cli._network import network
 from towerkeeper.config import Config
+from towerkeeper.mock.stage import mock_stage
 from towerkeeper.recordings import black_box
 from towerkeeper.referee.orders import Play
 from towerkeeper.referee.view import View
 from towerkeeper.rules import Move, Placed, Roll, Start, Undo
 from towerkeeper.service.host import host
-from towerkeeper.service.wiring import Service, mock_stage
+from towerkeeper.service.wiring import Service
 from towerkeeper.web.page import bound_buffer, message
 from towerkeeper_hw.clock import SystemClock
 
@@ -206,7 +208,7 @@ def resident_mib() -> float:
 def measure(name: str, usual: bool, seconds: float) -> Result:
     with TemporaryDirectory() as folder, patch.object(black_box, "KEPT_S", 0):
         trial = Trial(Path(folder), usual, seconds)
-        host(trial.service, "127.0.0.1", 0, trial.run)
+        host(trial.service, network(trial.service, "127.0.0.1", 0), trial.run)
     result = trial.result
     median, p99 = (percentile(result.delays_ms, share) for share in (0.5, 0.99))
     print(

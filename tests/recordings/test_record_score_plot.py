@@ -9,10 +9,10 @@ from tests.recordings.made_up import BARE, imu_csv, load_csv, save
 from towerkeeper.cli import plot, record
 from towerkeeper.config import Config
 from towerkeeper.detect import Event
+from towerkeeper.mock.stage import mock_stage
 from towerkeeper.recordings.plot import Envelope
 from towerkeeper.recordings.reader import Recording
 from towerkeeper.recordings.score import Score
-from towerkeeper.service.wiring import mock_stage
 from towerkeeper.store.calibration import Calibration, save_calibration
 from towerkeeper_hw.clock import VirtualClock
 from towerkeeper_hw.rig import Rig

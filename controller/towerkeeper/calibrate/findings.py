@@ -1,13 +1,11 @@
 """What a calibration means for each game: whether this cell can referee it, and what it cannot tell."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
 
 from towerkeeper.games import Game
-from towerkeeper.games.teeter_tower.judge import SLACK_DICE, SLACK_SHARE
-from towerkeeper.games.teeter_tower.rules import DRAW
 from towerkeeper.referee.judge import counted
 from towerkeeper.store.calibration import Calibration
 
@@ -44,23 +42,7 @@ def _finding(calibration: Calibration, game: Game) -> Finding:
             "unfit",
             f"This cell cannot referee it: {against}. Fit a smaller cell, or call by hand.",
         )
-    notes = [note, *_lookalikes(game, grams)]
+    notes = [note, *game.cautions(grams)]
     if guessed := [piece.replace("-", " ") for piece in grams if piece not in weighed]:
         notes.append(f"Not weighed, so still a guess: {', '.join(guessed)}.")
     return Finding(game.rules.name, game.rules.title, verdict, notes)
-
-
-def _lookalikes(game: Game, grams: Mapping[str, float]) -> Iterator[str]:
-    """Pieces that weigh what a few of the smallest kind do, within the referee's slack."""
-    unit = min(game.grams, key=game.grams.__getitem__)
-    for piece, weight in grams.items():
-        count = min(max(round(weight / grams[unit]), 1), DRAW)
-        few = count * grams[unit]
-        # The piece's own share is for how much one of its kind may differ from the mean.
-        close = abs(weight - few) <= SLACK_DICE * grams[unit] + SLACK_SHARE * (few + weight)
-        # Where the game itself expects two kinds to weigh the same, its rules keep them apart.
-        if close and game.grams[piece] != game.grams[unit]:
-            yield (
-                f"It cannot tell {counted(1, piece)} ({weight:.1f} g) from {counted(count, unit)} "
-                f"({few:.1f} g). Where either may come, the referee asks, unless Roll has ended the turn."
-            )

@@ -13,6 +13,7 @@ from rich.live import Live
 from typer import Argument, Option
 
 from towerkeeper.cli._game import read_opening
+from towerkeeper.cli._network import network
 from towerkeeper.cli._text import plain
 from towerkeeper.config import Web
 from towerkeeper.errors import UserError
@@ -48,7 +49,8 @@ def demo(
     with TemporaryDirectory(prefix="towerkeeper-demo-") as folder:
         director = Director(Path(folder), programme, speed, SystemClock())
         show = partial(_draw, console, director) if pictures else partial(_narrate, director)
-        host(director.evening.service, LOOPBACK, _free_port() if port is None else port, show, director.step)
+        service = director.evening.service
+        host(service, network(service, LOOPBACK, _free_port() if port is None else port), show, director.step)
     print(*map(plain, director.onlooker.results.values()), sep="\n")
     print("To play yourself, run `towerkeeper run --mock` and open its page.")
 

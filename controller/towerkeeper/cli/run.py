@@ -5,12 +5,13 @@ from typing import Annotated
 
 from typer import Option
 
+from towerkeeper.cli._network import network
 from towerkeeper.cli._options import ConfigFile, Mock, StateFolder
-from towerkeeper.config import load_config, state_folder
+from towerkeeper.config import Config, load_config, state_folder
 from towerkeeper.service.fault_log import FaultLog
 from towerkeeper.service.host import host as run_on
 from towerkeeper.service.logs import configure_logging
-from towerkeeper.service.wiring import Service, mock_stage
+from towerkeeper.service.wiring import Service, Simulation
 from towerkeeper_hw.clock import SystemClock
 from towerkeeper_hw.ports import real_ports
 
@@ -29,7 +30,7 @@ def run(
     """Referee games, and serve the page."""
     settings = load_config(config)
     configure_logging()
-    hardware = mock_stage(settings, SystemClock()) if mock else real_ports(settings)
+    hardware = _simulation(settings) if mock else real_ports(settings)
     service = Service(settings, state_folder(state), hardware)
 
     async def announce(url: str) -> None:
@@ -39,4 +40,10 @@ def run(
         await FaultLog(service.rig).run()
 
     host = host or ("127.0.0.1" if mock else settings.web.host)
-    run_on(service, host, settings.web.port if port is None else port, announce)
+    run_on(service, network(service, host, settings.web.port if port is None else port), announce)
+
+
+def _simulation(settings: Config) -> Simulation:
+    from towerkeeper.mock.stage import mock_stage  # A real run has no use for the simulator.
+
+    return mock_stage(settings, SystemClock())

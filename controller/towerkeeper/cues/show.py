@@ -48,6 +48,9 @@ class Show:
         elif (view.menu, view.paused, view.question) != (before.menu, before.paused, before.question):
             self._animated_until = -inf
             self.beep(signals.TICK, now)
+        if view.notice and view.notice != before.notice:
+            self._animate(signals.bug, signals.BUG_S, now)
+            self.beep(signals.NO, now)
         asks = view.question and view.question.id != (before.question and before.question.id)
         if asks or (view.mismatch and view.mismatch != before.mismatch):
             self.beep(signals.ASKING, now)

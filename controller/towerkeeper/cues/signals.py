@@ -20,6 +20,7 @@ WIN: Beeps = (0.08, 0.06, 0.08, 0.06, 0.08, 0.06, 0.5)
 LOSS: Beeps = (0.4, 0.15, 0.4, 0.15, 0.8)
 
 BREATH_S = 0.8  # Between a fall's tone and what follows from it.
+BUG_S = 3.0
 TUMBLE_S = 0.7
 TUMBLE_FACES = 9
 TIP_S = 0.8
@@ -68,6 +69,11 @@ def pips_for(number: int, seconds: float) -> int:
     if number <= _ALL_PIPS:
         return number
     return (6, 6, 0, min(number - 6, _ALL_PIPS), min(number - 6, _ALL_PIPS), 0, 0, 0)[int(seconds * 4) % 8]
+
+
+def bug(seconds: float) -> Outputs:
+    """A game has failed, and the menu follows."""
+    return Outputs(colour="red" if blink(seconds, 2) else None, display="Err")
 
 
 def tumble(faces: Sequence[Outputs], seconds: float) -> Outputs:

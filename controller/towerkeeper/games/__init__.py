@@ -4,8 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from towerkeeper.cues.look import Look, seat_and
+from towerkeeper.errors import UserError
 from towerkeeper.games.bundle import Game
 from towerkeeper.games.catalogue import advance, find_game, installed_games, read_move
+from towerkeeper.games.routes import Request
 from towerkeeper.referee.judge import Judge, counted
 from towerkeeper.referee.verdicts import Ask, Call, Change, Choice, Mismatch, Verdict, call, offer, yes_or_no
 from towerkeeper_hw.outputs import RINGS, Outputs
@@ -25,7 +27,9 @@ __all__ = [
     "Look",
     "Mismatch",
     "Outputs",
+    "Request",
     "Script",
+    "UserError",
     "Verdict",
     "VirtualTable",
     "act",

@@ -1,6 +1,7 @@
 """Everything that makes one game."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from pkgutil import resolve_name
@@ -10,8 +11,9 @@ import msgspec
 
 from towerkeeper.cues.look import Look
 from towerkeeper.detect.events import Tower
+from towerkeeper.games.routes import Route
 from towerkeeper.referee.judge import Judge
-from towerkeeper.rules import Rules
+from towerkeeper.rules import Move, Rules
 
 if TYPE_CHECKING:
     from towerkeeper.sim import Bots, Playlist, Scenery, VirtualTable
@@ -48,12 +50,23 @@ class Game:
     """A guess at each piece's weight, until calibration knows better."""
     handfuls: Mapping[str, int] = field(default_factory=dict)
     """How many of each piece calibration weighs at once. One, if not given."""
+    cautions: Callable[[Mapping[str, float]], Iterable[str]] = lambda _: ()
+    """What calibration should tell the owner of pieces that weigh so much."""
+    routes: Mapping[str, Route] = field(default_factory=dict)
+    """By method and path, such as "GET /api/dice"."""
     page: Path | None = None
     """The folder that holds `look.js`, which draws the game on the page."""
     table: "_Lazy[type[VirtualTable]]" = _Lazy("towerkeeper.sim:VirtualTable")
-    bots: "_Lazy[type[Bots[Any, Any]]]" = _Lazy(None)
+    bots: "_Lazy[type[Bots[Any, Any]] | None]" = _Lazy(None)
     playlist: "_Lazy[Playlist]" = _Lazy("towerkeeper.sim.playlists:PLAIN")
     scenery: "_Lazy[type[Scenery]]" = _Lazy("towerkeeper.sim:Scenery")
+
+    def __post_init__(self) -> None:
+        if strangers := [kind for kind in self.rules.vocabulary if not issubclass(kind, Move)]:
+            raise ValueError(f"The rules' table names {strangers[0]!r}, which is no kind of `Move`.")
+        for line in self.routes:
+            if not re.fullmatch(r"(GET|POST) /api(/[\w.-]+)+", line, re.ASCII):
+                raise ValueError(f'A route is named like "GET /api/dice" or "POST /api/dice", not {line!r}.')
 
     @property
     def rules(self) -> Rules[Any]:

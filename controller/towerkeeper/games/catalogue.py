@@ -24,7 +24,7 @@ def installed_games() -> dict[str, Game]:
         try:
             game = entry.load()
             games[game.rules.name] = game
-        except Exception as error:  # noqa: BLE001
+        except (Exception, SystemExit) as error:  # noqa: BLE001
             log.warning("The game %s does not load, and is left out: %r", entry.name, error)
     return games
 

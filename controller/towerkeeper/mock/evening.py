@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any, Self
 
 from towerkeeper.config import Config
-from towerkeeper.mock.stage import Stage
+from towerkeeper.mock.stage import Stage, mock_stage
 from towerkeeper.referee.orders import Order, Play
 from towerkeeper.referee.view import View
 from towerkeeper.rules import Start
 from towerkeeper.service.core import Core
 from towerkeeper.service.scribe import AtOnce
-from towerkeeper.service.wiring import Service, mock_stage
+from towerkeeper.service.wiring import Service
 from towerkeeper.store.calibration import Calibration
 from towerkeeper_hw.clock import VirtualClock
 
@@ -20,6 +20,9 @@ BOOT_S = 1.5
 
 
 class Evening:
+    strict = True
+    """A bug in a game is raised, for its author to see. The service itself would go on."""
+
     def __init__(
         self,
         folder: Path,
@@ -49,6 +52,8 @@ class Evening:
     def step(self) -> None:
         due = self.service.rig.poll()
         self.service.step()
+        if self.core.boundary.bugs and self.strict:
+            raise next(iter(self.core.boundary.bugs.values()))
         self.clock.sleep(min(due - self.clock.now(), LONGEST_STEP_S))
 
     def wait(self, seconds: float) -> None:

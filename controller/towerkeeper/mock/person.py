@@ -2,15 +2,17 @@
 
 from contextlib import suppress
 from random import Random
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from towerkeeper.calibrate.steps import Step
 from towerkeeper.errors import UserError
 from towerkeeper.games import find_game
-from towerkeeper.mock.stage import Stage
 from towerkeeper.rules import Match, Rules, Start
 from towerkeeper.sim import TIP_DEGREES
 from towerkeeper.sim.tower import SPREAD
+
+if TYPE_CHECKING:
+    from towerkeeper.mock.stage import Stage
 
 MASS_GRAMS = 100
 
@@ -18,12 +20,11 @@ _HOLD_S = 5.0
 
 
 class Person:
-    def __init__(self, stage: Stage, seed: int = 0) -> None:
+    def __init__(self, stage: "Stage", seed: int = 0) -> None:
         self._stage = stage
         self._rng = Random(f"{seed} person")
 
     def act(self, step: Step) -> str:
-        """Sets about the step, and returns what they would type. Raises UserError if the table cannot."""
         if step.kind == "mass":
             self._stage.do({"do": "load", "grams": MASS_GRAMS})
             return str(MASS_GRAMS)

@@ -4,22 +4,30 @@ import logging
 import threading
 from collections import deque
 from collections.abc import Mapping
+from contextlib import suppress
 from random import Random
 from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 
+from towerkeeper.config import Config
 from towerkeeper.errors import UserError, plainly
 from towerkeeper.games import find_game, installed_games
+from towerkeeper.mock.person import Person
 from towerkeeper.referee.view import View
 from towerkeeper.rules import Match, Refused, Start, State
-from towerkeeper.sim.bots import TAP_S, Bots, Script, Turn
+from towerkeeper.service.boundary import Boundary, GameBug
+from towerkeeper.service.core import Core
+from towerkeeper.service.tuning import Tuning
+from towerkeeper.sim.bots import TAP_S, Script, Turn
 from towerkeeper.sim.table import VirtualTable
+from towerkeeper.store.calibration import Calibration
 from towerkeeper_hw.clock import Clock
 from towerkeeper_hw.config import RigConfig
 from towerkeeper_hw.mock.rig import FAULTS, MockRig
 from towerkeeper_hw.outputs import Outputs
+from towerkeeper_hw.ports import Ports
 from towerkeeper_hw.world import Sensed
 
 log = logging.getLogger(__name__)
@@ -48,6 +56,12 @@ class _Bots(_Order):
     seats: Literal["all"] | tuple[str, ...] = "all"
 
 
+def mock_stage(config: Config, clock: Clock, seed: int = 0) -> "Stage":
+    """Its pieces weigh what the config says."""
+    tuning = Tuning(config, Calibration())
+    return Stage(config, clock, seed, {name: tuning.grams(game) for name, game in installed_games().items()})
+
+
 class Stage:
     """Any thread may use it. It is told the game only to set the table, and tells the referee nothing."""
 
@@ -57,6 +71,7 @@ class Stage:
         """`grams` is what each game's pieces truly weigh."""
         self._clock, self._seed, self.grams = clock, seed, grams
         self._lock = threading.RLock()
+        self._boundary = Boundary()
         self.view = View()
         self.turns: deque[Turn] = deque(maxlen=100)
         """What the bots have done lately. A reader may take them away."""
@@ -68,15 +83,44 @@ class Stage:
         self.set_table(Match.start(rules, Start(rules.name, nobody, seed=0)).state)
         self.chips = MockRig(config, self, clock, seed)
 
+    @property
+    def ports(self) -> Ports:
+        return self.chips.ports
+
+    @property
+    def counts_per_gram(self) -> float:
+        return self.chips.counts_per_gram
+
+    def join(self, core: Core) -> None:
+        """From now on it follows that core's games."""
+        self._boundary = core.boundary
+        if (state := core.view.state) and self.view.state is None:
+            # The virtual table went with the last process. Laid anew, it no longer has the saved zero.
+            self.set_table(state)
+            core.recalibrate(core.calibration)
+        self.view = core.view
+        core.listen(lambda news: self.see(news) if isinstance(news, View) else None)
+
+    def person(self) -> Person:
+        return Person(self)
+
     def sense(self, time_s: float) -> Sensed:
         with self._lock:
-            return self.table.sense(time_s)
+            try:
+                return self.table.sense(time_s)
+            except Exception:
+                with suppress(GameBug), self._boundary.around(self._state.game):
+                    raise
+                self._set_plain_table()
+                return self.table.sense(time_s)
 
     def see(self, view: View) -> None:
         with self._lock:
             if view.state and view.serial != self.view.serial:
                 self.set_table(view.state)
             self.view = view
+            if not view.state:
+                self._script = None
 
     def step(self, now: float) -> None:
         if not self.bots_playing or now - self._thought_at < BOTS_THINK_EVERY_S:
@@ -84,10 +128,10 @@ class Stage:
         self._thought_at = now
         with self._lock:
             try:
-                self._play()
-            except StopIteration as done:
-                self._script = None
-                self.turns.append(done.value)
+                with self._boundary.around(self._state.game, allowing=(ValueError, Refused)):
+                    self._play()
+            except GameBug:
+                self._script, self._seats = None, ()
             except (ValueError, Refused) as error:
                 log.warning("The bots leave their seats: the table is not as the game has it. %s", error)
                 self._script, self._seats = None, ()
@@ -151,6 +195,8 @@ class Stage:
                 seats = players if order.seats == "all" else order.seats
                 if strangers := [name for name in seats if name not in players]:
                     raise ValueError(f"Nobody in this game is called {strangers[0][:64]!r}.")
+                if seats and not self._bots:
+                    raise ValueError(f"The game {self._state.game} has no bots.")
                 self._seats = tuple(name for name in players if name in seats)
 
     def _play(self) -> None:
@@ -161,13 +207,26 @@ class Stage:
             if (view.question or view.mismatch) and self._seats != state.players:
                 return  # That is for the people at the table to settle.
             self.table.deeds.clear()
+            assert self._bots
             self._script = self._bots.turn(state)
-        next(self._script)
+        try:
+            next(self._script)
+        except StopIteration as done:
+            self._script = None
+            self.turns.append(done.value)
 
     def set_table(self, state: State) -> None:
-        game = find_game(state.game)
-        self.table: VirtualTable = game.table(state, self.grams[state.game], self._seed)
-        rng = Random(f"{self._seed} bots {self.view.serial}")
-        self._bots: Bots[Any, Any] = game.bots(game.rules, self.table, self, rng)
-        self._script = None
-        self._seats = ()
+        """A game whose own table fails gets the plain one, and no bots."""
+        game, self._state = find_game(state.game), state
+        self._script, self._seats = None, ()
+        try:
+            with self._boundary.around(state.game):
+                self.table: VirtualTable = game.table(state, self.grams[state.game], self._seed)
+                rng = Random(f"{self._seed} bots {self.view.serial}")
+                self._bots = game.bots(game.rules, self.table, self, rng) if game.bots else None
+        except GameBug:
+            self._set_plain_table()
+
+    def _set_plain_table(self) -> None:
+        self.table = VirtualTable(self._state, self.grams[self._state.game], self._seed)
+        self._bots, self._script, self._seats = None, None, ()

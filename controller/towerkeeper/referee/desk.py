@@ -23,8 +23,10 @@ _AGAIN = "Clear the table, then press Roll to play again."
 
 
 class Desk:
-    def __init__(self, judges: Mapping[str, Judge[Any]]) -> None:
+    def __init__(self, judges: Mapping[str, Judge[Any]], notice: str | None = None) -> None:
         self.judges = judges
+        self.notice = notice
+        """What became of a game that has a bug. It stands until the next start."""
         self.referee: Referee | None = None
         self.menu: Menu | None = Menu(tuple(judges.values()))
         self.weighing = False
@@ -85,6 +87,20 @@ class Desk:
         else:
             raise Refused("That press means nothing now.")
 
+    def give_up(self, game: str, why: str) -> None:
+        """That game has a bug. If it is the one on the table, the menu takes its place."""
+        self.notice = why
+        if game == self.game:
+            self.notice = f"{why} It cannot go on, so choose a game."
+            self.referee = None
+            self.serial += 1
+            self.open_menu()
+
+    @property
+    def game(self) -> str:
+        """The name of the game on the table, or "" if there is none."""
+        return self.referee.judge.rules.name if self.referee else ""
+
     @property
     def situation(self) -> str:
         if self.menu or not self.referee:
@@ -109,7 +125,7 @@ class Desk:
 
     def view(self) -> View:
         if not (referee := self.referee):
-            return View(menu=self.menu, prompt=self._prompt())
+            return View(serial=self.serial, menu=self.menu, prompt=self._prompt(), notice=self.notice)
         state, judge = referee.state, referee.judge
         return View(
             state=state,
@@ -123,6 +139,7 @@ class Desk:
             call=referee.sheet.last,
             by_hand=() if state.over else (*judge.progress(state), *judge.setbacks(state)),
             menu=self.menu,
+            notice=self.notice,
         )
 
     def _prompt(self) -> str:
@@ -160,6 +177,7 @@ class Desk:
 
     def _start(self, start: Start, source: str) -> None:
         self._seat(Referee(self.judges, start, source, self._now))
+        self.notice = None
 
     def _seat(self, referee: Referee) -> None:
         self.referee, self.menu = referee, None

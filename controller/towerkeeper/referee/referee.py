@@ -38,7 +38,7 @@ class Referee:
         self.forestalled_at = -inf
         """When the table last did what a press was being asked to do."""
         self.corrected = False
-        """Players have overruled the sensors. Whoever saves the evidence clears it."""
+        """Players have overruled the sensors, since the last `hand_over`."""
         self.missed = False
         """Likewise, they have had to call a piece by hand, in a game that the scale has been calling."""
         self.paused = False
@@ -81,6 +81,19 @@ class Referee:
     def awaits_settling(self) -> bool:
         return (self.state.phase, Settled) in self.judge.rules.table
 
+    def hand_over(self, weighing: bool) -> tuple[list[Made], bool]:
+        """The calls since the last time, and whether players have disputed the sensors meanwhile."""
+        # With the scale out every piece is called by hand, and that is no complaint.
+        calls, disputed = self.calls, self.corrected or (self.missed and weighing)
+        self.calls, self.corrected, self.missed = [], False, False
+        return calls, disputed
+
+    def resume(self, judges_notes: dict[str, float], paused: bool, doubts_a_fall: bool, now: float) -> None:
+        """Takes up again what a restart interrupted."""
+        self.judge.notes, self.paused = judges_notes, paused
+        if doubts_a_fall:
+            self._weigh(Event(event="fell", at=now, known_at=now, sure=False), now)
+
     def see(self, event: Event, now: float) -> None:
         if event.event not in ("placed", "removed", "fell"):
             return
@@ -118,7 +131,10 @@ class Referee:
             return
         asked, self.question = self.question, None
         if not self.paused and (asked or not self._untidy):
-            self._weigh_again(asked is not None, now)
+            try:
+                self._weigh_again(asked is not None, now)
+            except Refused as refusal:  # The players' own move was legal, and has been made.
+                raise RuntimeError(f"The judge made an illegal call: {refusal}") from refusal
 
     def pressed(self, verdict: Verdict, now: float) -> None:
         """Carries out what a press means."""
@@ -141,9 +157,6 @@ class Referee:
             self._beliefs.append((now, self._believed_grams))
             self._carry_out(verdict, source, now)
         self._weigh_held(now)
-
-    def ask_about_a_fall(self, now: float) -> None:
-        self._weigh(Event(event="fell", at=now, known_at=now, sure=False), now)
 
     def overrule(self, now: float) -> None:
         """Players say that the table is right, whatever the scale made of it."""

@@ -42,12 +42,16 @@ class View(Struct, frozen=True, kw_only=True):
     call: Made | None = None
     by_hand: tuple[Choice, ...] = ()
     menu: Menu | None = None
+    notice: str | None = None
+    """What became of a game that has a bug."""
 
     def as_json(self) -> dict[str, Any]:
+        notice = {"notice": self.notice} if self.notice else {}
         if self.state is None or self.call is None:
-            return {"game": None}
+            return {"game": None, **notice}
         call = self.call
         return self.state.as_json() | {
+            **notice,
             "title": self.title,
             "moves": self.moves,
             "saved": self.saved,

@@ -7,14 +7,13 @@ import signal
 import threading
 import time
 from collections.abc import Awaitable, Callable
-from contextlib import AsyncExitStack
+from contextlib import AbstractAsyncContextManager
 from functools import partial
 
 from towerkeeper.detect import Event
 from towerkeeper.referee.view import View
 from towerkeeper.service import notify
 from towerkeeper.service.wiring import Service
-from towerkeeper.web.server import serve
 
 log = logging.getLogger(__name__)
 
@@ -22,20 +21,22 @@ log = logging.getLogger(__name__)
 LONGEST_WAIT_S = 0.02
 LONGEST_SET_UP_S = 3.0
 
+Network = AbstractAsyncContextManager[str]
+"""Serves while it is entered, and gives the page's address."""
 Main = Callable[[str], Awaitable[object]]
 Step = Callable[[], object]
 
 
-def host(service: Service, address: str, port: int, main: Main, step: Step | None = None) -> None:
+def host(service: Service, network: Network, main: Main, step: Step | None = None) -> None:
     """Runs until `main`, which is given the page's address, ends, or until SIGINT or SIGTERM.
 
     A service on a virtual clock brings its own `step`, which moves both the sampler and the core on.
     """
     with service:
-        asyncio.run(_host(service, address, port, main, step))
+        asyncio.run(_host(service, network, main, step))
 
 
-async def _host(service: Service, address: str, port: int, main: Main, step: Step | None) -> None:
+async def _host(service: Service, network: Network, main: Main, step: Step | None) -> None:
     stop = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
@@ -49,12 +50,7 @@ async def _host(service: Service, address: str, port: int, main: Main, step: Ste
     refereeing = asyncio.create_task(asyncio.to_thread(_referee, step, stopping))
     try:
         await _chips_set_up(service)
-        async with AsyncExitStack() as stack:
-            url = await stack.enter_async_context(serve(service, address, port))
-            if service.config.mqtt.host:
-                from towerkeeper.mqtt import bridge
-
-                await stack.enter_async_context(bridge(service.core, service.config))
+        async with network as url:
             marks = {"sampler": lambda: service.rig.alive_at, "referee": lambda: service.core.stepped_at}
             watchdog = asyncio.create_task(notify.Watchdog(marks).run())
             notify.ready(service.core.view.prompt)

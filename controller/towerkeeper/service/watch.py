@@ -24,6 +24,7 @@ class Watch:
         self.detector = Detector(self.settings, memory)
         self._calibrated = tuning.calibrated
         self._since = now
+        self._zeroed = False
         self._black_box.clear()
 
     def feed(self, batches: list[Batch], now: float) -> list[Event]:
@@ -49,6 +50,15 @@ class Watch:
         if grams is None or memory.level_counts is None or memory.zero_counts is None:
             return 0.0
         return grams - (memory.level_counts - memory.zero_counts) / self.settings.counts_per_gram
+
+    def newly_zeroed(self, weighing: bool, tilting: bool) -> bool:
+        """True once after `begin`: when each sensor that works has its zero, which is then worth saving."""
+        reading = self.detector.reading
+        waiting = (weighing and reading.grams is None) or (tilting and reading.tilt_degrees is None)
+        if self._zeroed or waiting:
+            return False
+        self._zeroed = True
+        return True
 
     def capture(self) -> Callable[[], Path]:
         """The last minute, and a function that saves it."""

@@ -6,13 +6,12 @@ from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Self
+from typing import Any, Protocol, Self
 
+from towerkeeper.calibrate import Actor
 from towerkeeper.config import Config
 from towerkeeper.errors import UserError
 from towerkeeper.games import installed_games
-from towerkeeper.mock.stage import Stage
-from towerkeeper.referee.view import View
 from towerkeeper.service.core import Core
 from towerkeeper.service.power import power_off
 from towerkeeper.service.scribe import Scribe
@@ -20,17 +19,36 @@ from towerkeeper.service.tuning import Tuning
 from towerkeeper.service.watch import Watch
 from towerkeeper.store.calibration import Calibration, calibration_folder, load_calibration
 from towerkeeper.store.journal import Journal
-from towerkeeper_hw.clock import Clock
 from towerkeeper_hw.ports import Ports
 from towerkeeper_hw.rig import Rig
 
 log = logging.getLogger(__name__)
 
 
-def mock_stage(config: Config, clock: Clock, seed: int = 0) -> Stage:
-    """Its pieces weigh what the config says."""
-    tuning = Tuning(config, Calibration())
-    return Stage(config, clock, seed, {name: tuning.grams(game) for name, game in installed_games().items()})
+def mock_stage(*arguments: Any, **named: Any) -> Any:
+    from towerkeeper.mock import stage
+
+    return stage.mock_stage(*arguments, **named)
+
+
+class Simulation(Protocol):
+    """What stands in for the hardware and the table under `--mock`."""
+
+    @property
+    def ports(self) -> Ports: ...
+
+    @property
+    def counts_per_gram(self) -> float: ...
+
+    def join(self, core: Core) -> None: ...
+
+    def step(self, now: float) -> None: ...
+
+    def do(self, fields: dict[str, Any]) -> None: ...
+
+    def look(self) -> dict[str, Any]: ...
+
+    def person(self) -> Actor: ...
 
 
 class Service:
@@ -40,15 +58,15 @@ class Service:
         self,
         config: Config,
         folder: Path,
-        hardware: Ports | Stage,
+        hardware: Ports | Simulation,
         *,
         writer: Executor | None = None,
         shut_down: Callable[[], object] = power_off,
     ) -> None:
         self.config, self.folder = config, folder
-        self.stage = hardware if isinstance(hardware, Stage) else None
+        self.stage = None if isinstance(hardware, Ports) else hardware
         self.calibration_folder = calibration_folder(folder, mock=self.stage is not None)
-        ports = hardware.chips.ports if isinstance(hardware, Stage) else hardware
+        ports = hardware if isinstance(hardware, Ports) else hardware.ports
         self._clock = ports.clock
         tuning = Tuning(config, self._calibration())
         with ExitStack() as opened:
@@ -59,7 +77,7 @@ class Service:
             self.core = Core(self.rig, watch, scribe, tuning, shut_down, self._clock.now())
             self._opened = opened.pop_all()
         if self.stage:
-            self._join(self.stage)
+            self.stage.join(self.core)
 
     def step(self, wait_s: float = 0.0) -> None:
         """Waits up to `wait_s` of real time for samples."""
@@ -84,12 +102,4 @@ class Service:
                 return saved
         except UserError as error:
             log.error("Going on uncalibrated. %s", error)
-        return Calibration(counts_per_gram=self.stage.chips.counts_per_gram if self.stage else None)
-
-    def _join(self, stage: Stage) -> None:
-        if (state := self.core.view.state) and stage.view.state is None:
-            # The virtual table went with the last process. Laid anew, it no longer has the saved zero.
-            stage.set_table(state)
-            self.core.recalibrate(self.core.calibration)
-        stage.view = self.core.view
-        self.core.listen(lambda news: stage.see(news) if isinstance(news, View) else None)
+        return Calibration(counts_per_gram=self.stage.counts_per_gram if self.stage else None)

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from towerkeeper.rules import Malformed, Refused, Start
+from towerkeeper.rules import Refused, Start
 from towerkeeper.store import journal_file as file
 from towerkeeper.store import journal_rescue as rescue
 from towerkeeper.store.journal_file import Damaged, Newer, Row
@@ -152,10 +152,10 @@ class Journal:
             tally = Tally(entries[0])
             for entry in entries[1:]:
                 tally.add(entry)
-        except (Malformed, Refused) as error:
+        except (Exception, SystemExit) as error:  # noqa: BLE001 (a game's own code may raise anything)
             self._tell(
                 f"The last game, of {summary.title}, stays in the history but cannot be resumed. "
-                f"Was its plug-in removed or changed? {error}"
+                f"Was its plug-in, {summary.game}, removed or changed? {error}"
             )
         else:
             self._game = _Game(rows, tally, notes, game_id)

@@ -10,7 +10,6 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from towerkeeper.rules import Malformed, Refused
 from towerkeeper.store import journal_file as file
 from towerkeeper.store.journal_file import Damaged, Row
 from towerkeeper.store.journal_summary import Summary, Tally
@@ -87,7 +86,7 @@ def _rescue(db: sqlite3.Connection, game_id: int, rows: list[Row]) -> Rescued | 
         if summary.moves == len(rows):
             return Rescued(game_id, rows, summary, notes)
     # The notes describe the table after the last move. If that is lost, they would mislead.
-    with suppress(Malformed, Refused):
+    with suppress(Exception, SystemExit):  # A game's own code may raise anything.
         tally = Tally(rows[0].entry(None))
         game = tally.summary().game
         for row in rows[1:]:

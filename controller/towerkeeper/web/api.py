@@ -2,19 +2,16 @@
 
 import asyncio
 from functools import partial
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from aiohttp import web
 from msgspec import Meta, Struct
 
-from towerkeeper.games import installed_games, read_move
+from towerkeeper.games import read_move
 from towerkeeper.referee.orders import Answer, Matches, Order, Pause, Play, Resume, TakeBack
+from towerkeeper.service.wiring import Service, Simulation
 from towerkeeper.store.history import read_history
-from towerkeeper.web.wire import checked, parse_object, read_object, reply
-
-if TYPE_CHECKING:
-    from towerkeeper.mock.stage import Stage
-    from towerkeeper.service.wiring import Service
+from towerkeeper.web.wire import checked, read_object, reply
 
 
 class Seen(Struct):
@@ -31,7 +28,7 @@ class HistoryQuery(Struct):
 
 
 class Api:
-    def __init__(self, service: "Service") -> None:
+    def __init__(self, service: Service) -> None:
         self._core = service.core
         self._folder = service.folder
 
@@ -39,8 +36,6 @@ class Api:
         return [
             web.get("/api/state", self.state),
             web.get("/api/health", self.health),
-            web.get("/api/games", self.games),
-            web.get("/api/games/{game}/steps", self.steps),
             web.get("/api/history", self.history),
             web.post("/api/moves", self.move),
             web.post("/api/take-back", self.take_back),
@@ -55,17 +50,6 @@ class Api:
 
     async def health(self, _: web.Request) -> web.Response:
         return reply(self._core.health())
-
-    async def games(self, _: web.Request) -> web.Response:
-        return reply({"games": [game.describe() for game in installed_games().values()]})
-
-    async def steps(self, request: web.Request) -> web.Response:
-        if not (game := installed_games().get(request.match_info["game"])):
-            raise web.HTTPNotFound(
-                text=f"There is no such game. The games are {', '.join(installed_games())}."
-            )
-        options = parse_object(request.query.get("options", "").encode(errors="replace"))
-        return reply({"steps": game.setup_steps(options)})
 
     async def history(self, request: web.Request) -> web.Response:
         query = checked(dict(request.query), HistoryQuery, strict=False)
@@ -92,7 +76,7 @@ class Api:
         return reply(view.as_json())
 
 
-def mock_routes(stage: "Stage") -> list[web.RouteDef]:
+def mock_routes(stage: Simulation) -> list[web.RouteDef]:
     async def look(_: web.Request) -> web.Response:
         return reply(stage.look())
 

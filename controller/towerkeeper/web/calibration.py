@@ -3,22 +3,18 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from aiohttp import web
 from msgspec import Meta, Struct
 
 from towerkeeper.calibrate import COINS, Procedure, Step, findings, read_amount
-from towerkeeper.games import installed_games
-from towerkeeper.mock.person import Person
 from towerkeeper.referee.orders import Pause
 from towerkeeper.rules import Refused
+from towerkeeper.service.wiring import Service
 from towerkeeper.store.calibration import Calibration, save_calibration
 from towerkeeper.web.wire import checked, read_object, reply
 from towerkeeper_hw.samples import Sample
-
-if TYPE_CHECKING:
-    from towerkeeper.service.wiring import Service
 
 ABANDONED_S = 1800.0
 
@@ -29,22 +25,22 @@ class Seen(Struct, forbid_unknown_fields=True):
     answer: Annotated[str, Meta(max_length=64)] | float = ""
 
 
-def add_routes(app: web.Application, service: "Service") -> None:
-    desk = Desk(service)
-    app.router.add_get("/api/calibration", desk.look)
-    for action in (desk.start, desk.measure, desk.skip, desk.save, desk.cancel):
+def add_routes(app: web.Application, service: Service) -> None:
+    calibrator = Calibrator(service)
+    app.router.add_get("/api/calibration", calibrator.look)
+    for action in (calibrator.start, calibrator.measure, calibrator.skip, calibrator.save, calibrator.cancel):
         app.router.add_post(f"/api/calibration/{action.__name__}", action)
     if service.stage:
-        app.router.add_post("/api/calibration/act", desk.act)
-    app.on_cleanup.append(desk.close)
+        app.router.add_post("/api/calibration/act", calibrator.act)
+    app.on_cleanup.append(calibrator.close)
 
 
-class Desk:
+class Calibrator:
     """Everything here runs on the event loop. The core's thread only hands samples over."""
 
-    def __init__(self, service: "Service") -> None:
+    def __init__(self, service: Service) -> None:
         self._service, self._core = service, service.core
-        self._person = Person(service.stage) if service.stage else None
+        self._person = service.stage.person() if service.stage else None
         self._procedure: Procedure | None = None
         self._stop_listening: Callable[[], None] | None = None
         self._used_at = 0.0
@@ -57,7 +53,7 @@ class Desk:
 
     async def start(self, _: web.Request) -> web.Response:
         if not self._procedure:
-            games = installed_games().values()
+            games = self._core.games.values()
             self._procedure = Procedure(games, self._core.calibration, self._service.rig.health)
             loop, self._used_at = asyncio.get_running_loop(), self._core.stepped_at
 
@@ -135,7 +131,7 @@ class Desk:
         return procedure, procedure.step, seen.answer if isinstance(seen.answer, str) else f"{seen.answer:g}"
 
     def _as_json(self, in_force: Calibration | None = None) -> dict[str, Any]:
-        procedure, games = self._procedure, installed_games().values()
+        procedure, games = self._procedure, self._core.games.values()
         calibration = procedure.result if procedure else in_force or self._core.calibration
         run = procedure and {
             "steps": procedure.steps,

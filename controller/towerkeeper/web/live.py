@@ -4,21 +4,18 @@ import asyncio
 import contextlib
 from collections.abc import Iterator
 from itertools import count
-from typing import TYPE_CHECKING
 
 import msgspec
 from aiohttp import WSCloseCode, web
 
 from towerkeeper.detect.events import Event
 from towerkeeper.referee.view import View
+from towerkeeper.service.wiring import Service
 from towerkeeper.web.access import Access
 from towerkeeper.web.falls import Fall, Lookback, Point
 from towerkeeper.web.limits import Limits
 from towerkeeper.web.page import KEY_REPLACED, Page, bound_buffer, message
 from towerkeeper_hw.samples import Sample
-
-if TYPE_CHECKING:
-    from towerkeeper.service.wiring import Service
 
 # Enough for a tower that rocks twice a second; the page eases between them.
 FRAMES_PER_S = 20
@@ -30,7 +27,7 @@ PING_S = 20
 class Live:
     """Listens to the core only while a page is open, and for `LINGER_S` after."""
 
-    def __init__(self, service: "Service", access: Access, limits: Limits) -> None:
+    def __init__(self, service: Service, access: Access, limits: Limits) -> None:
         self._service = service
         self._core = service.core
         self._access = access

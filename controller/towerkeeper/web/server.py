@@ -8,27 +8,24 @@ import os
 import socket
 from collections.abc import AsyncIterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from aiohttp import hdrs, web
 from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler, Middleware
 
 from towerkeeper.errors import UserError
-from towerkeeper.games.teeter_tower.routes import tile_routes
 from towerkeeper.rules import Malformed, Refused
+from towerkeeper.service.wiring import Service
 from towerkeeper.web import calibration
 from towerkeeper.web.access import Access, add_headers
 from towerkeeper.web.addresses import is_loopback, url
 from towerkeeper.web.api import Api, mock_routes
 from towerkeeper.web.files import file_routes
+from towerkeeper.web.games import game_routes
 from towerkeeper.web.key import ensure_key
 from towerkeeper.web.limits import BODY_BYTES, Door, Limits
 from towerkeeper.web.live import Live
 from towerkeeper.web.wire import reply
-
-if TYPE_CHECKING:
-    from towerkeeper.service.wiring import Service
 
 log = logging.getLogger(__name__)
 # aiohttp quotes a request that it cannot parse, key and all. That is the client's fault, and no news.
@@ -37,7 +34,7 @@ log.addFilter(lambda record: not (record.exc_info and isinstance(record.exc_info
 
 @contextlib.asynccontextmanager
 async def serve(
-    service: "Service", host: str, port: int, *, keyed: bool | None = None, limits: Limits | None = None
+    service: Service, host: str, port: int, *, keyed: bool | None = None, limits: Limits | None = None
 ) -> AsyncIterator[str]:
     """Yields the page's address. Unless `keyed` says otherwise, a key is needed beyond loopback."""
     limits = limits or Limits()
@@ -68,7 +65,7 @@ async def serve(
         await runner.cleanup()
 
 
-def make_app(service: "Service", door: Door, keyed: bool, limits: Limits) -> web.Application:
+def make_app(service: Service, door: Door, keyed: bool, limits: Limits) -> web.Application:
     if keyed:
         _prepare_key(service.folder)
     access = Access(service.config.web.names, service.folder if keyed else None, limits)
@@ -79,12 +76,12 @@ def make_app(service: "Service", door: Door, keyed: bool, limits: Limits) -> web
     app.on_response_prepare.append(add_headers)
     app.on_shutdown.append(live.close)
     app.add_routes(Api(service).routes())
-    app.add_routes(tile_routes(service.folder))
     app.add_routes(file_routes())
     app.router.add_get("/api/live", live.socket, allow_head=False)
     calibration.add_routes(app, service)
     if service.stage:
         app.add_routes(mock_routes(service.stage))
+    app.add_routes(game_routes(service))  # Last, so that no game can take over a route of the service's.
     return app
 
 

@@ -1,16 +1,13 @@
 """Teeter Tower's tiles, and whether a roll fits one or may be drawn again."""
 
-import asyncio
-from pathlib import Path
 from typing import Annotated
 
-from aiohttp import web
 from msgspec import Meta, Struct
 
+from towerkeeper.games import Request
 from towerkeeper.games.teeter_tower.rules import DRAW
 from towerkeeper.games.teeter_tower.tiles import COLOURS, Die, Spaces, Tile, may_redraw, places
 from towerkeeper.games.teeter_tower.tiles_file import load_tiles
-from towerkeeper.web.wire import checked, read_object, reply
 
 
 class Fit(Struct, forbid_unknown_fields=True):
@@ -22,19 +19,16 @@ class Fit(Struct, forbid_unknown_fields=True):
     """The spaces of the other tiles on offer."""
 
 
-def tile_routes(folder: Path) -> list[web.RouteDef]:
-    async def tiles(_: web.Request) -> web.Response:
-        return reply({"colours": COLOURS, "tiles": await asyncio.to_thread(load_tiles, folder)})
-
-    return [web.get("/api/tiles", tiles), web.post("/api/tiles/fit", _fit)]
+def tiles(request: Request) -> object:
+    return {"colours": COLOURS, "tiles": load_tiles(request.folder)}
 
 
-async def _fit(request: web.Request) -> web.Response:
-    query = checked(await read_object(request), Fit)
+def fit(request: Request) -> object:
+    query = request.read(Fit)
     # Only a tile's spaces bear on what fits it.
     offer = [
         Tile(name="asked", colour=COLOURS[0], spaces=spaces, twist_degrees=45)
         for spaces in (query.spaces, *query.others)
     ]
     found = [places(die, offer[0]) for die in query.dice]
-    return reply({"places": found, "may_redraw": may_redraw(query.dice, offer)})
+    return {"places": found, "may_redraw": may_redraw(query.dice, offer)}

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from towerkeeper.errors import UserError
+from towerkeeper.games import UserError
 from towerkeeper.games.teeter_tower.tiles import COLOURS, TILES_PER_COLOUR, Tile
 from towerkeeper.recordings.text import read_text
 

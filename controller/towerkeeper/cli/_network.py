@@ -1,0 +1,19 @@
+"""What a hosted service shows to the network."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from towerkeeper.service.wiring import Service
+from towerkeeper.web.server import serve
+
+
+@asynccontextmanager
+async def network(service: Service, address: str, port: int) -> AsyncIterator[str]:
+    """The page, and MQTT if the config names a broker. Yields the page's address."""
+    async with AsyncExitStack() as stack:
+        url = await stack.enter_async_context(serve(service, address, port))
+        if service.config.mqtt.host:
+            from towerkeeper.mqtt import bridge
+
+            await stack.enter_async_context(bridge(service.core, service.config))
+        yield url

@@ -1,0 +1,49 @@
+"""The routes that run a game's own code. Its bug is one refusal, and the game on the table goes on."""
+
+import asyncio
+from functools import partial
+
+from aiohttp import web
+
+from towerkeeper.games import Request
+from towerkeeper.games.routes import Route
+from towerkeeper.service.boundary import ANSWERS
+from towerkeeper.service.wiring import Service
+from towerkeeper.web.wire import parse_object, read_object, reply
+
+
+def game_routes(service: Service) -> list[web.RouteDef]:
+    """Of two games that want one route, the first in the menu has it."""
+    own = {
+        line: partial(_answer, service, name, route)
+        for name, game in reversed(service.core.games.items())
+        for line, route in game.routes.items()
+    }
+    return [
+        web.get("/api/games", partial(_describe, service)),
+        web.get("/api/games/{game}/steps", partial(_steps, service)),
+        *(web.route(line.split()[0], line.split()[1], answer) for line, answer in own.items()),
+    ]
+
+
+async def _describe(service: Service, _: web.Request) -> web.Response:
+    return reply({"games": [game.describe() for game in service.core.games.values()]})
+
+
+async def _steps(service: Service, request: web.Request) -> web.Response:
+    games, name = service.core.games, request.match_info["game"]
+    if name not in games:
+        raise web.HTTPNotFound(text=f"There is no such game. The games are {', '.join(games)}.")
+    options = parse_object(request.query.get("options", "").encode(errors="replace"))
+    with service.core.boundary.around(name, allowing=ANSWERS):
+        return reply({"steps": games[name].setup_steps(options)})
+
+
+async def _answer(service: Service, game: str, route: Route, request: web.Request) -> web.Response:
+    fields = await read_object(request) if request.method == "POST" else dict(request.query)
+
+    def answer() -> web.Response:
+        with service.core.boundary.around(game, allowing=ANSWERS):
+            return reply(route(Request(service.folder, fields)))
+
+    return await asyncio.to_thread(answer)

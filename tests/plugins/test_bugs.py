@@ -1,0 +1,211 @@
+"""A plug-in's bug costs only its own game: the service goes on, and starts again."""
+
+import dataclasses
+import logging
+import sys
+from typing import Any
+
+import msgspec
+import pytest
+
+from tests.plugins.released import coin_stack
+from tests.plugins.released.coin_stack import CoinJudge, CoinLook, Coins
+from tests.web.served import Served
+from towerkeeper.games import Outputs, VirtualTable, call, installed_games
+from towerkeeper.mock.evening import Evening
+from towerkeeper.referee.orders import Play
+from towerkeeper.rules import Placed, Refused, Settled
+from towerkeeper.store.history import read_history
+from towerkeeper.store.journal import Journal
+
+
+def fail(*_):
+    raise KeyError("oops")
+
+
+def with_judge(**members):
+    return {"judge": type("Buggy", (CoinJudge,), members)}
+
+
+def with_look(**members):
+    return {"look": type("Buggy", (CoinLook,), members)()}
+
+
+def placing(rule):
+    table = {**CoinJudge.rules.table, ("place", Placed): rule}
+    return with_judge(rules=dataclasses.replace(CoinJudge.rules, table=table))
+
+
+def becoming(kind, **more):
+    """The first coin turns the state into another kind."""
+    return placing(lambda state, _: kind(**msgspec.structs.asdict(state.but(phase="settle")), **more))
+
+
+def once_a_coin_is_on(then, otherwise):
+    return lambda self, state: (then if state.phase == "settle" else otherwise)(self, state)
+
+
+def showing(**outputs):
+    return with_look(steady=once_a_coin_is_on(lambda *_: Outputs(**outputs), CoinLook.steady))
+
+
+class Heightless(Coins, frozen=True, kw_only=True):
+    height = property(fail)
+
+
+class HalfHigh(Coins, frozen=True, kw_only=True):
+    height = property(lambda _: 0.5)
+
+
+class Laden(Coins, frozen=True, kw_only=True):
+    load: Any
+
+
+ON_REPLAY = {
+    "rule": placing(fail),
+    "rule that returns nothing": placing(lambda *_: None),
+    "rule that exits": placing(lambda *_: sys.exit(1)),
+    "turn of a stranger": placing(lambda state, _: state.but(turn="Nobody")),
+    "prompt": with_judge(prompt=once_a_coin_is_on(fail, CoinJudge.prompt)),
+    "height": becoming(Heightless),
+    "height that is no count": becoming(HalfHigh),
+    "field that is no JSON": becoming(Laden, load=object()),
+    "look": with_look(steady=once_a_coin_is_on(fail, CoinLook.steady)),
+    "colour": showing(colour="mauve"),
+    "display that is no text": showing(display=4),
+}
+IN_PLAY = ON_REPLAY | {
+    "weigh": with_judge(weigh=fail),
+    "illegal call": with_judge(weigh=lambda *_: call(Settled())),
+    "notes that are no JSON": with_judge(note=lambda self, *_: self.notes.update(last=object())),
+}
+AT_SET_UP = {
+    "constructor": with_judge(__init__=fail),
+    "no variants": with_judge(variants={}),
+    "no pieces": {"grams": {}},
+    "short name": with_look(short_name=None),
+}
+
+
+@pytest.fixture
+def install(monkeypatch):
+    monkeypatch.setattr(Evening, "strict", False)
+
+    def install(bug):
+        monkeypatch.setitem(installed_games(), "coin-stack", dataclasses.replace(coin_stack.GAME, **bug))
+
+    return install
+
+
+def complaints(caplog):
+    return [record.getMessage() for record in caplog.records if record.levelno >= logging.WARNING]
+
+
+def place_a_coin(evening):
+    evening.start("coin-stack", "Red", "Blue")
+    evening.wait(1.5)
+    evening.stage.do({"do": "place"})
+    evening.wait(3)
+
+
+def assert_another_game_plays(evening):
+    evening.start("tipsy-tower", "Red", "Blue")
+    evening.stage.press("roll", 0.1)
+    evening.wait(0.4)
+    assert (evening.view.state.phase, evening.view.notice, evening.view.saved) == ("place", None, True)
+
+
+@pytest.mark.parametrize("bug", IN_PLAY)
+def test_a_bug_in_play_ends_that_game_and_is_logged_once(install, tmp_path, caplog, bug):
+    install(IN_PLAY[bug])
+    with Evening(tmp_path) as evening:
+        place_a_coin(evening)
+        place_a_coin(evening)
+
+        assert evening.view.menu
+        assert evening.view.as_json()["game"] is None
+        assert "coin-stack has a bug" in evening.view.as_json()["notice"] == evening.core.health()["problem"]
+        assert evening.stage.outputs().display.strip() == "Err"
+        assert ["coin-stack" in line for line in complaints(caplog)] == [True]
+
+        evening.restart()
+        assert (evening.view.state.game, evening.view.moves) == ("coin-stack", 1)
+        assert_another_game_plays(evening)
+    assert Journal(tmp_path).notice is None
+    assert [game["moves"] for game in read_history(tmp_path, 5)["recent"]] == [2, 1, 1]
+
+
+@pytest.mark.parametrize("bug", [*ON_REPLAY, "constructor"])
+def test_a_saved_game_that_no_longer_replays_stays_in_the_history(install, tmp_path, caplog, bug):
+    install({})
+    with Evening(tmp_path) as evening:
+        evening.start("coin-stack", "Red", "Blue")
+        evening.order(Play(Placed()))
+
+        evening.restart(lambda: install((ON_REPLAY | AT_SET_UP)[bug]))
+
+        assert (evening.view.state, "coin-stack" in evening.view.notice) == (None, True)
+        assert ["coin-stack" in line for line in complaints(caplog)] == [True]
+        assert_another_game_plays(evening)
+    assert [game["moves"] for game in read_history(tmp_path, 5)["recent"]] == [2, 2]
+
+
+@pytest.mark.parametrize("bug", AT_SET_UP)
+def test_a_game_that_cannot_be_set_up_is_left_out(install, tmp_path, caplog, bug):
+    install(AT_SET_UP[bug])
+    with Evening(tmp_path) as evening:
+        assert "coin-stack has a bug" in evening.view.notice
+        assert ["coin-stack" in line for line in complaints(caplog)] == [True]
+        with pytest.raises(Refused, match="no game 'coin-stack'"):
+            evening.start("coin-stack", "Red", "Blue")
+        evening.restart()
+        assert_another_game_plays(evening)
+
+
+def test_a_start_that_fails_leaves_the_game_on_the_table_as_it_was(install, tmp_path):
+    install(with_look(steady=fail))
+    with Evening(tmp_path) as evening:
+        assert_another_game_plays(evening)
+        before = evening.view.state
+
+        with pytest.raises(Refused, match="coin-stack has a bug"):
+            evening.start("coin-stack", "Red", "Blue")
+
+        assert evening.view.state == before
+        evening.stage.do({"do": "place"})
+        evening.wait(4)
+        assert evening.view.state.on_tower == 1
+
+
+@pytest.mark.parametrize("member", ["__init__", "feel"])
+def test_a_virtual_table_that_fails_gives_way_to_the_plain_one(install, tmp_path, member):
+    install({"table": type("Buggy", (VirtualTable,), {member: fail})})
+    with Evening(tmp_path) as evening:
+        place_a_coin(evening)
+        assert evening.view.call.kind == "placed"
+
+
+def test_the_author_of_a_game_is_shown_its_bug(install, tmp_path, monkeypatch):
+    install(IN_PLAY["weigh"])
+    monkeypatch.setattr(Evening, "strict", True)
+    with Evening(tmp_path) as evening, pytest.raises(KeyError, match="oops"):
+        place_a_coin(evening)
+
+
+def test_no_route_answers_500(install, tmp_path):
+    routes = {"GET /api/coins": fail, "GET /api/state": fail, "GET /api/tiles": fail}
+    judge = type("Buggy", (IN_PLAY["field that is no JSON"]["judge"],), {"setup_steps": fail})
+    install({"judge": judge, "routes": routes})
+    served = Served(tmp_path).open()
+    try:
+        served.start("coin-stack", "Red", "Blue")
+        failing = [served.get("/api/coins"), served.get("/api/games/coin-stack/steps")]
+        assert served.get("/api/state").json["game"] == "coin-stack"
+
+        failing.append(served.post("/api/moves", {"move": "placed"}))
+
+        assert {(answer.status, "has a bug" in answer.json["refused"]) for answer in failing} == {(409, True)}
+        others = ("state", "health", "games", "history", "tiles", "calibration", "mock")
+        assert {served.get(f"/api/{route}").status for route in others} == {200}
+    finally:
+        served.close()
