@@ -6,14 +6,30 @@ import unicodedata
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, ClassVar, Generic, Literal, Self, TypeVar, get_args, get_origin
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, Self, TypeVar, get_args, get_origin
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import FieldInfo, replace
 
 from towerkeeper.errors import plainly
-from towerkeeper.rules.moves import Face, Move, Placed, Removed, Roll, Start, Undo
+from towerkeeper.rules.moves import (
+    Amend,
+    Face,
+    Join,
+    Leave,
+    Move,
+    Next,
+    Placed,
+    Removed,
+    Roll,
+    Start,
+    Tare,
+    Undo,
+)
+
+if TYPE_CHECKING:
+    from towerkeeper.rules.house import House
 
 
 class Refused(Exception):
@@ -34,6 +50,8 @@ class State(Struct, frozen=True, kw_only=True):
     losers: tuple[str, ...] = ()
     face: Face | None = None
     """What the die showed last."""
+    absent: tuple[str, ...] = ()
+    """Those of `players` who have left. They keep their seats, and neither win nor lose."""
 
     height_unit: ClassVar[str] = "pieces"
 
@@ -42,23 +60,33 @@ class State(Struct, frozen=True, kw_only=True):
         """How tall the tower stands now, for the records in `history`."""
         return 0
 
+    @property
+    def present(self) -> tuple[str, ...]:
+        return tuple(player for player in self.players if player not in self.absent)
+
+    @property
+    def next_player(self) -> str:
+        """Clockwise from `turn`, past the seats of those who have left."""
+        seat = self.seat(self.turn)
+        return next(player for player in self.players[seat:] + self.players if player not in self.absent)
+
     def but(self, **changes: Any) -> Self:
         return replace(self, **changes)
 
     def next_turn(self, phase: str) -> Self:
-        return self.but(phase=phase, turn=self.players[self.seat(self.turn) % len(self.players)])
+        return self.but(phase=phase, turn=self.next_player)
 
     def seat(self, player: str) -> int:
         """Counts from 1."""
         return self.players.index(player) + 1
 
     def won_by(self, winners: Collection[str]) -> Self:
-        """The end: everyone else loses."""
+        """The end: everyone else at the table loses."""
         return self.but(
             phase="over",
             over=True,
-            winners=tuple(player for player in self.players if player in winners),
-            losers=tuple(player for player in self.players if player not in winners),
+            winners=tuple(player for player in self.present if player in winners),
+            losers=tuple(player for player in self.present if player not in winners),
         )
 
     def as_json(self) -> dict[str, Any]:
@@ -81,10 +109,12 @@ class Rules(Generic[S]):
     """What each move does in each phase. A handler may raise `Refused`, and a move not listed is refused."""
     faces: Callable[[S], Sequence[Face]] = lambda _: range(1, 7)
     random_first: bool = False
+    house: "House[S] | None" = None
+    """With it the game takes `next`, `leave`, `join` and `amend`."""
 
     @cached_property
     def vocabulary(self) -> frozenset[type[Move]]:
-        return frozenset(kind for _, kind in self.table)
+        return frozenset(kind for _, kind in self.table).union(self.house.moves if self.house else ())
 
     def read_options(self, options: Mapping[str, Any]) -> Options:
         try:
@@ -99,6 +129,10 @@ class Rules(Generic[S]):
             return handler(state, move)
         if state.over:
             raise Refused("The game is over. Undo, or start a new one.")
+        if isinstance(move, Tare):
+            return state
+        if self.house and isinstance(move, (Next, Leave, Join, Amend)):
+            return self.house.apply(state, move, self.players)
         legal = " or ".join(f"`{kind.word()}`" for phase, kind in self.table if phase == state.phase)
         raise Refused(f"`{move.word()}` is no move in phase `{state.phase}`, which takes {legal}.")
 
@@ -155,6 +189,14 @@ def check_name(name: str) -> None:
         raise Refused(f"{name!r} is no name: it is blank, or holds a control character.")
 
 
+def check_players(players: Sequence[str]) -> None:
+    as_read = [unicodedata.normalize("NFC", " ".join(name.split())) for name in players]
+    for name, reading in zip(players, as_read, strict=True):
+        check_name(name)
+        if as_read.count(reading) > 1:
+            raise Refused(f"Two players are called {name!r}.")
+
+
 def _with_choices(option: FieldInfo) -> str:
     choices = get_args(option.type) if get_origin(option.type) is Literal else ()
     return f"{option.name} ({' or '.join(map(str, choices))})" if choices else option.name
@@ -164,11 +206,7 @@ def _check_seats(rules: Rules[S], move: Start) -> None:
     if len(move.players) not in rules.players:
         fewest, most = rules.players[0], rules.players[-1]
         raise Refused(f"{rules.title} takes {fewest} to {most} players, not {len(move.players)}.")
-    as_read = [unicodedata.normalize("NFC", " ".join(name.split())) for name in move.players]
-    for name, reading in zip(move.players, as_read, strict=True):
-        check_name(name)
-        if as_read.count(reading) > 1:
-            raise Refused(f"Two players are called {name!r}.")
+    check_players(move.players)
     if move.first not in (None, *move.players):
         raise Refused(f"{move.first!r} cannot go first: nobody here has that name.")
 

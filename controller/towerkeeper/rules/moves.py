@@ -1,6 +1,7 @@
 """The moves that games share. A game adds its own by subclassing `Move`."""
 
 from collections.abc import Iterable
+from itertools import chain
 from typing import Annotated, Any
 
 import msgspec
@@ -68,17 +69,44 @@ class Settled(Move, frozen=True):
     pass
 
 
-def parse_move(fields: object, *vocabularies: Iterable[type[Move]]) -> Move:
-    """Turns decoded JSON into a move of the first vocabulary that has its word."""
+class Tare(Move, frozen=True):
+    """The table is right as it stands, whatever it weighs. Every game takes it, and no state changes."""
+
+
+class Next(Move, frozen=True):
+    pass
+
+
+class Leave(Move, frozen=True):
+    player: Name
+
+
+class Join(Move, frozen=True):
+    player: Name
+
+
+class Amend(Move, frozen=True):
+    """A game adds its counts in a subclass, with `tag="amend"`."""
+
+    turn: Name | None = None
+
+
+def parse_move(fields: object, own: Iterable[type[Move]] = (), *others: Iterable[type[Move]]) -> Move:
+    """Turns decoded JSON into a move of the game's `own`, or else the first of the others' that it fits."""
     if not isinstance(fields, dict) or not isinstance(word := fields.get("move"), str):
         raise Malformed('A move is a JSON object such as {"move": "roll"}.')
-    known = set()
-    for vocabulary in ((Start, Undo), *vocabularies):
-        for kind in vocabulary:
-            if kind.word() == word:
-                try:
-                    return msgspec.convert(fields, kind)
-                except (msgspec.ValidationError, UnicodeError) as error:
-                    raise Malformed(f"Bad `{word}` move: {plainly(error)}.") from error
-            known.add(kind.word())
-    raise Malformed(f"There is no move {word[:LONGEST_NAME]!r}. The moves are {', '.join(sorted(known))}.")
+    near: tuple[type[Move], ...] = (Start, Undo, *own, Tare)
+    far = tuple(chain(*others))
+    kinds = [kind for kind in near if kind.word() == word][:1] or [
+        kind for kind in far if kind.word() == word
+    ]
+    errors = []
+    for kind in kinds:
+        try:
+            return msgspec.convert(fields, kind)
+        except (msgspec.ValidationError, UnicodeError) as error:
+            errors.append(error)
+    if errors:
+        raise Malformed(f"Bad `{word}` move: {plainly(errors[0])}.") from errors[0]
+    known = ", ".join(sorted({kind.word() for kind in near + far}))
+    raise Malformed(f"There is no move {word[:LONGEST_NAME]!r}. The moves are {known}.")

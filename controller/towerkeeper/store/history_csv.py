@@ -17,9 +17,14 @@ def write_csv(games: Iterable[Past], out: TextIO) -> None:
     for past in games:
         started = datetime.fromtimestamp(past.started, UTC).astimezone().isoformat(timespec="seconds")
         for seat, player in enumerate(past.players, start=1):
-            result = "won" if player in past.winners else "lost" if past.over else "unfinished"
-            who = (past.id, _as_text(past.game), started, seat, _as_text(player), result)
+            who = (past.id, _as_text(past.game), started, seat, _as_text(player), _result(past, player))
             writer.writerow((*who, past.height, past.moves, past.calls, past.corrected))
+
+
+def _result(past: Past, player: str) -> str:
+    if not past.over:
+        return "unfinished"
+    return "won" if player in past.winners else "lost" if player in past.losers else "left"
 
 
 def _as_text(name: str) -> str:

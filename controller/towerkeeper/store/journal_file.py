@@ -254,5 +254,5 @@ def _count(db: sqlite3.Connection, game: Summary, sign: int) -> None:
     db.executemany(
         "INSERT INTO players VALUES (?, ?, ?) ON CONFLICT (name) DO UPDATE SET "
         "played = played + excluded.played, won = won + excluded.won",
-        [(name, sign, sign * (name in game.winners)) for name in game.players if game.over],
+        [(name, sign, sign * (name in game.winners)) for name in game.winners + game.losers],
     )

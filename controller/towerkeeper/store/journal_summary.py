@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from towerkeeper.games import advance
 from towerkeeper.referee.scoresheet import OWN_SOURCES
-from towerkeeper.rules import Match, Move, Roll, Start, Undo
+from towerkeeper.rules import Amend, Match, Move, Roll, Start, Undo
 
 
 class Entry(NamedTuple):
@@ -87,6 +87,7 @@ class Tally:
             height_unit=state.height_unit,
             moves=self._moves,
             calls=len(self._calls),
-            corrected=len(self._corrected),
+            corrected=len(self._corrected)
+            + sum(isinstance(entry.move, Amend) for entry, _ in self._standing),
             faces=dict(+self._faces),
         )

@@ -1,8 +1,24 @@
 """Teeter Tower: together, stack tiles on dice up to the capstone, and drop no die."""
 
-from typing import ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
-from towerkeeper.rules import Fell, Move, Options, Placed, Refused, Removed, Rules, Settled, State, one
+from msgspec import Meta
+from msgspec.structs import replace
+
+from towerkeeper.rules import (
+    Amend,
+    Fell,
+    House,
+    Move,
+    Options,
+    Placed,
+    Refused,
+    Removed,
+    Rules,
+    Settled,
+    State,
+    one,
+)
 
 DICE = 42
 DRAW = 4
@@ -18,8 +34,16 @@ class Pass(Move, frozen=True):
     pass
 
 
+class TeeterAmend(Amend, frozen=True, tag="amend"):
+    bag: int | None = None
+    stack: tuple[int, ...] | None = None
+    dice: int | None = None
+
+
 class TeeterOptions(Options, frozen=True):
     difficulty: Literal["novice", "normal", "hard", "insane"] = "novice"
+    dice: Annotated[int, Meta(ge=1, le=DICE)] = DICE
+    """For a bag that has lost some."""
 
 
 class Teeter(State, frozen=True, kw_only=True):
@@ -57,6 +81,7 @@ def begin(players: tuple[str, ...], first: str, options: TeeterOptions) -> Teete
         options=options,
         tiles_goal=goal,
         twisted_tiles=twisted,
+        bag=options.dice,
     )
 
 
@@ -109,7 +134,7 @@ def settle(state: Teeter, _: Settled) -> Teeter:
 
 def fall(state: Teeter, move: Fell) -> Teeter:
     if move.piece in (None, "die") or (move.piece, state.phase) == ("capstone-die", "settle"):
-        if state.bag == DICE:
+        if not any(state.stack):
             raise Refused("No die is on the tower, so none can fall.")
         return state.won_by(())
     if move.count == 1 and move.piece in ("tile", "capstone-tile") and state.phase == "capstone-die":
@@ -125,7 +150,46 @@ def _only_dice(move: Placed | Removed) -> None:
 
 
 def _stacked(state: Teeter, stack: tuple[int, ...]) -> Teeter:
-    return state.but(stack=stack, tiles_placed=len(stack), bag=DICE - sum(stack))
+    return state.but(stack=stack, tiles_placed=len(stack), bag=state.options.dice - sum(stack))
+
+
+class TeeterHouse(House[Teeter]):
+    amend = TeeterAmend
+
+    def afresh(self, state: Teeter) -> Teeter:
+        """A bare tile still wants its dice, and an empty bag loses only when it is passed."""
+        topped = state.tiles_placed == state.tiles_goal
+        if state.stack and not (state.stack[-1] and (state.bag or topped)):
+            return state.but(phase="dice")
+        if not topped:
+            return state.but(phase="tile")
+        return state if state.phase in ("capstone-die", "settle") else state.but(phase="capstone-tile")
+
+    def recount(self, state: Teeter, move: TeeterAmend) -> Teeter:
+        stack = state.stack if move.stack is None else move.stack
+        dice = state.options.dice if move.dice is None else move.dice
+        counted = _stacked(state.but(options=replace(state.options, dice=dice)), stack)
+        _check_stack(counted)
+        bag = move.bag if move.bag is not None else state.bag if move.dice is None else counted.bag
+        if bag != counted.bag:
+            raise Refused(
+                f"That makes {bag + sum(stack)} dice, and the game has {dice}. "
+                "If some were lost or found, give the new total in `dice`."
+            )
+        at_work = state.phase == "dice" and len(stack) == len(state.stack)
+        return counted.but(phase="dice") if at_work or len(stack) > len(state.stack) else self.afresh(counted)
+
+
+def _check_stack(state: Teeter) -> None:
+    stack, dice = state.stack, state.options.dice
+    if len(stack) > state.tiles_goal:
+        raise Refused(f"This game has {state.tiles_goal} tiles, not {len(stack)}.")
+    if 0 in stack[:-1] or any(not 0 <= count <= DRAW for count in stack):
+        raise Refused(f"1 to {DRAW} dice stand on each tile. Only the top one may be bare.")
+    if not 1 <= dice <= DICE:
+        raise Refused(f"The bag holds 1 to {DICE} dice, not {dice}.")
+    if (needed := sum(stack) + (0 in stack)) > dice:
+        raise Refused(f"That stack needs {needed} dice, and the game has {dice}.")
 
 
 RULES: Rules[Teeter] = Rules(
@@ -134,6 +198,7 @@ RULES: Rules[Teeter] = Rules(
     players=range(1, 5),
     options=TeeterOptions,
     begin=begin,
+    house=TeeterHouse(),
     table={
         ("tile", Redraw): redraw,
         ("tile", Placed): place_tile,

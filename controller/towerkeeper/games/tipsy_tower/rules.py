@@ -1,11 +1,14 @@
 """Tipsy Tower: be the first to stand all of your pawns on a tower that rocks."""
 
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, Self
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from towerkeeper.rules import (
+    Amend,
     Fell,
+    House,
     Name,
     Options,
     Placed,
@@ -31,10 +34,19 @@ class TipsyOptions(Options, frozen=True):
     ball: bool = True
     die: Literal["electronic", "box"] = "electronic"
     faces: Annotated[tuple[Name, ...], Meta(min_length=1, max_length=20)] = RING_ORDERS["standard"]
+    pawns: Annotated[int, Meta(ge=2, le=PAWNS)] = PAWNS
+    """For a box that has lost some."""
 
     def __post_init__(self) -> None:
         if self.rings == "challenge" and not self.ball:
             raise ValueError("the challenge order needs the ball")
+
+
+class TipsyAmend(Amend, frozen=True, tag="amend"):
+    piles: dict[Name, int] | None = None
+    """Those that it leaves out stay as they are."""
+    on_tower: int | None = None
+    pawns: int | None = None
 
 
 class Tipsy(State, frozen=True, kw_only=True):
@@ -52,10 +64,24 @@ class Tipsy(State, frozen=True, kw_only=True):
     def height(self) -> int:
         return self.on_tower
 
+    @property
+    def in_play(self) -> int:
+        """The pawns that are not in the box."""
+        return self.on_tower + sum(self.piles.values())
+
+    def next_turn(self, phase: str) -> Self:
+        return self.but(turn=self.next_player).afresh()
+
+    def afresh(self) -> Self:
+        """Whoever was passed by with their last pawn on has only to see the tower stand."""
+        return self.but(phase="roll") if self.piles[self.turn] else self.but(phase="settle", roller=self.turn)
+
 
 def begin(players: tuple[str, ...], first: str, options: TipsyOptions) -> Tipsy:
     for face in options.faces:
         check_name(face)
+    if options.pawns < len(players):
+        raise Refused(f"{options.pawns} pawns are too few for {len(players)} players.")
     return Tipsy(
         game=RULES.name,
         players=players,
@@ -63,7 +89,7 @@ def begin(players: tuple[str, ...], first: str, options: TipsyOptions) -> Tipsy:
         turn=first,
         options=options,
         rings=RING_ORDERS[options.rings],
-        piles=dict.fromkeys(players, PAWNS // len(players)),
+        piles=dict.fromkeys(players, options.pawns // len(players)),
     )
 
 
@@ -102,6 +128,60 @@ def _to_roller(state: Tipsy, pawns: int) -> Tipsy:
     return state.but(piles=piles, on_tower=state.on_tower - pawns)
 
 
+class TipsyHouse(House[Tipsy]):
+    amend = TipsyAmend
+
+    def afresh(self, state: Tipsy) -> Tipsy:
+        return state.afresh()
+
+    def welcome(self, state: Tipsy, player: str) -> Tipsy:
+        piles = state.piles | {player: state.options.pawns - state.in_play}
+        while piles[largest := max(state.present, key=piles.__getitem__)] > piles[player] + 1:
+            piles[largest] -= 1
+            piles[player] += 1
+        if not piles[player]:
+            raise Refused(f"There is no pawn for {player}: the box is empty, and nobody has one to spare.")
+        return state.but(piles=piles)
+
+    def recount(self, state: Tipsy, move: TipsyAmend) -> Tipsy:
+        counted = state.but(
+            piles=state.piles | (move.piles or {}),
+            on_tower=state.on_tower if move.on_tower is None else move.on_tower,
+            options=state.options if move.pawns is None else replace(state.options, pawns=move.pawns),
+        )
+        _check_piles(state, counted, move.turn or state.turn)
+        _check_total(state, counted, move.pawns)
+        if counted.on_tower and not counted.roller:  # Somebody must take what falls.
+            counted = counted.but(roller=state.present[state.present.index(state.turn) - 1])
+        if move.turn:
+            return counted
+        if not counted.piles[state.turn]:
+            return counted.afresh()
+        return counted.next_turn("roll") if state.phase == "settle" else counted
+
+
+def _check_piles(state: Tipsy, counted: Tipsy, turn: str) -> None:
+    if min(counted.on_tower, *counted.piles.values()) < 0:
+        raise Refused("No count of pawns can be less than none.")
+    for name, pile in counted.piles.items():
+        if name not in state.players:
+            raise Refused(f"Nobody here is called {name!r}.")
+        if not pile and state.piles[name] and name != turn:
+            raise Refused(f"{name} would have no pawn to play. If their last is on, give them the turn.")
+
+
+def _check_total(state: Tipsy, counted: Tipsy, pawns: int | None) -> None:
+    if pawns is None and counted.in_play != state.in_play:
+        raise Refused(
+            f"That makes {counted.in_play} pawns, and {state.in_play} are in play. "
+            "If some were lost or found, give the new total in `pawns`."
+        )
+    if pawns is not None and not len(state.present) <= pawns <= PAWNS:
+        raise Refused(f"These players need {len(state.present)} to {PAWNS} pawns, not {pawns}.")
+    if pawns is not None and pawns < counted.in_play:
+        raise Refused(f"The piles and the tower hold {counted.in_play} pawns, which is more than {pawns}.")
+
+
 RULES: Rules[Tipsy] = Rules(
     name="tipsy-tower",
     title="Tipsy Tower",
@@ -109,6 +189,7 @@ RULES: Rules[Tipsy] = Rules(
     options=TipsyOptions,
     begin=begin,
     faces=lambda state: state.options.faces,
+    house=TipsyHouse(),
     table={
         ("roll", Roll): roll,
         ("roll", Fell): late_fall,

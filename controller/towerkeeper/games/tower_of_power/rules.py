@@ -3,7 +3,9 @@
 from typing import ClassVar, Literal
 
 from towerkeeper.rules import (
+    Amend,
     Fell,
+    House,
     Move,
     Name,
     Options,
@@ -42,6 +44,12 @@ class Rebuilt(Move, frozen=True):
     pass
 
 
+class PowerAmend(Amend, frozen=True, tag="amend"):
+    levels: int | None = None
+    round: Literal[1, 2] | None = None
+    """Whether the tower is going up or coming down, if the game has that wrong too."""
+
+
 class PowerOptions(Options, frozen=True):
     die: Literal["electronic", "box"] = "electronic"
     soft: bool = False
@@ -72,7 +80,7 @@ def begin(players: tuple[str, ...], first: str, options: PowerOptions) -> Power:
 
 
 def roll(state: Power, move: Roll) -> Power:
-    if move.player in state.players and state.options.die == "box":
+    if move.player in state.present and state.options.die == "box":
         state = state.but(turn=move.player)
     if move.player not in (None, state.turn):
         raise Refused(f"It is {state.turn}'s roll.")
@@ -98,7 +106,7 @@ def take(state: Power, move: Removed) -> Power:
 
 
 def begin_race(state: Power, _: Drinking) -> Power:
-    return state.but(phase="race", rolling=_without(state.drinker, state.players))
+    return state.but(phase="race", rolling=_without(state.drinker, state.present))
 
 
 def race_roll(state: Power, move: Roll) -> Power:
@@ -157,6 +165,34 @@ def _without(player: str | None, players: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(other for other in players if other != player)
 
 
+class PowerHouse(House[Power]):
+    amend = PowerAmend
+
+    def afresh(self, state: Power) -> Power:
+        """In round 3 the turn is the drinker's, so the cup goes with it and the race starts again."""
+        if state.round == 3:
+            return state.but(phase="ready", drinker=state.turn, rolling=(), finished=False, interrupted=None)
+        state = state.but(drinker=None, rolling=(), finished=False)
+        down = state.phase == "rebuild" and state.levels
+        return state.but(interrupted="roll") if down else state.but(phase="roll", interrupted=None)
+
+    def farewell(self, state: Power, player: str) -> Power:
+        """Nobody loses because someone left: a race that this would decide is run again."""
+        if player not in state.rolling:
+            return state
+        state = state.but(rolling=_without(player, state.rolling))
+        return self.afresh(state) if _judge(state).over else state
+
+    def recount(self, state: Power, move: PowerAmend) -> Power:
+        levels = state.levels if move.levels is None else move.levels
+        if not 0 <= levels <= len(LEVELS):
+            raise Refused(f"The tower has 0 to {len(LEVELS)} levels, not {levels}.")
+        rising = (move.round or state.round) == 1 and levels < len(LEVELS)
+        counted = state.but(levels=levels, round=1 if rising else 2 if levels else 3)
+        goes_on = counted.round == state.round and (levels or state.phase != "rebuild")
+        return counted if goes_on else self.afresh(counted)
+
+
 RULES: Rules[Power] = Rules(
     name="tower-of-power",
     title="Tower of Power",
@@ -164,6 +200,7 @@ RULES: Rules[Power] = Rules(
     options=PowerOptions,
     begin=begin,
     random_first=True,
+    house=PowerHouse(),
     table={
         ("roll", Roll): roll,
         ("build", Placed): build,
