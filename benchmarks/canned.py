@@ -3,6 +3,7 @@
 It shows a still table, so that what is measured on it is the code above the bus and nothing else.
 """
 
+import errno
 import struct
 from itertools import cycle
 from random import Random
@@ -15,6 +16,7 @@ from towerkeeper_hw.ports import Ports, SerialPort
 
 COUNTS_PER_GRAM = 1000.0
 
+_ADDRESSES = (0x68, nau7802.ADDRESS, 0x70)
 _FRAMES = 1009
 _FRAME_BYTES = 12
 # A little off, as real oscillators are, so that the drivers have to keep in step.
@@ -52,6 +54,11 @@ class CannedBus:
 
     def read(self, address: int, register: int, length: int) -> bytes:
         self.transactions += 1
+        if address not in _ADDRESSES:
+            raise OSError(errno.EREMOTEIO, "No answer")
+        if register == mpu6050.ACCEL_OUT:
+            start = int(self._now() * _IMU_HZ) % _FRAMES * _FRAME_BYTES
+            return self._frames[start : start + 6] + bytes(2) + self._frames[start + 6 : start + 12]
         if register == mpu6050.FIFO_COUNT:
             return min((int(self._now() * _IMU_HZ) - self._frames_read) * _FRAME_BYTES, 1024).to_bytes(2)
         if register == mpu6050.FIFO_R_W:

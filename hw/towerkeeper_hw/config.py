@@ -7,6 +7,8 @@ from msgspec import Meta, Struct
 
 Address = Annotated[int, Meta(ge=0x08, le=0x77)]
 Gpio = Annotated[int, Meta(ge=0, le=27)]
+ImuPlace = Literal["plate", "tower"]
+"""Under the plate, or on a tower that rocks."""
 
 NAU7802_ADDRESS = 0x2A
 """It has no other."""
@@ -25,6 +27,14 @@ class I2c(Section, frozen=True):
 class Imu(Section, frozen=True):
     fitted: bool = True
     address: Address = 0x68
+    tower_address: Address | None = None
+    """Of a second IMU, which stays on the tower that rocks. The first then stays under the plate."""
+
+    def addresses(self, place: ImuPlace | None = None) -> tuple[int, ...]:
+        """Where the IMU of that place answers. With no place, any will do."""
+        if self.tower_address is None or place == "plate":
+            return (self.address,)
+        return (self.tower_address,) if place else (self.address, self.tower_address)
 
 
 class Scale(Section, frozen=True):
@@ -57,6 +67,8 @@ class Pins(Section, frozen=True):
     """BCM numbers."""
 
     factory: Literal["lgpio", "rpi-gpio"] = "lgpio"
+    chip: Annotated[int, Meta(ge=0)] | None = None
+    """The N of /dev/gpiochipN. Without it, the Pi's header is found by what it is."""
     pips: tuple[Gpio, Gpio, Gpio, Gpio, Gpio, Gpio, Gpio] = (4, 17, 27, 22, 10, 9, 11)
     """In reading order: top left and right, the middle row's three, bottom left and right."""
     die_rgb: tuple[Gpio, Gpio, Gpio] = (13, 19, 26)
@@ -114,6 +126,10 @@ class RigConfig(Section, frozen=True):
 
     def __post_init__(self) -> None:
         owners = {NAU7802_ADDRESS: "the NAU7802"} if self.has_nau7802 else {}
-        for key, part in (("imu.address", self.imu), ("display.address", self.display)):
-            if part.fitted and (owner := owners.setdefault(part.address, key)) != key:
-                raise ValueError(f"I2C address {part.address:#04x} is used twice, by {owner} and by {key}.")
+        for key, fitted, address in (
+            ("imu.address", self.imu.fitted, self.imu.address),
+            ("imu.tower_address", self.imu.fitted, self.imu.tower_address),
+            ("display.address", self.display.fitted, self.display.address),
+        ):
+            if fitted and address and (owner := owners.setdefault(address, key)) != key:
+                raise ValueError(f"I2C address {address:#04x} is used twice, by {owner} and by {key}.")

@@ -62,6 +62,11 @@ class Connection:
             self._fail(error)
         return NOTHING
 
+    def start_over(self) -> None:
+        """Connects again, with nothing wrong."""
+        self.source.close()
+        self._setup, self._wake_at = self.source.connect(), -math.inf
+
     def _fail(self, error: OSError | HardwareError) -> None:
         now = self._clock.now()
         if self.connected:
@@ -71,8 +76,7 @@ class Connection:
         if isinstance(error, OSError):
             error = HardwareError(f"The {self.name} does not answer ({error}).", self._flaky_remedy)
         self.problem = error.with_traceback(None)
-        self.source.close()
-        self._setup = self.source.connect()
+        self.start_over()
         self._wake_at = now + self._retry_s
         self._retry_s = min(2 * self._retry_s, _LAST_RETRY_S)
 

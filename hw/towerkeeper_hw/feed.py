@@ -4,6 +4,7 @@ import math
 from collections import deque
 
 from towerkeeper_hw.connection import GRACE_S, RECENT_S, Connection
+from towerkeeper_hw.drift import Drift
 from towerkeeper_hw.drivers.source import NOTHING
 from towerkeeper_hw.health import Remark, SensorHealth
 from towerkeeper_hw.samples import Batch, LoadSample
@@ -29,17 +30,20 @@ class Feed:
         self._counted, self._counted_from = 0, 0.0
         self._connected_at = self._heard_at = self._good_at = -math.inf
         self._lost = self._rejected = self._owed = 0
+        self._glanced = False
 
-    def step(self) -> Batch:
+    def step(self, glance: bool = False) -> Batch:
+        """A glance is one of a few reads a second. What passes between two is neither lost nor counted."""
         samples, lost = batch = self.connection.step()
         if not samples:
             return NOTHING
         gap_s = samples[0].time_s - self._heard_at
+        skipped, self._glanced = glance or self._glanced, glance
         if gap_s > _OUTAGE_S or self._connected_at != self.connection.connected_at:
             lost = max(lost, self._resume(gap_s))
         self._heard_at = samples[-1].time_s
-        self._count(len(samples), gap_s)
-        if lost:
+        self._count(len(samples), math.inf if skipped else gap_s)
+        if lost and not skipped:
             self._lose(lost)
         if not (batch := self._screen(batch)).samples:
             return NOTHING
@@ -56,6 +60,11 @@ class Feed:
     def tried(self, now: float) -> bool:
         """It has worked, or it is known why not."""
         return self._rate_hz > 0 or self.connection.problem is not None or self._is_silent(now)
+
+    def needs_watching(self, now: float) -> bool:
+        """A glance can only suspect a fault. To name one, or to measure a rate, takes every sample."""
+        connection = self.connection
+        return connection.connected and (now - connection.connected_at < RECENT_S or not self._is_ok(now))
 
     def health(self, now: float) -> SensorHealth:
         ok = self._is_ok(now)
@@ -120,6 +129,11 @@ class ScaleFeed(Feed):
         super().__init__("scale", connection, rate_hz)
         self._spikes = SpikeFilter()
         self._rejected_at = deque([-math.inf] * _SPIKES, maxlen=_SPIKES)
+        self._withheld_at = -math.inf
+        self.drift = Drift()
+
+    def needs_watching(self, now: float) -> bool:
+        return now - self._withheld_at < RECENT_S or super().needs_watching(now)
 
     def _screen(self, batch: Batch) -> Batch:
         good = []
@@ -127,7 +141,10 @@ class ScaleFeed(Feed):
             assert isinstance(sample, LoadSample)
             if self._spikes.passes(int(sample.counts)):
                 good.append(sample)
-            elif self._spikes.problem:
+                self.drift.add(sample)
+                continue
+            self._withheld_at = sample.time_s
+            if self._spikes.problem:
                 self._lose(1)
                 self._rejected_at.append(-math.inf)  # Its first readings were no spikes after all.
             elif self._has_begun:
@@ -144,6 +161,13 @@ class ScaleFeed(Feed):
             return Remark(
                 "The scale has spikes: some readings are corrupt, and are thrown out.",
                 "Shorten and twist the scale board's wires, and give it a ground wire of its own.",
+                faulty=True,
+            )
+        if rate := self.drift.grams_per_s:
+            return Remark(
+                f"The scale is drifting by about {rate:.1g} g a second.",
+                "Let it warm up for ten minutes, out of sun and draughts. If it goes on, look for a wire or "
+                "a spill that touches the plate, a loose screw, or a bad joint in the cell's four wires.",
                 faulty=True,
             )
         return super()._remark(now)

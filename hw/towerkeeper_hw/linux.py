@@ -7,18 +7,25 @@ import termios
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from fcntl import ioctl
 from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import serial
 from serial.tools.list_ports import comports
 from serial.tools.list_ports_common import ListPortInfo
 from smbus2 import I2cFunc, SMBus, i2c_msg
 
+from towerkeeper_hw.config import Pins
 from towerkeeper_hw.errors import HardwareError
+from towerkeeper_hw.gpiochip import header_chip
 
+I2C_TIMEOUT_S = 0.1
+"""Over ten times the longest transfer. Linux would wait a second for each on a hung bus."""
+
+_SET_TIMEOUT, _TIMEOUT_UNIT_S = 0x0702, 0.01
 _SMBUS_BLOCK_BYTES = 32
 # Ample for a last line, such as the one that darkens the strip, to reach a board that works.
 _DRAIN_S = 0.05
@@ -33,6 +40,7 @@ class LinuxBus:
         self._smbus = SMBus()
         try:
             self._smbus.open(number)
+            ioctl(cast(int, self._smbus.fd), _SET_TIMEOUT, round(I2C_TIMEOUT_S / _TIMEOUT_UNIT_S))
         except OSError as error:
             self._smbus.close()
             raise _no_bus(number, error) from error
@@ -79,22 +87,25 @@ def _no_bus(number: int, error: OSError) -> HardwareError:
     )
 
 
-def open_pins(factory: str) -> Any:
+def open_pins(pins: Pins) -> Any:
     """The factory that the config names. gpiozero's own search would fall back with only a warning."""
-    module, name = _FACTORIES[factory]
+    chip = header_chip(pins.chip)
+    module, name = _FACTORIES[pins.factory]
+    os.environ["RPI_LGPIO_CHIP"] = str(chip)  # The one way to tell rpi-lgpio.
     try:
         with _scratch_folder():
-            return getattr(import_module(module), name)()
+            factory = getattr(import_module(module), name)
+            return factory(chip=chip) if pins.factory == "lgpio" else factory()
     except ImportError as error:
         raise HardwareError(
-            f'pins.factory is "{factory}", but its library is missing ({error}).',
+            f'pins.factory is "{pins.factory}", but its library is missing ({error}).',
             "Install Towerkeeper with its `pi` extra. To try it without hardware, add --mock.",
         ) from error
     except Exception as error:  # Each library has errors of its own, with no common base.
         raise HardwareError(
-            f"Cannot open the GPIO pins through {factory} ({error}).",
-            "They need a Raspberry Pi, and a user in the gpio group: `sudo usermod -aG gpio $USER`. "
-            "To try Towerkeeper without hardware, add --mock.",
+            f"Cannot open gpiochip{chip} through {pins.factory} ({error}).",
+            "The pin libraries need a Raspberry Pi that they know. On one, upgrade Towerkeeper or try the "
+            "other pins.factory. To try Towerkeeper without hardware, add --mock.",
         ) from error
 
 

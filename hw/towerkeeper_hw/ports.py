@@ -62,7 +62,7 @@ def real_ports(config: RigConfig) -> Ports:
     return Ports(
         clock=SystemClock(),
         open_bus=partial(LinuxBus, config.i2c.bus),
-        open_pins=partial(open_pins, config.pins.factory),
+        open_pins=partial(open_pins, config.pins),
         list_serial=list_serial,
         open_serial=open_serial,
     )

@@ -6,8 +6,12 @@ import threading
 from contextlib import ExitStack, suppress
 from typing import Self
 
-from towerkeeper_hw.config import RigConfig
+from msgspec.structs import replace
+
+from towerkeeper_hw.config import ImuPlace, RigConfig
+from towerkeeper_hw.drift import USUAL_COUNTS_PER_GRAM
 from towerkeeper_hw.drivers.console import Console
+from towerkeeper_hw.errors import HardwareError
 from towerkeeper_hw.health import Health
 from towerkeeper_hw.outputs import Outputs
 from towerkeeper_hw.ports import Ports
@@ -41,6 +45,9 @@ class Rig:
         self._shown = Outputs()
         self._thread: threading.Thread | None = None
         self._closing = False
+        self._stirred = threading.Event()
+        self.imu_misplaced: HardwareError | None = None
+        """Set by whoever knows what the IMU should have felt. Health tells of it."""
 
     def start(self) -> None:
         """Samples on a thread of its own, in real time."""
@@ -66,6 +73,20 @@ class Rig:
             batches += self.take()
         return batches
 
+    def rest(self, resting: bool) -> None:
+        """At rest no samples are handed on, and next to no time is spent. Health goes on."""
+        if resting != self._sampler.resting:
+            self._sampler.resting = resting
+            self._stirred.set()
+
+    def use_imu(self, place: ImuPlace | None) -> None:
+        """Which of two IMUs to read. With None, as at first, it is whichever answers."""
+        self._sampler.use_imu(place)
+
+    def use_gain(self, counts_per_gram: float | None) -> None:
+        """The scale's, so that health can tell its drift in grams."""
+        self._sampler.use_gain(counts_per_gram or USUAL_COUNTS_PER_GRAM)
+
     def pressed(self) -> frozenset[str]:
         """The buttons whose contacts are closed at this instant."""
         return self._console.pressed()
@@ -73,12 +94,18 @@ class Rig:
     def show(self, outputs: Outputs) -> None:
         """The pins change at once; the display and the strip with the sampler's next pass."""
         if outputs != self._shown:
-            self._shown = outputs
+            before, self._shown = self._shown, outputs
             self._console.show(outputs)
             self._sampler.show(outputs)
+            if (outputs.display, outputs.strip) != (before.display, before.strip):
+                self._stirred.set()
 
     def health(self) -> Health:
-        return self._sampler.health()
+        health, error = self._sampler.health(), self.imu_misplaced
+        if not (error and health.imu.ok):
+            return health
+        imu = replace(health.imu, ok=False, faulty=True, detail=error.detail, remedy=error.remedy)
+        return replace(health, imu=imu)
 
     @property
     def ready(self) -> bool:
@@ -93,6 +120,7 @@ class Rig:
     def close(self) -> None:
         """Turns everything off and lets go of it."""
         self._closing = True
+        self._stirred.set()
         if self._thread:
             self._thread.join(_JOIN_S)
         self._opened.close()
@@ -107,4 +135,9 @@ class Rig:
         with suppress(OSError):
             os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), _SAMPLER_NICE)
         while not self._closing:
-            self._clock.sleep(self.poll() - self._clock.now())
+            wait_s = self.poll() - self._clock.now()
+            if self._sampler.glancing:
+                self._stirred.wait(max(wait_s, 0.0))
+                self._stirred.clear()
+            else:  # A plain sleep costs less.
+                self._clock.sleep(wait_s)

@@ -2,7 +2,7 @@
 
 from queue import Empty, SimpleQueue
 
-from towerkeeper_hw.config import RigConfig
+from towerkeeper_hw.config import ImuPlace, RigConfig
 from towerkeeper_hw.connection import Connection
 from towerkeeper_hw.drivers import mpu6050
 from towerkeeper_hw.drivers.ht16k33 import Ht16k33
@@ -10,6 +10,7 @@ from towerkeeper_hw.drivers.nau7802 import Nau7802
 from towerkeeper_hw.drivers.pico import Pico
 from towerkeeper_hw.feed import Feed, ScaleFeed
 from towerkeeper_hw.health import Health, SensorHealth
+from towerkeeper_hw.i2c import GuardedBus
 from towerkeeper_hw.outputs import Outputs, Rgb
 from towerkeeper_hw.ports import Bus, Ports
 from towerkeeper_hw.samples import Batch
@@ -18,6 +19,8 @@ from towerkeeper_hw.samples import Batch
 _QUEUE_PASSES = 800
 # With no sensor to set the pace, the display and the strip still follow within a frame or two.
 _IDLE_S = 0.02
+# At rest. One glance can miss without the part counting as gone.
+_GLANCE_S = 0.2
 _USB_REMEDY = "Reseat the Pico's USB cable, or try a shorter one."
 _GARBAGE_REMEDY = "Close other programs on its port, try another USB cable, or flash it again."
 _NOT_FITTED = SensorHealth(detail="Not fitted.")
@@ -29,10 +32,11 @@ class Sampler:
     def __init__(self, config: RigConfig, ports: Ports, bus: Bus | None) -> None:
         self._clock = clock = ports.clock
         self._queue: SimpleQueue[list[Batch]] = SimpleQueue()
-        self._imu = self._scale = self._display = self._pico = None
+        self._mpu = self._imu = self._scale = self._display = self._pico = None
+        bus = bus and GuardedBus(bus, clock)
         if bus and config.imu.fitted:
-            connection = Connection("IMU", mpu6050.Mpu6050(config, bus, clock), clock)
-            self._imu = Feed("IMU", connection, mpu6050.RATE_HZ)
+            self._mpu = mpu6050.Mpu6050(config, bus, clock)
+            self._imu = Feed("IMU", Connection("IMU", self._mpu, clock), mpu6050.RATE_HZ)
         if bus and config.has_nau7802:
             self._scale = ScaleFeed(
                 Connection("scale", Nau7802(config, bus, clock), clock), config.scale.rate_hz
@@ -53,22 +57,38 @@ class Sampler:
         self._strip: tuple[Rgb, ...] = ()
         self._strip_sent: tuple[float, tuple[Rgb, ...]] | None = None
         self.alive_at = clock.now()
+        self.resting = False
+        """Nobody wants samples. The sensors are only glanced at, unless one needs watching."""
+        self.glancing = False
 
     def poll(self) -> float:
         """Serves whatever is due, and returns when to come again."""
         self.alive_at = now = self._clock.now()
-        self._sample(now)
+        self.glancing = self.resting and not any(feed.needs_watching(now) for feed in self._feeds)
+        if self._mpu and self._imu:
+            self._mpu.resting = self.glancing
+            if self._imu.connection.connected and not self._mpu.is_in_place:
+                self._imu.connection.start_over()
         if self._pico:
             self._send_strip(self._pico)
+        self._sample(now)
         # These never wake the sampler: they ride on the sensors' passes.
         for connection in self._others:
             if connection.due_at <= now:
                 connection.step()
-        due_at = now + _IDLE_S
+        due_at = now + (_GLANCE_S if self.glancing else _IDLE_S)
         for connection in self._pacers:
-            if (at := connection.due_at) < due_at:
+            if (at := connection.due_at) < due_at and not (self.glancing and connection.connected):
                 due_at = at
         return due_at
+
+    def use_imu(self, place: ImuPlace | None) -> None:
+        if self._mpu:
+            self._mpu.place = place
+
+    def use_gain(self, counts_per_gram: float) -> None:
+        if self._scale:
+            self._scale.drift.counts_per_gram = counts_per_gram
 
     def take(self, timeout_s: float) -> list[Batch]:
         try:
@@ -105,13 +125,13 @@ class Sampler:
         """The IMU is read along with each reading of the scale, so that the reader wakes once for both."""
         taken: list[Batch] = []
         for feed in self._feeds:
-            if (taken and feed.connection.connected) or feed.connection.due_at <= now:
-                batch = feed.step()
+            if ((taken or self.glancing) and feed.connection.connected) or feed.connection.due_at <= now:
+                batch = feed.step(self.glancing)
                 if batch.samples and self._queue.qsize() >= _QUEUE_PASSES:
                     feed.give_back(batch)
                 elif batch.samples:
                     taken.append(batch)
-        if taken:
+        if taken and not (self.resting or self.glancing):
             self._queue.put(taken)
 
     def _send_strip(self, connection: Connection) -> None:

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 FULL_SCALE = 2**23 - 1
 """The most that either 24-bit converter of a scale can read."""
+GRAVITY_G = (0.4, 1.6)
+"""What a usable IMU may read at rest: an axis can be off by half a g, beside the usual errors."""
 
 
 class ImuSample(NamedTuple):

@@ -29,6 +29,11 @@ from towerkeeper_hw.world import Sensed, StillWorld
 # For each lasting fault: the first check to fail, a word of its detail, and a word of its remedy.
 FINDINGS = {
     "imu-missing": ("imu", "No MPU6050", "four wires"),
+    "imu-frozen": ("imu", "frozen", "reset"),
+    "imu-jammed": ("imu", "full scale", "reset"),
+    "i2c-hung": ("i2c-lines", "hung", "Unplug the Pi"),
+    "i2c-shorted": ("i2c-lines", "SDA is held low", "short"),
+    "scale-drifting": ("scale", "drifting by about 0.2 g a second", "warm up"),
     "i2c-errors": ("i2c-errors", "Errors", "Reseat"),
     "i2c-slow": ("i2c-speed", "100 kHz", "i2c_arm_baudrate=400000"),
     "scale-missing": ("scale", "No NAU7802", "four wires"),
@@ -43,8 +48,13 @@ FINDINGS = {
     "button-bounce": ("button-roll", "bounce", "Replace"),
     "button-stuck": ("buttons", "roll", "Free"),
 }
-WORKING = {"imu-substitute": ("imu", "substitute"), "scale-slow": ("scale", "11 samples a second")}
+WORKING = {
+    "imu-substitute": ("imu", "substitute"),
+    "imu-offset": ("imu", "calibrated away"),
+    "scale-slow": ("scale", "11 samples a second"),
+}
 ONCE = {"imu-reset", "imu-overflow"}
+ONLY_IN_A_GAME = {"imu-misplaced"}
 
 
 def checks_of(ran):
@@ -73,7 +83,7 @@ def no_hardware(tmp_path, monkeypatch):
 
 
 def test_every_fault_is_accounted_for():
-    assert {*FINDINGS, *WORKING, *ONCE} == set(FAULTS)
+    assert {*FINDINGS, *WORKING, *ONCE, *ONLY_IN_A_GAME} == set(FAULTS)
 
 
 def test_a_healthy_mock_passes_and_leaves_nothing_behind(towerkeeper, tmp_path):
@@ -96,7 +106,8 @@ def test_a_lasting_fault_is_named_with_its_remedy(towerkeeper, fault):
     first, *others = (check for check in checks.values() if not check["ok"])
 
     assert (first["check"], detail in first["detail"], remedy in first["remedy"]) == (name, True, True)
-    if name in ("imu", "scale", "display"):
+    assert any(check["check"].startswith(fault.partition("-")[0]) for check in (first, *others))
+    if name in ("imu", "scale", "display", "i2c-lines"):
         assert others == []
 
 
@@ -105,6 +116,43 @@ def test_what_works_passes_and_is_reported(towerkeeper, fault):
     name, words = WORKING[fault]
     ran = towerkeeper("doctor", "--mock", "--fault", fault, "--json")
     assert (ran.status, words in checks_of(ran)[name]["detail"]) == (0, True)
+
+
+@pytest.mark.parametrize("timeout_s", [0.1, 1.0])
+def test_a_hung_bus_is_named_at_once_and_the_picos_scale_is_still_examined(tmp_path, timeout_s):
+    config, clock = Config(scale=HX711.scale), VirtualClock()
+    mock = MockRig(config, StillWorld(), clock)
+    mock.bus.timeout_s = timeout_s
+    mock.inject("i2c-hung")
+
+    checks = {
+        check.check: (check.ok, clock.now())
+        for check in examine(Patient(config, mock.ports, tmp_path, None, None, mock.counts_per_gram))
+    }
+
+    assert [name for name, (ok, _) in checks.items() if not ok] == ["i2c-lines"]
+    assert checks["i2c-lines"][1] < 2
+    assert {"pico", "scale", "scale-rate"} < set(checks)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_accelerometer_that_is_half_a_g_off_passes(tmp_path, seed):
+    mock = MockRig(Config(), StillWorld(), VirtualClock(), seed)
+    mock.imu.offset_g = 0.5
+    mock.inject("imu-offset")
+
+    assert all(check.ok for check in examine(Patient(Config(), mock.ports, tmp_path, None, None, 1000)))
+
+
+@pytest.mark.parametrize(("faults", "words"), [((), "works"), (("--fault", "imu-misplaced"), "unplugged")])
+def test_each_of_two_imus_is_examined_and_one_may_be_unplugged(towerkeeper, tmp_path, faults, words):
+    (tmp_path / "rig.toml").write_text("imu.tower_address = 0x69")
+
+    ran = towerkeeper("doctor", "--mock", "--json", "--config", tmp_path / "rig.toml", *faults)
+
+    checks = checks_of(ran)
+    assert (ran.status, checks["imu-plate"]["detail"]) == (0, "It works.")
+    assert words in checks["imu-tower"]["detail"]
 
 
 def test_the_mock_gets_the_part_that_its_fault_needs(towerkeeper, tmp_path):
@@ -241,6 +289,16 @@ def test_when_the_service_holds_the_hardware_it_is_asked_with_its_key(towerkeepe
     assert "The service holds the hardware" in checks["service"]["detail"]
     assert [name for name, check in checks.items() if not check["ok"]] == ["scale", "disk"]
     assert "sudo" in keyless["service"]["remedy"]
+
+
+def test_by_the_services_account_too_a_shorted_bus_is_one_failure_and_no_chips(towerkeeper):
+    bench = Bench(faults=["i2c-shorted"])
+    bench.run(2)
+    health = msgspec.to_builtins(bench.health) | {"calibrated": True, "saved": True}
+    with serving(json.dumps(health).encode()) as port:
+        checks = ask(towerkeeper, port)
+
+    assert [name for name, check in checks.items() if not check["ok"]] == ["i2c-lines"]
 
 
 def test_another_program_on_the_port_is_not_taken_for_the_service(towerkeeper):

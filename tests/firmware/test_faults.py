@@ -19,8 +19,9 @@ def story(chip, fault):
     clock = VirtualClock()
     chips = MockRig(config, STILL, clock, seed=3)
     seen = []
+    mend_s = 11 if fault == "scale-drifting" else 8  # A level must stand for longer than a wave's crest.
     with Rig(config, chips.ports) as rig:
-        for change, seconds in [(chips.repair, 2), (lambda: chips.inject(fault), 6), (chips.repair, 8)]:
+        for change, seconds in [(chips.repair, 2), (lambda: chips.inject(fault), 6), (chips.repair, mend_s)]:
             change()
             until = clock.now() + seconds
             while clock.now() < until:

@@ -18,11 +18,13 @@ from towerkeeper_hw.spikes import SpikeFilter
 from towerkeeper_hw.world import Sensed
 
 SEEDS = range(3)
+# What these do to the samples is the detector's to undo. test_lock_ups.py and test_drift.py have them.
+PASSED_ON = ("imu-jammed", "imu-offset", "imu-misplaced", "scale-drifting")
 CASES = [
     pytest.param(config, fault, id=f"{config.scale.chip}-{fault}")
     for config, parts in ((NAU7802, ("imu", "i2c", "scale", "display")), (HX711, ("scale", "pico")))
     for fault in FAULTS
-    if fault.startswith(parts)
+    if fault.startswith(parts) and fault not in PASSED_ON
 ]
 
 
@@ -84,6 +86,8 @@ def test_every_sample_that_a_fault_costs_is_counted(config, fault, seed):
     ("config", "fault", "part", "words"),
     [
         (NAU7802, "imu-missing", "imu", "No MPU6050 at 0x68"),
+        (NAU7802, "imu-frozen", "imu", "frozen"),
+        (NAU7802, "imu-jammed", "imu", "axis reads full scale"),
         (NAU7802, "display-missing", "display", "No display at 0x70"),
         (NAU7802, "scale-missing", "scale", "No NAU7802"),
         (NAU7802, "scale-stuck", "scale", "stuck"),
@@ -122,14 +126,15 @@ def test_a_slow_scale_works_and_says_so_until_it_is_fast_again(config, seed):
     assert (bench.health.scale.detail, bench.health.scale.lost) == ("", 0)
 
 
-def test_each_substitute_imu_works_and_is_named():
-    details = set()
-    for seed in range(8):
-        bench = Bench(seed=seed, faults=["imu-substitute"])
-        bench.run(2)
-        assert (bench.health.imu.ok, bench.health.imu.lost) == (True, 0)
-        details.add(bench.health.imu.detail)
-    assert all(any(identity in detail for detail in details) for identity in ("0x70", "0x72", "0x98"))
+@pytest.mark.parametrize("identity", [0x70, 0x71, 0x72, 0x73, 0x74, 0x75, 0x78, 0x98])
+def test_each_substitute_imu_works_is_named_and_has_its_own_filter_set(identity):
+    bench = Bench(faults=["imu-substitute"])
+    bench.mock.imu.substitute_id = identity
+    bench.run(1)
+
+    assert (bench.health.imu.ok, bench.health.imu.lost) == (True, 0)
+    assert f"{identity:#04x}" in bench.health.imu.detail
+    assert bench.mock.bus.read(0x68, 0x1D, 1) == b"\2"
 
 
 def test_a_substitutes_smaller_fifo_overflows_sooner_and_that_is_seen():

@@ -14,6 +14,8 @@ import smbus2.smbus2 as smbus
 from serial.tools import list_ports_linux
 
 from tests.hw.bench import HX711, NAU7802, Bench
+from towerkeeper_hw import gpiochip, linux
+from towerkeeper_hw.config import Pins
 from towerkeeper_hw.errors import HardwareError
 from towerkeeper_hw.linux import LinuxBus, list_serial, open_pins, open_serial
 from towerkeeper_hw.rig import Rig
@@ -28,6 +30,8 @@ class Kernel:
     def ioctl(self, fd, request, argument):
         if request == smbus.I2C_FUNCS:
             argument.value = smbus.I2cFunc.SMBUS_I2C_BLOCK | smbus.I2cFunc.I2C * self._plain_i2c
+        elif request == 0x0702:
+            self._bus.timeout_s = argument / 100
         elif request == smbus.I2C_SLAVE:
             self._address = argument
         elif request == smbus.I2C_SMBUS:
@@ -64,7 +68,9 @@ class Os:
 def test_the_drivers_work_through_smbus2_on_either_kind_of_adapter(monkeypatch, plain_i2c):
     bench = Bench()
     bench.rig.close()
-    monkeypatch.setattr(smbus, "ioctl", Kernel(bench.mock.ports.open_bus(), plain_i2c).ioctl)
+    bench.mock.bus.timeout_s = 1.0
+    for module in (smbus, linux):
+        monkeypatch.setattr(module, "ioctl", Kernel(bench.mock.bus, plain_i2c).ioctl)
     monkeypatch.setattr(smbus, "os", Os())
     with Rig(NAU7802, bench.mock.ports._replace(open_bus=lambda: LinuxBus(1))) as bench.rig:
         imu, _ = bench.run(3)
@@ -72,6 +78,7 @@ def test_the_drivers_work_through_smbus2_on_either_kind_of_adapter(monkeypatch, 
 
     assert [(part.ok, part.lost) for part in (health.imu, health.scale, health.display)] == [(True, 0)] * 3
     assert all(abs(sample.az_g - imu[0].az_g) < 0.05 for sample in imu)
+    assert bench.mock.bus.timeout_s == 0.1
 
 
 @pytest.mark.parametrize(("error", "remedy"), [(errno.ENOENT, "raspi-config"), (errno.EACCES, "usermod")])
@@ -81,14 +88,79 @@ def test_a_bus_that_cannot_be_opened_names_its_remedy(monkeypatch, error, remedy
         LinuxBus(1)
 
 
+PI_5 = {10: "gpio-brcmstb@107d508500", 11: "gpio-brcmstb@107d517c00", 15: "pinctrl-rp1", 2: "ftdi-cbus"}
+
+
+@pytest.fixture
+def gpiochips(monkeypatch, tmp_path):
+    """Lays out sysfs and /dev. Each device is a file that holds its label, or is absent if it is closed."""
+
+    def chip_info(handle, request, buffer):
+        assert (request, len(buffer)) == (2 << 30 | 68 << 16 | 0xB4 << 8 | 1, 68)  # _IOR(0xB4, 1, 68 bytes)
+        return bytes(32) + os.read(handle, 32).ljust(36, b"\0")
+
+    def lay_out(labels, compatibles=()):
+        for number, label in labels.items():
+            (tmp_path / f"sys/gpiochip{number}/of_node").mkdir(parents=True)
+            if label is not None:
+                (tmp_path / f"gpiochip{number}").write_text(label)
+        for number, compatible in dict(compatibles).items():
+            (tmp_path / f"sys/gpiochip{number}/of_node/compatible").write_text(compatible)
+
+    monkeypatch.setattr(gpiochip, "SYSFS", tmp_path / "sys")
+    monkeypatch.setattr(gpiochip, "DEV", tmp_path)
+    monkeypatch.setattr(gpiochip, "ioctl", chip_info)
+    monkeypatch.setenv("RPI_LGPIO_CHIP", "")
+    return lay_out
+
+
+@pytest.mark.parametrize(
+    ("labels", "compatibles", "named", "found"),
+    [
+        (PI_5, {}, None, 15),
+        (PI_5 | {15: "renamed"}, {15: "raspberrypi,rp1-gpio\0", 10: "brcm,brcmstb-gpio\0"}, None, 15),
+        ({0: "pinctrl-bcm2711", 1: "raspberrypi-exp-gpio"}, {}, None, 0),
+        ({0: None, 1: "pinctrl-bcm2835"}, {}, None, 1),
+        (PI_5, {}, 2, 2),
+    ],
+)
+def test_either_pin_library_is_given_the_header_whatever_its_number(
+    monkeypatch, gpiochips, labels, compatibles, named, found
+):
+    gpiochips(labels, compatibles)
+    factories = SimpleNamespace(
+        LGPIOFactory=lambda chip: chip, RPiGPIOFactory=lambda: int(os.environ["RPI_LGPIO_CHIP"])
+    )
+    monkeypatch.setattr(linux, "import_module", lambda name: factories)
+
+    assert [open_pins(Pins(factory=name, chip=named)) for name in ("lgpio", "rpi-gpio")] == [found, found]
+
+
+@pytest.mark.parametrize(
+    ("labels", "named", "words"),
+    [
+        ({}, None, "no GPIO pins.*--mock"),
+        ({0: "INT34C5:00"}, None, r"No gpiochip here is .* gpiochip0 \[INT34C5:00\].*Set pins.chip"),
+        (PI_5, 4, r"no gpiochip4.* gpiochip15 \[pinctrl-rp1\].*Take pins.chip out"),
+        ({13: None}, None, "may not open .*gpiochip13.*usermod -aG gpio"),
+    ],
+)
+def test_with_no_header_none_is_guessed_and_the_advice_fits(gpiochips, labels, named, words):
+    gpiochips(labels)
+    with pytest.raises(HardwareError, match=words):
+        open_pins(Pins(chip=named))
+
+
 @pytest.mark.parametrize(("factory", "library"), [("lgpio", "lgpio"), ("rpi-gpio", "RPi")])
-def test_a_missing_pin_library_is_named_and_no_other_is_tried(monkeypatch, factory, library):
+def test_a_missing_pin_library_is_named_and_no_other_is_tried(monkeypatch, gpiochips, factory, library):
+    gpiochips(PI_5)
     monkeypatch.setitem(sys.modules, library, None)
     with pytest.raises(HardwareError, match=f'"{factory}".*{library}.*`pi` extra'):
-        open_pins(factory)
+        open_pins(Pins(factory=factory))
 
 
-def test_what_lgpio_drops_in_the_working_directory_is_not_left_there(monkeypatch, tmp_path):
+def test_what_lgpio_drops_in_the_working_directory_is_not_left_there(monkeypatch, gpiochips, tmp_path):
+    gpiochips(PI_5)
     library, work = tmp_path / "library", tmp_path / "work"
     for folder in (library, work):
         folder.mkdir()
@@ -96,7 +168,7 @@ def test_what_lgpio_drops_in_the_working_directory_is_not_left_there(monkeypatch
     monkeypatch.syspath_prepend(library)
     monkeypatch.chdir(work)
     with pytest.raises(HardwareError, match="no gpiochip"):
-        open_pins("lgpio")
+        open_pins(Pins())
     assert (Path.cwd(), list(work.iterdir())) == (work, [])
 
 

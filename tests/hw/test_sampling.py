@@ -23,7 +23,7 @@ class Spy:
 
     def __init__(self, bench):
         self.imu_at, self.scale_at = [], []
-        for chip, times in ((bench.mock._imu, self.imu_at), (bench.mock._cell, self.scale_at)):
+        for chip, times in ((bench.mock.imu, self.imu_at), (bench.mock._cell, self.scale_at)):
             chip.convert = self._noting(chip, chip.convert, times)
 
     @staticmethod

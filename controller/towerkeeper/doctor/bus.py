@@ -8,7 +8,11 @@ from towerkeeper.doctor.check import Check
 from towerkeeper_hw.clock import Clock
 from towerkeeper_hw.config import RigConfig
 from towerkeeper_hw.drivers import nau7802
+from towerkeeper_hw.errors import HardwareError
+from towerkeeper_hw.i2c import GuardedBus, check_sda
 from towerkeeper_hw.ports import Bus, answers
+
+LINES = "i2c-lines"
 
 # A Pi that has lowered its core clock runs a 400 kHz bus at about 250.
 _FAST_ENOUGH_KHZ = 150
@@ -16,6 +20,14 @@ _TRIES = 20
 # Registers 1 to 16 of all three chips can be read without side effects.
 _FIRST_REGISTER, _LONG_READ = 1, 16
 _CLOCKS_A_BYTE = 9
+
+
+def lines_check(bus: Bus, clock: Clock) -> Check:
+    try:
+        check_sda(GuardedBus(bus, clock))
+    except HardwareError as error:
+        return Check.failed(LINES, error)
+    return Check(LINES, True, "Neither SDA nor SCL is held low.")
 
 
 def bus_checks(config: RigConfig, bus: Bus, clock: Clock) -> Iterator[Check]:
@@ -58,7 +70,8 @@ def _quickest_read_s(bus: Bus, address: int, length: int, clock: Clock) -> float
 def _addresses(config: RigConfig) -> dict[int, str]:
     parts = (
         (config.imu.fitted, config.imu.address, "IMU"),
+        (config.imu.fitted, config.imu.tower_address, "tower's IMU"),
         (config.has_nau7802, nau7802.ADDRESS, "scale"),
         (config.display.fitted, config.display.address, "display"),
     )
-    return {address: name for fitted, address, name in parts if fitted}
+    return {address: name for fitted, address, name in parts if fitted and address}

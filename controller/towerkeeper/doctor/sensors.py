@@ -4,14 +4,16 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from statistics import fmean, median
+from typing import get_args
 
 from towerkeeper.doctor.check import Check
-from towerkeeper_hw.config import RigConfig
+from towerkeeper_hw.config import ImuPlace, RigConfig
 from towerkeeper_hw.connection import I2C_REMEDY
+from towerkeeper_hw.drift import USUAL_COUNTS_PER_GRAM
 from towerkeeper_hw.drivers import mpu6050
 from towerkeeper_hw.health import Health, SensorHealth
 from towerkeeper_hw.rig import Rig
-from towerkeeper_hw.samples import ImuSample, LoadSample
+from towerkeeper_hw.samples import GRAVITY_G, ImuSample, LoadSample
 
 _START_S = 3.0
 # One corrupt reading in a hundred still makes four in this time.
@@ -19,14 +21,13 @@ LISTEN_S = 5.0
 _MOST_LOST = 0.01
 # Units at rest show 3 to 7 mg, 0.97 to 1.05 g and some 5 degrees a second. The data sheet allows 20.
 _MOST_NOISE_G = 0.02
-_GRAVITY_G = (0.85, 1.15)
 _MOST_BIAS_DPS = 20.0
-# Half of the lightest pawn. Without a calibration, a 2 kg cell's usual gain stands in.
+# Half of the lightest pawn.
 _MOST_NOISE_GRAMS = 0.6
-_USUAL_COUNTS_PER_GRAM = 1000.0
 
 
 def sensor_checks(config: RigConfig, rig: Rig, counts_per_gram: float | None) -> Iterator[Check]:
+    rig.use_gain(counts_per_gram)
     rig.collect(_START_S)
     before = rig.health()
     samples = [sample for batch in rig.collect(LISTEN_S) for sample in batch.samples]
@@ -50,6 +51,20 @@ def sensor_checks(config: RigConfig, rig: Rig, counts_per_gram: float | None) ->
         )
     if config.display.fitted:
         yield part_check("display", health.display, "It answers.")
+
+
+def place_checks(config: RigConfig, rig: Rig) -> Iterator[Check]:
+    """Of each of two IMUs. Either may be unplugged until its game is played."""
+    if config.imu.tower_address is None or not rig.health().imu.ok:
+        return
+    for place in get_args(ImuPlace):
+        rig.use_imu(place)
+        rig.collect(_START_S)
+        health = rig.health().imu
+        if not health.ok and health.remedy == mpu6050.PLUG_IN[place]:
+            yield Check(f"imu-{place}", True, "It is unplugged, and some games need it.", health.remedy)
+        else:
+            yield part_check(f"imu-{place}", health, "It works.")
 
 
 def part_check(name: str, health: SensorHealth, all_well: str) -> Check:
@@ -83,9 +98,7 @@ def imu_noise(samples: Sequence[ImuSample]) -> Check:
     gravity_g, bias_dps = math.hypot(*means[:3]), max(map(abs, means[3:]))
     return Check.judged(
         "imu-noise",
-        0 < noise_g < _MOST_NOISE_G
-        and _GRAVITY_G[0] < gravity_g < _GRAVITY_G[1]
-        and bias_dps < _MOST_BIAS_DPS,
+        0 < noise_g < _MOST_NOISE_G and GRAVITY_G[0] < gravity_g < GRAVITY_G[1] and bias_dps < _MOST_BIAS_DPS,
         f"{1000 * noise_g:.1f} mg of noise, {gravity_g:.2f} g at rest, {bias_dps:.1f} °/s of gyro bias.",
         "Keep the table still, with fans and loudspeakers off, and try again. If it stays, replace the IMU.",
     )
@@ -93,7 +106,7 @@ def imu_noise(samples: Sequence[ImuSample]) -> Check:
 
 def scale_noise(counts: Sequence[float], counts_per_gram: float | None) -> Check:
     noise = _noise(counts)
-    grams = noise / abs(counts_per_gram or _USUAL_COUNTS_PER_GRAM)
+    grams = noise / abs(counts_per_gram or USUAL_COUNTS_PER_GRAM)
     return Check.judged(
         "scale-noise",
         grams < _MOST_NOISE_GRAMS,

@@ -8,12 +8,14 @@ from pathlib import Path
 
 import msgspec
 
+from towerkeeper.doctor.bus import LINES
 from towerkeeper.doctor.check import Check
 from towerkeeper.doctor.sensors import part_check
 from towerkeeper.doctor.storage import uncalibrated
 from towerkeeper.web.key import read_key
 from towerkeeper_hw.errors import HardwareError
 from towerkeeper_hw.health import Health
+from towerkeeper_hw.i2c import HUNG, SHORTED
 
 _TIMEOUT_S = 3.0
 _MOST_BYTES = 65536
@@ -49,8 +51,13 @@ def ask_service(host: str, port: int, folder: Path) -> ServiceHealth | None:
 def service_checks(health: ServiceHealth) -> Iterator[Check]:
     detail = "The service holds the hardware, so what follows is its own account."
     yield Check("service", True, detail, f"For noise, speed and the walk, {_STOP}.")
-    for name in Health.__struct_fields__:
-        if (part := getattr(health, name)).fitted:
+    parts = {name: getattr(health, name) for name in Health.__struct_fields__}
+    for error in (HUNG, SHORTED):
+        if cut_off := [name for name, part in parts.items() if part.detail == error.detail]:
+            yield Check.failed(LINES, error)
+            parts = {name: part for name, part in parts.items() if name not in cut_off}
+    for name, part in parts.items():
+        if part.fitted:
             rate = f"{part.rate:.1f} samples a second, and {part.lost} lost since it started."
             yield part_check(name, part, rate if part.rate else "It answers.")
     if health.scale.fitted:

@@ -7,6 +7,7 @@ from towerkeeper_hw.clock import Clock
 from towerkeeper_hw.config import RigConfig
 from towerkeeper_hw.drivers.source import NOTHING, Waits
 from towerkeeper_hw.errors import HardwareError
+from towerkeeper_hw.i2c import check_sda
 from towerkeeper_hw.ports import Bus
 from towerkeeper_hw.samples import Batch
 
@@ -57,6 +58,7 @@ class Ht16k33:
         return self._refresh_at if self.text == self._shown else -math.inf
 
     def connect(self) -> Waits:
+        check_sda(self._bus)
         try:
             self._bus.write(self._address, bytes([_OSCILLATOR_ON]))
         except OSError as error:
@@ -72,6 +74,7 @@ class Ht16k33:
         self._bus.write(self._address, b"\0" + display_ram(text))
         self._shown = text
         if now >= self._refresh_at:  # After the RAM, which holds noise at power-up.
+            check_sda(self._bus)  # Writes alone would all seem to succeed.
             for command in (_OSCILLATOR_ON, _FULL_BRIGHTNESS, _DISPLAY_ON):
                 self._bus.write(self._address, bytes([command]))
             self._refresh_at = now + _REFRESH_S

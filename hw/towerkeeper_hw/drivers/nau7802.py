@@ -7,6 +7,7 @@ from towerkeeper_hw.config import NAU7802_ADDRESS, RigConfig
 from towerkeeper_hw.drivers.source import NOTHING, Waits
 from towerkeeper_hw.drivers.timing import Cadence
 from towerkeeper_hw.errors import HardwareError
+from towerkeeper_hw.i2c import check_sda
 from towerkeeper_hw.ports import Bus
 from towerkeeper_hw.samples import FULL_SCALE, Batch, LoadSample
 
@@ -63,6 +64,7 @@ class Nau7802:
         return self._cadence.due_at
 
     def connect(self) -> Waits:
+        check_sda(self._bus)
         self._identify()
         # The zero moves with each power-up, so a chip that still runs as we left it is left alone.
         if self._needs_reset or not self._is_set_up():

@@ -8,6 +8,7 @@ from random import Random
 from typing import NamedTuple, Protocol
 
 from towerkeeper_hw.clock import Clock, SystemClock
+from towerkeeper_hw.linux import I2C_TIMEOUT_S
 
 _FAST_HZ, _SLOW_HZ = 400_000, 100_000
 _CLOCKS_A_BYTE = 9
@@ -29,8 +30,18 @@ class Chip(Protocol):
 
 class Seat(NamedTuple):
     chip: Chip
-    missing: str
-    """The fault that takes it off the bus."""
+    missing: tuple[str, ...]
+    """The faults that take it off the bus."""
+
+
+class _Ground:
+    """What answers at every address while SDA is held low."""
+
+    def write(self, data: bytes) -> None:
+        pass
+
+    def read(self, register: int, length: int) -> bytes:
+        return bytes(length)
 
 
 class MockBus:
@@ -48,6 +59,7 @@ class MockBus:
         self._faults, self._catch_up = faults, catch_up
         self._lead_s = _REAL_TIME_LEAD_S if isinstance(clock, SystemClock) else 0.0
         self._free_at = self._burst_from = self._burst_until = -math.inf
+        self.timeout_s = I2C_TIMEOUT_S
 
     def write(self, address: int, data: bytes) -> None:
         chip = self._address(address)
@@ -74,8 +86,13 @@ class MockBus:
 
     def _address(self, address: int) -> Chip:
         self._catch_up()
+        if "i2c-hung" in self._faults:
+            self._clock.sleep(self.timeout_s)
+            raise OSError(errno.ETIMEDOUT, os.strerror(errno.ETIMEDOUT))
+        if "i2c-shorted" in self._faults:
+            return _Ground()
         seat = self._seats.get(address)
-        if seat is None or seat.missing in self._faults:
+        if seat is None or not self._faults.isdisjoint(seat.missing):
             self._transfer(1)
             raise _no_answer()
         return seat.chip

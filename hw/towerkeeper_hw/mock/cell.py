@@ -14,6 +14,7 @@ _SPIKE_SHARE = 0.025
 _PAIRED_SHARE = 0.2
 # With a wire off, the amplifier's input floats over much of its range.
 _FLOATING_COUNTS = 2**21
+_DRIFT_GRAMS_PER_S = 0.2
 
 
 class Cell:
@@ -44,9 +45,16 @@ class Cell:
         self._felt_grams += grams
         self._felt += 1
 
+    def skip_to(self, time_s: float) -> None:
+        """Leaves out conversions that nobody will read."""
+        skipped_s = max((time_s - self.next_at) // self.period_s, 0) * self.period_s
+        self.next_at += skipped_s
+        self._drift(skipped_s)
+
     def convert(self, grams: float) -> None:
         at, period_s = self.next_at, self.period_s
         self.next_at += period_s
+        self._drift(period_s)
         if period_s > _POINT_SAMPLE_S:
             grams = (self._felt_grams + grams) / (self._felt + 1)
         self._felt_grams, self._felt = 0.0, 0
@@ -56,6 +64,11 @@ class Cell:
         if counts is not None:
             self._counts = min(max(counts, -FULL_SCALE - 1), FULL_SCALE)
             self._finished.append((at, self._counts))
+
+    def _drift(self, seconds: float) -> None:
+        """A repair stops it where it is."""
+        if "scale-drifting" in self._faults:
+            self._zero += _DRIFT_GRAMS_PER_S * abs(self.counts_per_gram) * seconds
 
     def _spoil(self, counts: int) -> int | None:
         faults, rng = self._faults, self._rng

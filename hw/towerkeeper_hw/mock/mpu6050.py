@@ -17,6 +17,7 @@ _COUNTS_PER_DPS = (131.0, 65.5, 32.8, 16.4)
 _RESET_S = 0.03
 _FRAME = struct.Struct(">6h")
 _NOISE_BITS = 12
+_LOCK_UPS = ("imu-frozen", "imu-jammed")
 
 
 class MockMpu6050:
@@ -28,22 +29,35 @@ class MockMpu6050:
         self._noise_g, self._noise_dps = rng.uniform(0.003, 0.007), rng.uniform(0.05, 0.11)
         self._clock_error = rng.uniform(0.98, 1.02)
         self._trims = [rng.randint(8, 24) for _ in range(6)]
-        self._substitute_id = rng.choice((0x70, 0x72, 0x98))
+        self.substitute_id = rng.choice((0x70, 0x72, 0x98))
         # Drawing six normal numbers a frame would be most of the mock's cost.
         self._normal = [rng.gauss() for _ in range(2**_NOISE_BITS + 6)]
-        self._substitute = False
+        self._substitute = self._offset = False
+        self.offset_g = 0.16
+        """What `imu-offset` adds."""
+        self._lock_up: str | None = None
         self._last_byte = b"\0"
         self._resetting_until = -math.inf
         self._reset()
         self.next_at = clock.now() + rng.random() * self._period_s
 
+    @property
+    def streams(self) -> bool:
+        return bool(self._registers[_USER_CTRL] & _FIFO_ON)
+
+    def skip_to(self, time_s: float) -> None:
+        """Leaves out conversions that nobody will read."""
+        self.next_at += max((time_s - self.next_at) // self._period_s, 0) * self._period_s
+
     def convert(self, sensed: Sensed) -> None:
         self.next_at += self._period_s
-        if self._faults or self._substitute:
+        if self._faults or self._substitute or self._offset:
             self._suffer()
+            sensed = Sensed() if "imu-misplaced" in self._faults else sensed
         if self._registers[_PWR_MGMT_1] & _SLEEP:
             return
-        self._frame = frame = self._measure(sensed)
+        frame = self._measure(sensed)
+        self._frame = frame = self._locked_up(frame) if self._lock_up else frame
         if self._registers[_USER_CTRL] & _FIFO_ON:
             enabled = self._registers[_FIFO_EN]
             if enabled != 0x78:
@@ -91,7 +105,18 @@ class MockMpu6050:
         self._last_byte = data[-1:] or self._last_byte
         return data.ljust(length, self._last_byte)
 
+    def _locked_up(self, frame: bytes) -> bytes:
+        if self._lock_up == "imu-frozen":
+            return self._frame if any(self._frame) else frame
+        at = self._trims[0] % 6 * 2
+        return frame[:at] + (b"\x7f\xff" if self._trims[1] % 2 else b"\x80\x00") + frame[at + 2 :]
+
     def _suffer(self) -> None:
+        # A chip that has locked up stays so after the repair, until it is reset.
+        self._lock_up = next((fault for fault in _LOCK_UPS if fault in self._faults), self._lock_up)
+        if self._offset != ("imu-offset" in self._faults):
+            self._offset = not self._offset
+            self._apply_settings()
         if self._substitute != ("imu-substitute" in self._faults):
             self._substitute = not self._substitute
             self._reset()
@@ -102,13 +127,14 @@ class MockMpu6050:
     def _reset(self) -> None:
         self._registers = registers = bytearray(128)
         registers[_PWR_MGMT_1] = _SLEEP
-        registers[_WHO_AM_I] = self._substitute_id if self._substitute else 0x68
+        registers[_WHO_AM_I] = self.substitute_id if self._substitute else 0x68
         accel, gyro = self._trims[:3], self._trims[3:]
         for axis in range(3):
             registers[_SELF_TEST + axis] = accel[axis] >> 2 << 5 | gyro[axis]
             registers[_SELF_TEST + 3] |= (accel[axis] & 3) << 4 - 2 * axis
         self._fifo_bytes = 512 if self._substitute else 1024
         self._fifo, self._frame = bytearray(), bytes(12)
+        self._lock_up = None
         self._apply_settings()
 
     def _apply_settings(self) -> None:
@@ -118,7 +144,7 @@ class MockMpu6050:
         # Asleep it measures nothing, but the table's time must still pass.
         rate_hz = 200 if registers[_PWR_MGMT_1] & _SLEEP else base_hz / (1 + registers[_SMPLRT_DIV])
         self._period_s = self._clock_error / rate_hz
-        self._rows = []
+        self._rows, offsets = [], self._offsets()
         for axis in range(6):
             config = registers[_ACCEL_CONFIG if axis < 3 else _GYRO_CONFIG]
             full_range = config >> 3 & 3
@@ -126,7 +152,16 @@ class MockMpu6050:
             push = self._self_test_push(axis) if config & 0x80 >> axis % 3 else 0.0
             noise = self._noise_g if axis < 3 else self._noise_dps
             x, y, z = (counts * self._gain[axis] * share for share in self._mounting[axis % 3])
-            self._rows.append((x, y, z, counts * (self._bias[axis] + push), counts * noise))
+            self._rows.append((x, y, z, counts * (self._bias[axis] + offsets[axis] + push), counts * noise))
+
+    def _offsets(self) -> list[float]:
+        """On the most upright axis, where owners notice it, and adding to the chip's own error."""
+        up = [row[2] for row in self._mounting]
+        axis = max(range(3), key=lambda each: abs(up[each]))
+        error_g = math.hypot(*(up[each] * self._gain[each] + self._bias[each] for each in range(3))) - 1
+        offsets = [0.0] * 6
+        offsets[axis] = math.copysign(self.offset_g, up[axis] * error_g) if self._offset else 0.0
+        return offsets
 
     def _self_test_push(self, axis: int) -> float:
         """In g or degrees a second, by the register map's formulas for the factory trim."""

@@ -1,7 +1,7 @@
 """A whole emulated rig on a table of someone else's."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Container, Sequence
 from random import Random
 
 from towerkeeper_hw.clock import Clock
@@ -30,26 +30,40 @@ class MockRig:
 
     FAULTS = FAULTS
 
-    def __init__(self, config: RigConfig, world: World, clock: Clock, seed: int = 0) -> None:
+    def __init__(
+        self,
+        config: RigConfig,
+        world: World,
+        clock: Clock,
+        seed: int = 0,
+        *,
+        make_imu: Callable[[Clock, Random, set[str]], MockMpu6050] = MockMpu6050,
+        make_cell: Callable[[float, Random, Container[str], float], Cell] = Cell,
+    ) -> None:
         def rng(part: str) -> Random:
             return Random(f"{seed} {part}")
 
         self._world, self._clock = world, clock
         self._faults: set[str] = set()
         self._world_lock, self._pico_lock = threading.Lock(), threading.Lock()
-        self._imu = MockMpu6050(clock, rng("imu"), self._faults)
-        self._cell = Cell(config.scale.rate_hz, rng("cell"), self._faults, clock.now())
+        self.imu = make_imu(clock, rng("imu"), self._faults)
+        self._tower_imu = None
+        self._streams_loads = config.has_hx711
+        self._cell = make_cell(config.scale.rate_hz, rng("cell"), self._faults, clock.now())
         self._display = MockHt16k33()
         self._pico = MockPico(config, clock, self._cell, self._faults) if config.has_pico else None
         self.header = MockHeader(config.pins, clock, rng("pins"), self._faults, self._keep_up)
         seats = {}
         if config.imu.fitted:
-            seats[config.imu.address] = Seat(self._imu, "imu-missing")
+            seats[config.imu.address] = Seat(self.imu, ("imu-missing",))
+        if config.imu.fitted and config.imu.tower_address:
+            self._tower_imu = make_imu(clock, rng("tower's imu"), self._faults)
+            seats[config.imu.tower_address] = Seat(self._tower_imu, ("imu-missing", "imu-misplaced"))
         if config.has_nau7802:
-            seats[_NAU7802_ADDRESS] = Seat(MockNau7802(self._cell, clock, rng("adc")), "scale-missing")
+            seats[_NAU7802_ADDRESS] = Seat(MockNau7802(self._cell, clock, rng("adc")), ("scale-missing",))
         if config.display.fitted:
-            seats[config.display.address] = Seat(self._display, "display-missing")
-        bus = MockBus(seats, clock, rng("bus"), self._faults, self._catch_up)
+            seats[config.display.address] = Seat(self._display, ("display-missing",))
+        self.bus = bus = MockBus(seats, clock, rng("bus"), self._faults, self._catch_up)
         self.ports = Ports(clock, lambda: bus, self.header.open, self._list_serial, self._open_serial)
 
     @property
@@ -81,21 +95,34 @@ class MockRig:
 
     def _catch_up(self) -> None:
         """Runs both converters up to the present, in time order."""
-        imu, cell, now = self._imu, self._cell, self._clock.now()
+        imu, tower_imu, cell, now = self.imu, self._tower_imu, self._cell, self._clock.now()
         if imu.next_at > now < cell.next_at:
             return
         with self._world_lock:
+            if now - imu.next_at > _STALE_S:  # The rig is at rest, and the mock should cost as little.
+                self._skip_to(now)
             sense = self._world.sense
             while imu.next_at <= now or cell.next_at <= now:
                 if imu.next_at < cell.next_at:
                     sensed = sense(imu.next_at)
                     imu.convert(sensed)
                     cell.feel(sensed.grams)
+                    while tower_imu and tower_imu.next_at < imu.next_at:  # A world has one seat for both.
+                        tower_imu.convert(sensed)
                 else:
                     cell.convert(sense(cell.next_at).grams)
 
+    def _skip_to(self, now: float) -> None:
+        imus = [imu for imu in (self.imu, self._tower_imu) if imu]
+        if any(imu.streams for imu in imus):
+            return
+        for imu in imus:
+            imu.skip_to(now)
+        if not self._streams_loads:
+            self._cell.skip_to(now)
+
     def _keep_up(self) -> None:
-        if self._clock.now() - self._imu.next_at > _STALE_S and not self._world_lock.locked():
+        if self._clock.now() - self.imu.next_at > _STALE_S and not self._world_lock.locked():
             self._catch_up()
 
     def _list_serial(self) -> Sequence[PortInfo]:
