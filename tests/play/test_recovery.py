@@ -40,7 +40,15 @@ def test_a_fault_in_play_calls_nothing_and_the_sensors_are_back_two_seconds_afte
     assert table.state.on_tower == 3
 
 
-@pytest.mark.parametrize("fault", IN_PLAY)
+def test_a_scale_that_drifts_across_a_restart_is_named_and_calls_nothing(game):
+    """It may ask: what drifted before the first steady reading cannot be told from a piece."""
+    game.restart(meanwhile=lambda: game.stage.chips.inject("scale-drifting"))
+    game.wait(9)
+
+    assert (game.view.moves, "drifting" in game.core.health()["scale"]["detail"]) == (5, True)
+
+
+@pytest.mark.parametrize("fault", [fault for fault in IN_PLAY if fault != "scale-drifting"])
 def test_a_fault_at_boot_calls_nothing_and_is_got_over(set_up, fault):
     table = two_turns_in(set_up(PICO if fault.startswith("pico") else None))
     table.restart(meanwhile=lambda: table.stage.chips.inject(fault))
