@@ -1,21 +1,26 @@
 """The page's files. They are read once, so no request reaches the disk, and no upgrade mixes two pages."""
 
 import hashlib
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
 import msgspec
 from aiohttp import hdrs, web
 
-from towerkeeper.games import installed_games
+from towerkeeper.games import Game
 
 STATIC = Path(__file__).with_name("static")
+LOOK_FILES = ("look.js", "look.css")
 CONTENT_TYPES = {".css": "text/css", ".html": "text/html", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 
-def file_routes() -> list[web.RouteDef]:
-    folders = {name: game.page for name, game in installed_games().items() if game.page}
-    looks = {name: f"/static/games/{name}/look.js" for name in folders}
+def file_routes(games: Mapping[str, Game]) -> list[web.RouteDef]:
+    folders = {name: game.page for name, game in games.items() if game.page}
+    looks = {
+        name: [f"/static/games/{name}/{file}" for file in LOOK_FILES if (page / file).exists()]
+        for name, page in folders.items()
+    }
     return [
         _route("/", (STATIC / "index.html").read_bytes(), "text/html"),
         _route("/static/games/looks.json", msgspec.json.encode(looks), "application/json"),

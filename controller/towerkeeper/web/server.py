@@ -76,7 +76,7 @@ def make_app(service: Service, door: Door, keyed: bool, limits: Limits) -> web.A
     app.on_response_prepare.append(add_headers)
     app.on_shutdown.append(live.close)
     app.add_routes(Api(service).routes())
-    app.add_routes(file_routes())
+    app.add_routes(file_routes(service.core.games))
     app.router.add_get("/api/live", live.socket, allow_head=False)
     calibration.add_routes(app, service)
     if service.stage:

@@ -85,6 +85,11 @@ class Screen:
         self.errors[:] = [error for error in self.errors if not any(cause in error for cause in causes)]
 
 
+def middle(control):
+    box = control.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
 def act(served, screen, button):
     """Taps a button of the virtual table, and waits for the call that the rig makes of it."""
     moves = served.state["moves"]

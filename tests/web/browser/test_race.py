@@ -18,6 +18,7 @@ def racing(served):
 def test_racers_who_share_a_screen_do_not_hold_each_other_up(racing, screens):
     tablet = screens(racing.url)
     sent = tablet.orders()
+    expect(tablet.button("Roll: Red")).to_be_enabled()
 
     tablet.page.locator(".seats button").evaluate_all(
         "([red, blue, green]) => [red, green, red].forEach((button) => button.click())"
@@ -29,15 +30,15 @@ def test_racers_who_share_a_screen_do_not_hold_each_other_up(racing, screens):
 
 def test_a_press_counts_though_another_racer_rolls_during_it(racing, screens):
     tv = screens(racing.url, TV)
-    sent = tv.orders()
+    expect(tv.button("Roll: Red")).to_be_enabled()
     tv.button("Roll: Red").hover()
 
     tv.page.mouse.down()
     tv.catch_up(racing.move("roll", player="Green", face=2))
-    tv.page.mouse.up()
+    with tv.page.expect_request("**/api/moves") as sent:
+        tv.page.mouse.up()
 
-    expect(tv.button("Undo")).to_be_enabled()
-    assert sent == [{"move": "roll", "player": "Red"}]
+    assert sent.value.post_data_json == {"move": "roll", "player": "Red"}
 
 
 @pytest.mark.parametrize("place", [".mine", ".seats"])
@@ -49,24 +50,6 @@ def test_after_a_six_the_enter_key_neither_skips_the_race_nor_rolls_for_another(
     laptop.catch_up(racing.move("roll", player="Red", face=6))
 
     expect(laptop.page.locator("button:focus")).to_have_count(0)
-
-
-def test_a_racer_who_is_still_tapping_does_not_wipe_the_result(racing, screens):
-    phone = screens(racing.url)
-    sent = phone.orders()
-    # Rematch comes up where Roll was.
-    phone.page.evaluate("""() => new MutationObserver((_, watcher) => {
-        const rematch = document.querySelector("[data-key=Rematch]");
-        if (!rematch) return;
-        watcher.disconnect();
-        setTimeout(() => { rematch.click(); window.tapped = true }, 700);
-    }).observe(document.querySelector(".actions"), { childList: true })""")
-
-    racing.move("raced", loser="Red")
-
-    phone.page.wait_for_function("() => window.tapped")
-    expect(phone.button("Rematch")).to_be_enabled()
-    assert sent == []
 
 
 def test_a_racers_die_does_not_show_the_last_races_roll(racing, screens):

@@ -1,8 +1,9 @@
-"""Taps that come twice or cross make one move."""
+"""Taps that come twice or cross make one move, and none lands on what has just come under the finger."""
 
+import pytest
 from playwright.sync_api import expect
 
-from tests.web.browser.screen import act
+from tests.web.browser.screen import act, middle
 
 
 def test_a_double_tap_makes_one_move(served, screens):
@@ -11,6 +12,7 @@ def test_a_double_tap_makes_one_move(served, screens):
         served.move("roll", face=1)
     phone = screens(served.url)
     sent = phone.orders()
+    expect(phone.button("Undo")).to_be_enabled()
 
     # The second tap comes at the worst time: as the first one's move appears.
     phone.button("Undo").evaluate("""(undo) => new Promise((done) => {
@@ -43,6 +45,7 @@ def test_a_double_tap_on_by_hand_calls_nothing_and_leaves_it_open(served, screen
     served.start("tipsy-tower", "Red", "Blue")
     phone = screens(served.url)
     sent = phone.orders()
+    expect(phone.button("By hand")).to_be_enabled()
 
     # The second tap lands on whatever has opened under the finger: a call, or the backdrop.
     phone.button("By hand").evaluate("""(button) => {
@@ -53,3 +56,61 @@ def test_a_double_tap_on_by_hand_calls_nothing_and_leaves_it_open(served, screen
 
     expect(phone.page.get_by_role("dialog").get_by_role("button", name="Roll")).to_be_enabled()
     assert sent == []
+
+
+def test_by_hand_closes_when_the_sensors_make_the_call(served, screens):
+    served.start("tipsy-tower", "Red", "Blue")
+    served.move("roll")
+    phone = screens(served.url)
+    phone.tap("By hand")
+    expect(phone.button("Pawn placed")).to_be_visible()
+
+    served.sensed("place")
+
+    expect(phone.page.get_by_role("dialog")).to_be_hidden()
+
+
+# Plain markup, which knows nothing of the page's defences.
+FIXTURE = """() => {
+    window.heard = [];
+    window.make = (tag, label) => Object.assign(document.createElement(tag), {
+        textContent: label, className: "button", href: "#history",
+        onclick: (tap) => heard.push(tap.target.textContent),
+    });
+    window.box = Object.assign(document.createElement("div"), { id: "box", className: "stack" });
+    box.append(make("button", "Mine"), make("button", "Other"));
+    document.body.prepend(box);
+}"""
+
+
+@pytest.mark.parametrize(
+    ("change", "heard"),
+    [
+        ('box.firstChild.replaceWith(make("button", "Other"))', ["Other"]),
+        ('box.firstChild.replaceWith(make("a", "Other"))', ["Other"]),
+        (
+            'box.firstChild.textContent = "Other"',
+            ["Other"],
+        ),
+        ("box.firstChild.remove()", ["Other"]),
+        ('box.firstChild.replaceWith(make("button", "Mine"))', ["Mine"] * 13),
+    ],
+    ids=["button", "link", "relabelled", "slid", "redrawn"],
+)
+def test_a_drumming_finger_must_pause_before_anything_new_hears_it(served, screens, change, heard):
+    served.speed = 1
+    phone = screens(served.url)
+    page = phone.page
+    page.clock.install(time=0)
+    page.evaluate(FIXTURE)
+    phone.tap("Mine")
+    page.clock.pause_at(3600)
+    spot = middle(phone.button("Mine"))
+
+    page.mouse.click(*spot)
+    page.evaluate(f"() => {{ heard.length = 0; {change} }}")
+    for pause_ms in [250] * 12 + [1000]:
+        page.clock.run_for(pause_ms)
+        page.mouse.click(*spot)
+
+    assert page.evaluate("heard") == heard

@@ -22,12 +22,13 @@ export const explain = (error) => (error instanceof Error ? error.message : Stri
  * @returns {Promise<any>}
  */
 async function request(path, options) {
-  const response = await fetch(path, { ...options, signal: AbortSignal.timeout(PATIENCE_MS) }).catch(() => {
+  const patience = new AbortController();
+  setTimeout(() => patience.abort(), PATIENCE_MS);
+  const response = await fetch(path, { ...options, signal: patience.signal }).catch(() => {
     throw new Error("The table did not answer.");
   });
   const body = await response.json().catch(() => ({}));
   if (response.ok) return body;
-  throw new Error(body.refused ?? body.error ?? `The table answered ${response.status}.`, {
-    cause: response.status,
-  });
+  const { status } = response;
+  throw Object.assign(new Error(body.refused ?? body.error ?? `The table answered ${status}.`), { status });
 }

@@ -65,9 +65,9 @@ const drawnFrom = new WeakMap();
 
 /** Whether `data` differs from what the element was last drawn from. @param {Element} element @param {unknown} data */
 export function outdated(element, data) {
-  const [last, key] = [drawnFrom.get(element), JSON.stringify([data])];
+  const [previous, key] = [drawnFrom.get(element), JSON.stringify([data])];
   drawnFrom.set(element, key);
-  return key !== last;
+  return key !== previous;
 }
 
 /**
@@ -102,6 +102,9 @@ export async function animate(element, frames, timing) {
 
 /** @param {number} length */
 export const range = (length) => Array.from({ length }, (_, index) => index);
+
+/** @template T @param {T[]} items @returns {T | undefined} */
+export const last = (items) => items[items.length - 1];
 
 /** @param {number} value @param {number} low @param {number} high */
 export const clamp = (value, low, high) => Math.min(high, Math.max(low, value));

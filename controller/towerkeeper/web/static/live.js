@@ -51,7 +51,7 @@ export function newCall() {
 /** The prompt. At the end it leaves out the result, which the last call has told. @param {State} state */
 export function whatNext({ over, prompt, call }) {
   const told = range(prompt.length).filter((length) => over && call?.text.endsWith(prompt.slice(0, length)));
-  return prompt.slice(told.at(-1)).trim();
+  return prompt.slice(told.pop()).trim();
 }
 
 /** @param {Topic} topic @param {Partial<typeof now>} news */
@@ -93,7 +93,7 @@ function lost(locked = false) {
 /** A refused WebSocket does not say why, so ask by HTTP first. */
 function knock() {
   clearTimeout(timer);
-  get("/api/health").then(connect, (error) => lost(error.cause === 401));
+  get("/api/health").then(connect, (error) => lost(error.status === 401));
 }
 
 /** @param {any} message */

@@ -4,6 +4,7 @@ import { h, say, set } from "./dom.js";
 import { loadLooks } from "./games/looks.js";
 import { connect, now, on } from "./live.js";
 import { icon } from "./parts/icons.js";
+import { closeSheets } from "./parts/sheet.js";
 import { toasts } from "./parts/toast.js";
 import { speechSwitch } from "./speech.js";
 import { historyView } from "./views/history.js";
@@ -46,7 +47,7 @@ function route() {
   const shown = asked === tabs[0] && !now.state ? tabs[1] : asked;
   if (!shown.element.hidden) return;
   // Left open in a hidden view, a dialog would block the whole page.
-  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  closeSheets();
   const hadFocus = main.contains(document.activeElement);
   for (const { element, link } of tabs) {
     element.hidden = element !== shown.element;
@@ -58,14 +59,12 @@ function route() {
 }
 
 function fullScreenSwitch() {
-  const onclick = () =>
-    document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen();
-  const button = h(
-    "button",
-    { class: "quiet wide-only", "aria-label": "Full screen", onclick },
-    icon("screen"),
-  );
-  return document.fullscreenEnabled && button;
+  // compat: there is no such button.
+  if (!document.fullscreenEnabled) return null;
+  const page = document.documentElement;
+  // compat: as above.
+  const onclick = () => (document.fullscreenElement ? document.exitFullscreen() : page.requestFullscreen());
+  return h("button", { class: "quiet wide-only", "aria-label": "Full screen", onclick }, icon("screen"));
 }
 
 document.body.append(

@@ -2,83 +2,69 @@
 
 import { explain, post } from "./api.js";
 import { h, set } from "./dom.js";
+import { lookOf } from "./games/looks.js";
 import { now, on } from "./live.js";
 import { toast } from "./parts/toast.js";
+import { deafen, showDeaf } from "./taps.js";
 
 /** @import { Attributes, Child } from "./dom.js" */
 /** @import { Move } from "./types.js" */
 
-// A tap this soon after the game changed was aimed at what stood there before: it is the second half of a
+// A tap this soon after the game changed was meant for the game as it stood: it is the second half of a
 // double tap, or another phone got in first. Taps that cross on the network are refused by `after`.
 const REACTION_MS = 400;
-// Rematch comes up under fingers that are rolling as fast as they can.
-const RACE_END_MS = 1500;
 
-/** Each deafens every button while it lasts, except that racers do not hold each other up. */
-const holds = /** @type {Set<{racer?: string}>} */ (new Set());
+/** Each deafens the orders of one lane while it lasts. Most orders share the lane that has no name. */
+const holds = /** @type {Set<{lane?: string}>} */ (new Set());
 
-/** @param {string} [racer] */
-const held = (racer) =>
-  now.link !== "live" || [...holds].some((hold) => !racer || !hold.racer || hold.racer === racer);
+deafen(
+  (control) =>
+    control.matches(".order") &&
+    (now.link !== "live" || [...holds].some(({ lane }) => lane === control.dataset.lane)),
+);
 
-function showHeld() {
-  for (const button of document.querySelectorAll("button")) {
-    if (button.matches(".order")) button.ariaDisabled = String(held(button.dataset.racer));
-  }
-}
-
-/** @param {Promise<unknown>} until @param {string} [racer] */
-async function hold(until, racer) {
-  const entry = { racer };
+/** @param {Promise<unknown>} until @param {string} [lane] */
+async function hold(until, lane) {
+  const entry = { lane };
   holds.add(entry);
-  showHeld();
+  showDeaf();
   await until;
   holds.delete(entry);
-  showHeld();
+  showDeaf();
 }
 
-/** @param {number} milliseconds */
-const sleep = (milliseconds) => new Promise((done) => setTimeout(done, milliseconds));
+const reaction = () => new Promise((done) => setTimeout(done, REACTION_MS));
 
-export const coolDown = (milliseconds = REACTION_MS) => hold(sleep(milliseconds));
-
-on("link", showHeld);
+on("link", showDeaf);
 on("state", () => {
   const { state, before } = now;
-  if (!state || !before) return;
-  if (before.phase === "race" && state.over) coolDown(RACE_END_MS);
-  // Racers roll all at once.
-  const racing = state.phase === "race" && before.phase === "race";
-  if (!racing && (state.moves !== before.moves || state.question?.id !== before.question?.id)) coolDown();
+  if (!state || !before || (lookOf(state.game).allAtOnce(state) && state.phase === before.phase)) return;
+  if (state.moves !== before.moves || state.question?.id !== before.question?.id) hold(reaction());
 });
 
 /**
  * A button that is deaf, but keeps the focus, while an order is on its way or the table is out of touch.
- * @param {Attributes} attributes With `data-racer`, other racers' orders leave it alone.
+ * @param {Attributes} attributes With a `data-lane`, it waits only for orders of that lane.
  * @param {Child} label
  * @param {() => Promise<unknown>} send
  */
 export function orderButton(attributes, label, send) {
   const button = h("button", attributes, label);
-  const { racer } = button.dataset;
   button.dataset.key ??= button.textContent ?? "";
   button.classList.add("order");
+  const answered = () => send().catch((error) => toast(explain(error)));
   return set(button, {
-    "aria-disabled": held(racer),
-    onclick: () => {
-      if (held(racer)) return;
-      const answered = send().catch((error) => toast(explain(error)));
-      hold(
-        answered.then(() => sleep(REACTION_MS)),
-        racer,
-      );
-    },
+    "aria-disabled": false,
+    onclick: () => hold(answered().then(reaction), button.dataset.lane),
   });
 }
 
+/** Others may be moving too if all play at once, and that does not make an order stale. */
+const seen = () => (now.state && lookOf(now.state.game).allAtOnce(now.state) ? undefined : now.state?.moves);
+
 /** @param {Move[]} moves */
 export async function play(...moves) {
-  let after = now.state?.moves;
+  let after = seen();
   for (const move of moves) after = (await post("/api/moves", { ...move, after })).moves;
 }
 

@@ -135,7 +135,7 @@ function form({ colours, tiles }) {
   ];
 }
 
-/** @type {HTMLDialogElement | undefined} */
+/** @type {ReturnType<typeof sheet> | undefined} */
 let dialog;
 
 export async function fitCheck() {

@@ -73,7 +73,7 @@ function tower(drinks, pieces, planned) {
   let y = 3;
   /** @type {Sprite[]} */
   const sprites = range(Math.max(planned, pieces.length)).map((level) => {
-    const piece = pieces.at(level);
+    const piece = /** @type {Piece | undefined} */ (pieces[level]);
     const kind = piece?.kind ?? kindAt(level);
     const foot = y;
     y -= heightOf(kind, level);
@@ -129,6 +129,7 @@ export const look = {
     state.phase === "race" && !state.paused ? `${state.rolling.length} still rolling.` : plain.prompt(state),
   faces: (state) => (state.options?.die === "box" || state.phase === "race" ? [] : [1, 2, 3, 4, 5, 6]),
   playing: (state) => (state.phase === "race" ? state.rolling : [state.turn]),
+  allAtOnce: (state) => state.phase === "race",
   standing(state, name) {
     if (state.phase !== "race") return name === state.drinker ? "Last cup" : null;
     // Whoever is still in it has a button that says so.

@@ -24,7 +24,7 @@ async function roll(state, player) {
 /** @param {Power} state @param {string} name @param {import("/static/kit.js").Attributes} attributes */
 function button(state, name, attributes) {
   const ownDice = state.options?.die === "box";
-  const own = { "data-key": name, "data-racer": state.phase === "race" && name, ...attributes };
+  const own = { "data-key": name, "data-lane": state.phase === "race" && name, ...attributes };
   /** @param {string} label @param {() => Promise<unknown>} send */
   const offer = (label, send) => orderButton({ ...own, "aria-label": `${label}: ${name}` }, label, send);
   if (state.paused || state.question) return null;

@@ -40,7 +40,8 @@ const lane = (name, seat) =>
 export function racetrack(state) {
   const { players, drinker, finished } = state;
   redraw(track, players, () => players.map(lane));
-  set(track, { "--across": Math.min(4, Math.ceil(players.length / (players.length > 4 ? 2 : 1))) });
+  const across = Math.min(4, Math.ceil(players.length / (players.length > 4 ? 2 : 1)));
+  set(track, { "--across": across, "--down": Math.ceil(players.length / across) });
   for (const [seat, name] of players.entries()) {
     const [picture, , status] = track.children[seat].children;
     const [mood, words] = fortune(state, name);
@@ -53,7 +54,10 @@ export function racetrack(state) {
     else if (face || !picture.firstChild || state.call?.kind === "undo" || state.phase === "ready")
       redraw(picture, face, () => flatDie(face));
     if (rolled)
-      animate(picture, [{ rotate: "-360deg", scale: 0.6 }, {}], { duration: 350, easing: "ease-out" });
+      animate(picture, [{ transform: "rotate(-360deg) scale(.6)" }, { transform: "rotate(0) scale(1)" }], {
+        duration: 350,
+        easing: "ease-out",
+      });
   }
   return track;
 }

@@ -1,18 +1,26 @@
 /** How each game is shown. One that brings no look, or whose look does not load, gets the plain one. */
 
 import { get } from "../api.js";
+import { h } from "../dom.js";
 import { plain } from "./plain.js";
 
 /** @type {Map<string, import("./plain.js").Look<any>>} */
 const looks = new Map();
 
+/** @param {string} game @param {string} address Of a script or of a style sheet. */
+async function load(game, address) {
+  if (address.endsWith(".js")) return looks.set(game, { ...plain, ...(await import(address)).look });
+  return new Promise((onload, onerror) =>
+    document.head.append(h("link", { rel: "stylesheet", href: address, onload, onerror })),
+  );
+}
+
 /** Call it once, before anything is drawn. */
 export async function loadLooks() {
-  /** @type {Record<string, string>} */
-  const addresses = await get("/static/games/looks.json");
-  const load = async (/** @type {string} */ game) =>
-    looks.set(game, { ...plain, ...(await import(addresses[game])).look });
-  await Promise.all(Object.keys(addresses).map((game) => load(game).catch(console.error)));
+  /** @type {Record<string, string[]>} */
+  const files = await get("/static/games/looks.json");
+  const loading = Object.keys(files).flatMap((game) => files[game].map((address) => load(game, address)));
+  await Promise.all(loading.map((file) => file.catch(console.error)));
 }
 
 /** @param {string} game */

@@ -28,6 +28,7 @@ import { seatPaint } from "../parts/colours.js";
  * @property {(state: S) => Face} face
  * @property {(state: S) => Face[]} faces None if the game has no die of the rig's.
  * @property {(state: S) => string[]} playing
+ * @property {(state: S) => boolean} allAtOnce Nobody waits for a turn, so one player's move holds up nobody else's.
  * @property {(state: S, name: string) => string | null} standing
  * @property {(state: S, name: string) => Child} holding
  * @property {(state: S) => Child} tally
@@ -98,6 +99,7 @@ export const plain = {
   face: (state) => state.face,
   faces: (state) => (state.face === null ? [] : [state.face]),
   playing: (state) => [state.turn],
+  allAtOnce: () => false,
   standing: () => null,
   holding: (state, name) =>
     extras(state).flatMap(([field, scores]) =>

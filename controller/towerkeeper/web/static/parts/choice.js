@@ -24,7 +24,7 @@ export function choice(legend, options, chosen, choose, kind = "chips") {
         "label",
         {},
         h("input", { type: "radio", name, checked: value === chosen, onchange: () => choose(value) }),
-        label,
+        h("span", { class: "face" }, label),
       ),
     ),
   );

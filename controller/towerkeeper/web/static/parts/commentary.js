@@ -7,6 +7,8 @@ const KEPT = 10;
 
 export function commentary() {
   const list = h("ul");
+  // Each call has been read out once already.
+  const element = h("div", { class: "commentary", "aria-hidden": true }, h("h3", {}, "Before that"), list);
   on("state", () => {
     const { state, before } = now;
     // After time out of touch the list would have a gap, so it begins again.
@@ -15,7 +17,7 @@ export function commentary() {
       const line = h("li", { "data-kind": before.call.kind }, before.call.text);
       fill(list, line, [...list.children].slice(0, KEPT - 1));
     }
+    element.hidden = !list.firstChild;
   });
-  // Each call has been read out once already.
-  return h("div", { class: "commentary", "aria-hidden": true }, h("h3", {}, "Before that"), list);
+  return element;
 }

@@ -1,6 +1,6 @@
 /** A fall again: weight and tilt under a cursor that runs across them, and the reasons for the call. */
 
-import { fill, h, say, set, stillness } from "../dom.js";
+import { fill, h, last, say, set, stillness } from "../dom.js";
 import { now } from "../live.js";
 import { fixed, lineChart } from "./chart.js";
 
@@ -26,7 +26,7 @@ export function replay() {
   /** @param {number} seconds From the fall. */
   function seek(seconds) {
     const { at, points } = shown ?? { at: 0, points: [] };
-    const point = points.find(([time]) => time - at >= seconds) ?? points.at(-1);
+    const point = points.find(([time]) => time - at >= seconds) ?? last(points);
     const share = (seconds - +slider.min) / (+slider.max - +slider.min);
     weight.read(point?.[1] ?? null, share);
     tilt.read(point?.[2] ?? null, share);

@@ -22,7 +22,7 @@ export function roster(known, changed) {
   function addSeat() {
     typed.push("");
     draw();
-    inputs().at(-1)?.focus();
+    inputs().pop()?.focus();
   }
 
   /** @param {number} seat */

@@ -53,7 +53,7 @@ export function stage() {
   });
   on("mock", () => {
     draw(Boolean(truth()?.falling.length));
-    floor.classList.toggle("playable", Boolean(truth()));
+    document.body.classList.toggle("playable", Boolean(truth()));
   });
   on("reading", () => {
     const { tilt_degrees, lean_degrees } = truth() ?? now.reading;

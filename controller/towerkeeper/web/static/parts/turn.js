@@ -1,10 +1,10 @@
 /** Whose turn it is, what to do now, and every way to set the referee right. */
 
 import { post } from "../api.js";
-import { h, redraw, say, set } from "../dom.js";
+import { h, outdated, redraw, say, set } from "../dom.js";
 import { lookOf } from "../games/looks.js";
 import { newCall, now, on, whatNext } from "../live.js";
-import { callButton, coolDown, orderButton, play, takeBack } from "../orders.js";
+import { callButton, orderButton, play, takeBack } from "../orders.js";
 import { seatPaint } from "./colours.js";
 import { die } from "./die.js";
 import { icon } from "./icons.js";
@@ -46,8 +46,10 @@ function actions(state) {
   const { game, players, options, question } = state;
   if (question) {
     return question.choices.map((label, choice) =>
-      orderButton({ class: "primary" }, h("span", { class: "name" }, label), () =>
-        post("/api/answers", { question: question.id, choice }),
+      orderButton(
+        { class: "primary", "data-key": `${question.text} ${label}` },
+        h("span", { class: "name" }, label),
+        () => post("/api/answers", { question: question.id, choice }),
       ),
     );
   }
@@ -80,10 +82,6 @@ function troubles(state) {
 function corrections() {
   const calls = h("div", { class: "row" });
   const byHand = sheet("Make a call by hand", calls);
-  const offerCalls = () => {
-    coolDown(); // The calls open under the finger.
-    byHand.showModal();
-  };
   const again = replay();
   const lastFall = sheet("The last fall", again.element);
   const showFall = () => {
@@ -101,15 +99,22 @@ function corrections() {
         state.paused ? [icon("play"), "Resume"] : [icon("pause"), "Pause"],
         () => post(state.paused ? "/api/resume" : "/api/pause"),
       ),
-    !state.over && h("button", { "data-key": "hand", onclick: offerCalls }, icon("hand"), "By hand"),
+    !state.over &&
+      h("button", { "data-key": "hand", onclick: () => byHand.showModal() }, icon("hand"), "By hand"),
     now.fall && h("button", { "data-key": "fall", onclick: showFall }, icon("replay"), "Replay"),
   ];
 
   on(["state", "fall"], () => {
     const { state } = now;
+    if (state) redraw(row, [state.moves > 1, state.over, state.paused, !now.fall], () => tools(state));
+  });
+  on("state", () => {
+    const { state } = now;
     if (!state) return;
-    redraw(row, [state.moves > 1, state.over, state.paused, !now.fall], () => tools(state));
-    if (state.over) byHand.close();
+    const allAtOnce = lookOf(state.game).allAtOnce(state);
+    // Its calls were for the game as it stood.
+    if (outdated(byHand, [state.by_hand, state.turn, state.question?.text, !allAtOnce && state.moves]))
+      byHand.close();
     redraw(calls, state.by_hand, () =>
       state.by_hand.map(({ label, moves }) =>
         orderButton({}, label, () => play(...moves).finally(() => byHand.close())),
@@ -161,7 +166,7 @@ export function turn() {
     const seat = state.players.indexOf(who);
     set(element, {
       "data-mood": mood,
-      "data-next": state.by_hand.at(0)?.moves[0].move,
+      "data-next": state.by_hand[0]?.moves[0].move,
       "--paint": seat < 0 ? "var(--gold)" : seatPaint(seat),
     });
     set(name, { "--letters": who.length });

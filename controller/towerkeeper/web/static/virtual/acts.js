@@ -23,7 +23,9 @@ export const inHand = () => (now.state ? lookOf(now.state.game).inHand(now.state
 /** The hand takes a moment to come, so the tap is answered at once. @param {MouseEvent} click */
 async function ripple({ clientX, clientY }) {
   const ring = h("div", { class: "ripple", "--x": `${clientX}px`, "--y": `${clientY}px` });
-  await animate(document.body.appendChild(ring), [{ scale: 0.2 }, { opacity: 0 }], { duration: 600 });
+  await animate(document.body.appendChild(ring), [{ transform: "scale(.2)" }, { opacity: 0 }], {
+    duration: 600,
+  });
   ring.remove();
 }
 

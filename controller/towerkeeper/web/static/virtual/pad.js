@@ -1,6 +1,6 @@
 /** The tower from above. A tap puts a piece there; so do the arrow keys and Enter. */
 
-import { clamp, h, redraw, s, set } from "../dom.js";
+import { clamp, h, last, redraw, s, set } from "../dom.js";
 import { now, on } from "../live.js";
 import { paint } from "../parts/colours.js";
 import { placeAt } from "./acts.js";
@@ -24,7 +24,7 @@ function fromAbove({ kind, x, y, colour, turn_degrees = 0 }) {
 
 /** Of a stack, only the top shows. @param {Picture} table */
 function visible({ pieces, rings }) {
-  const top = pieces.at(-1)?.level ?? 0;
+  const top = last(pieces)?.level ?? 0;
   return rings ? pieces : pieces.filter(({ level }) => level === top);
 }
 

@@ -46,6 +46,7 @@ export function virtualTable() {
   on(["mock", "state"], () => {
     set(element, { hidden: !now.mock });
     say(place, `Place a ${(inHand().piece ?? "piece").replace("-", " ")} gently`);
+    element.classList.toggle("untidy", chores().length > 0);
     redraw(urgent, chores(), () =>
       chores().map(([name, label]) => actButton({ class: "primary" }, label, () => act({ do: name }))),
     );
