@@ -5,6 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import Path
 from random import Random
 from typing import Annotated, Any, Literal
 
@@ -13,8 +14,9 @@ from msgspec import Meta, Struct
 
 from towerkeeper.config import Config
 from towerkeeper.errors import UserError, plainly
-from towerkeeper.games import find_game, installed_games
+from towerkeeper.games import Game, find_game, installed_games
 from towerkeeper.mock.person import Person
+from towerkeeper.mock.table_file import TableFile
 from towerkeeper.referee.view import View
 from towerkeeper.rules import Match, Refused, Start, State
 from towerkeeper.service.boundary import Boundary, GameBug
@@ -22,7 +24,7 @@ from towerkeeper.service.core import Core
 from towerkeeper.service.tuning import Tuning
 from towerkeeper.sim.bots import TAP_S, Script, Turn
 from towerkeeper.sim.table import VirtualTable
-from towerkeeper.store.calibration import Calibration
+from towerkeeper.store.calibration import Calibration, calibration_folder
 from towerkeeper_hw.clock import Clock
 from towerkeeper_hw.config import RigConfig
 from towerkeeper_hw.mock.rig import FAULTS, MockRig
@@ -33,6 +35,11 @@ from towerkeeper_hw.world import Sensed
 log = logging.getLogger(__name__)
 
 BOTS_THINK_EVERY_S = 0.05
+# Sooner than any call, so that a kill never leaves the journal ahead of the saved table.
+SAVE_EVERY_S = 0.04
+
+RIG_ORDERS = ("press", "fault", "repair")
+"""The acts that need no table."""
 
 
 class _Order(Struct, tag_field="do", tag=lambda name: name[1:].lower(), forbid_unknown_fields=True):
@@ -77,27 +84,31 @@ class Stage:
         """What the bots have done lately. A reader may take them away."""
         self._seats: tuple[str, ...] = ()
         self._script: Script[Turn] | None = None
-        self._thought_at = 0.0
+        self._thought_at = self._saved_at = 0.0
+        self._file: TableFile | None = None
         rules = next(iter(installed_games().values())).rules
         nobody = tuple(str(seat) for seat in range(rules.players[0]))
         self.set_table(Match.start(rules, Start(rules.name, nobody, seed=0)).state)
-        self.chips = MockRig(config, self, clock, seed)
+        self.chips = self._make_chips(config)
 
     @property
     def ports(self) -> Ports:
         return self.chips.ports
 
     @property
-    def counts_per_gram(self) -> float:
-        return self.chips.counts_per_gram
+    def calibration(self) -> Calibration:
+        return Calibration(counts_per_gram=self.chips.counts_per_gram)
 
-    def join(self, core: Core) -> None:
-        """From now on it follows that core's games."""
+    def own_folder(self, state: Path) -> Path:
+        return calibration_folder(state, mock=True)
+
+    def join(self, core: Core, state: Path) -> None:
+        """From now on it follows that core's games, and keeps its table in that state folder."""
         self._boundary = core.boundary
-        if (state := core.view.state) and self.view.state is None:
-            # The virtual table went with the last process. Laid anew, it no longer has the saved zero.
-            self.set_table(state)
-            core.recalibrate(core.calibration)
+        self._file = TableFile(self.own_folder(state))
+        if (resumed := core.view.state) and self.view.state is None and not self._recall(resumed, self._file):
+            self.set_table(resumed)
+            core.recalibrate(core.calibration)  # Laid anew, it no longer has the game's zero.
         self.view = core.view
         core.listen(lambda news: self.see(news) if isinstance(news, View) else None)
 
@@ -118,11 +129,15 @@ class Stage:
         with self._lock:
             if view.state and view.serial != self.view.serial:
                 self.set_table(view.state)
+                self._save()
             self.view = view
             if not view.state:
                 self._script = None
 
     def step(self, now: float) -> None:
+        if self.view.state and now - self._saved_at >= SAVE_EVERY_S:
+            self._saved_at = now
+            self._save()
         if not self.bots_playing or now - self._thought_at < BOTS_THINK_EVERY_S:
             return
         self._thought_at = now
@@ -141,7 +156,7 @@ class Stage:
         name = fields.get("do")
         try:
             with self._lock:
-                if name in ("press", "fault", "repair", "bots"):
+                if name in (*RIG_ORDERS, "bots"):
                     self._obey(msgspec.convert(fields, _Press | _Fault | _Repair | _Bots))
                 elif isinstance(name, str):
                     self.table.do(name, **{key: value for key, value in fields.items() if key != "do"})
@@ -182,6 +197,23 @@ class Stage:
     def outputs(self) -> Outputs:
         return self.chips.outputs()
 
+    def _make_chips(self, config: RigConfig) -> MockRig:
+        return MockRig(config, self, self._clock, self._seed)
+
+    def _make_table(self, game: Game, state: State) -> VirtualTable:
+        return game.table(state, self.grams[state.game], self._seed)
+
+    def _recall(self, state: State, file: TableFile) -> bool:
+        self.set_table(state)
+        with suppress(GameBug), self._boundary.around(state.game):
+            return file.restore(self.table)
+        return False
+
+    def _save(self) -> None:
+        if self._file:
+            with self._lock, suppress(GameBug), self._boundary.around(self._state.game):
+                self._file.save(self.table)
+
     def _obey(self, order: _Order) -> None:
         match order:
             case _Press():
@@ -221,7 +253,7 @@ class Stage:
         self._script, self._seats = None, ()
         try:
             with self._boundary.around(state.game):
-                self.table: VirtualTable = game.table(state, self.grams[state.game], self._seed)
+                self.table: VirtualTable = self._make_table(game, state)
                 rng = Random(f"{self._seed} bots {self.view.serial}")
                 self._bots = game.bots(game.rules, self.table, self, rng) if game.bots else None
         except GameBug:

@@ -45,7 +45,7 @@ class TableFile:
             return
         draft = self._path.with_suffix(".new")
         try:
-            self._path.parent.mkdir(exist_ok=True)
+            self._path.parent.mkdir(parents=True, exist_ok=True)
             draft.write_bytes(msgspec.json.encode(memory))
             draft.replace(self._path)
         except OSError as error:

@@ -17,7 +17,7 @@ from towerkeeper.service.power import power_off
 from towerkeeper.service.scribe import Scribe
 from towerkeeper.service.tuning import Tuning
 from towerkeeper.service.watch import Watch
-from towerkeeper.store.calibration import Calibration, calibration_folder, load_calibration
+from towerkeeper.store.calibration import Calibration, load_calibration
 from towerkeeper.store.journal import Journal
 from towerkeeper_hw.ports import Ports
 from towerkeeper_hw.rig import Rig
@@ -38,9 +38,13 @@ class Simulation(Protocol):
     def ports(self) -> Ports: ...
 
     @property
-    def counts_per_gram(self) -> float: ...
+    def calibration(self) -> Calibration:
+        """The true one, for as long as none is saved."""
 
-    def join(self, core: Core) -> None: ...
+    def own_folder(self, state: Path) -> Path:
+        """Where in the state folder it keeps what must not be taken for a real rig's."""
+
+    def join(self, core: Core, state: Path) -> None: ...
 
     def step(self, now: float) -> None: ...
 
@@ -65,7 +69,7 @@ class Service:
     ) -> None:
         self.config, self.folder = config, folder
         self.stage = None if isinstance(hardware, Ports) else hardware
-        self.calibration_folder = calibration_folder(folder, mock=self.stage is not None)
+        self.calibration_folder = self.stage.own_folder(folder) if self.stage else folder
         ports = hardware if isinstance(hardware, Ports) else hardware.ports
         self._clock = ports.clock
         tuning = Tuning(config, self._calibration())
@@ -77,7 +81,7 @@ class Service:
             self.core = Core(self.rig, watch, scribe, tuning, shut_down, self._clock.now())
             self._opened = opened.pop_all()
         if self.stage:
-            self.stage.join(self.core)
+            self.stage.join(self.core, folder)
 
     def step(self, wait_s: float = 0.0) -> None:
         """Waits up to `wait_s` of real time for samples."""
@@ -102,4 +106,4 @@ class Service:
                 return saved
         except UserError as error:
             log.error("Going on uncalibrated. %s", error)
-        return Calibration(counts_per_gram=self.stage.counts_per_gram if self.stage else None)
+        return self.stage.calibration if self.stage else Calibration()
