@@ -56,7 +56,6 @@ def test_it_may_be_saved_by_any_editor(saved, newline, encoding):
         ("[scale]\nchip = hx711", "line 2"),
         ('[scale]\nchip = "hx710"', "scale.chip is one of 'nau7802', 'hx711', not 'hx710'"),
         ('[web]\nhost = ""', "web.host"),
-        ("[weights.tipsy]\npawn = 2", "weights.tipsy"),
         ("[weights.tipsy-tower]\npwan = 2", "weights.tipsy-tower.pwan"),
         ("[weights.tipsy-tower]\npawn = -2", "weights.tipsy-tower.pawn"),
     ],
@@ -67,6 +66,14 @@ def test_a_mistake_gets_one_message_that_names_the_place(towerkeeper, saved, tex
     assert (ran.status, ran.err.count("\n")) == (2, 1)
     assert "rig.toml" in ran.err
     assert said in ran.err
+
+
+def test_weights_for_a_game_that_is_not_installed_are_only_warned_of(saved, caplog):
+    config = load_config(saved("[weights.tipsy]\npawn = 3\n[weights.teeter-tower]\ndie = 4"))
+
+    [warning] = caplog.messages
+    assert "rig.toml: unknown key weights.tipsy. Did you mean weights.tipsy-tower?" in warning
+    assert Tuning(config, Calibration()).grams(find_game("teeter-tower"))["die"] == 4
 
 
 def test_a_part_that_is_not_on_the_bus_leaves_its_address_free(saved):

@@ -1,6 +1,7 @@
 """Internal: the one TOML file, with its defaults."""
 
 import difflib
+import logging
 import os
 import re
 import tomllib
@@ -14,6 +15,8 @@ from msgspec import Meta, Struct, field
 from towerkeeper.errors import UserError
 from towerkeeper.games import installed_games
 from towerkeeper_hw.config import RigConfig, Section
+
+log = logging.getLogger(__name__)
 
 Port = Annotated[int, Meta(ge=0, le=65535)]
 Grams = Annotated[float, Meta(gt=0, le=5000)]
@@ -73,7 +76,7 @@ def load_config(path: Path | None) -> Config:
     try:
         tables = tomllib.loads(_text(path.read_bytes()))
         _check_keys(tables, Config(), prefix="")
-        _check_weights(tables.get("weights"))
+        _check_weights(tables.get("weights"), path)
         return msgspec.convert(tables, Config)
     except OSError as error:
         raise UserError(f"Cannot read the config {path}: {error.strerror}.") from error
@@ -102,12 +105,17 @@ def _check_keys(table: dict[str, Any], defaults: Struct, prefix: str) -> None:
             _check_keys(value, section, f"{prefix}{key}.")
 
 
-def _check_weights(weights: object) -> None:
+def _check_weights(weights: object, path: Path) -> None:
     """Only the installed games know which keys these may have."""
     for game, pieces in weights.items() if isinstance(weights, dict) else ():
-        _check_key(game, installed_games(), "weights.")
+        try:
+            _check_key(game, installed_games(), "weights.")
+        except ValueError as error:
+            # Its plug-in may have been removed, or fail to load. That must not keep the other games off.
+            log.warning("%s: %s No such game is installed, so its weights are not used.", path, error)
         for piece, grams in pieces.items() if isinstance(pieces, dict) else ():
-            _check_key(piece, installed_games()[game].grams, f"weights.{game}.")
+            if game in installed_games():
+                _check_key(piece, installed_games()[game].grams, f"weights.{game}.")
             try:
                 msgspec.convert(grams, Grams)
             except msgspec.ValidationError as error:

@@ -6,15 +6,13 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from towerkeeper.errors import UserError
-from towerkeeper.games import advance, find_game
+from towerkeeper.games import advance, find_game, installed_games
 from towerkeeper.mock.autoplay import opening
 from towerkeeper.rules import Refused, Start
 
 USUAL_PLAYERS = 3
 
-GameName = Annotated[
-    str, Argument(metavar="GAME", help="tipsy-tower, teeter-tower, tower-of-power or a plug-in.")
-]
+GameName = Annotated[str, Argument(metavar="GAME", help=f"One of {', '.join(installed_games())}.")]
 Players = Annotated[int | None, Option(metavar="N", min=0, max=1000, help="Three, if the game allows.")]
 Seed = Annotated[int, Option(metavar="S", help="Fixes the die, the bots and the rig's flaws.")]
 GameOptions = Annotated[

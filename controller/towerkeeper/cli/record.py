@@ -12,7 +12,7 @@ from towerkeeper.cli._options import ConfigFile, Mock, StateFolder
 from towerkeeper.cli._recording import Fault, Progress, named_game
 from towerkeeper.config import Config, load_config, state_folder
 from towerkeeper.errors import UserError
-from towerkeeper.games import Game
+from towerkeeper.games import Game, installed_games
 from towerkeeper.mock.scenes import Scene
 from towerkeeper.recordings.setup import Setup
 from towerkeeper.recordings.writer import RecordingWriter
@@ -27,11 +27,12 @@ from towerkeeper_hw.samples import Sample
 LONGEST_S = 86_400
 
 _WAIT_S = 0.1
+_FIRST_GAME = next(iter(installed_games()))
 
 
 def record(
     folder: Annotated[Path, Argument(metavar="FOLDER", help="A new or empty folder.")],
-    name: Annotated[str, Option("--game", metavar="GAME", help="What is on the plate.")] = "tipsy-tower",
+    name: Annotated[str, Option("--game", metavar="GAME", help="What is on the plate.")] = _FIRST_GAME,
     seconds: Annotated[
         float | None, Option(metavar="N", help="How long. Else until Ctrl-C, or to the scene's end.")
     ] = None,

@@ -4,9 +4,9 @@ import logging
 import os
 import re
 import sys
-from dataclasses import dataclass
 from typing import TextIO
 
+from towerkeeper.service.buckets import Bucket, Buckets
 from towerkeeper_hw.clock import Clock, SystemClock
 
 BURST = 5
@@ -26,13 +26,6 @@ def configure_logging(level: int = logging.INFO) -> None:
     logging.captureWarnings(True)
 
 
-@dataclass
-class _Repeats:
-    allowance: float
-    at: float
-    dropped: int = 0
-
-
 class LogHandler(logging.Handler):
     """Writes records as plain text, and thins out those that repeat."""
 
@@ -41,34 +34,25 @@ class LogHandler(logging.Handler):
         self._stream = stream
         self._clock = clock
         self._to_journal = _is_journal(stream)
-        self._repeats: dict[tuple[int, str], _Repeats] = {}
+        self._buckets = Buckets(REMEMBERED)
 
     def emit(self, record: logging.LogRecord) -> None:
         try:
             message = record.getMessage()
-            repeats = self._count(record.levelno, message)
-            if repeats.allowance < 1:
-                repeats.dropped += 1
+            bucket = self._bucket(record.levelno, message)
+            if not bucket.take():
                 return
-            if repeats.dropped:
-                message += f" (and {repeats.dropped} more like it)"
-            repeats.allowance -= 1
-            repeats.dropped = 0
+            if bucket.refused:
+                message += f" (and {bucket.refused} more like it)"
+            bucket.refused = 0
             self._write(record, message)
         except Exception:  # noqa: BLE001  as in every handler: a log line must not stop its caller
             self.handleError(record)
 
-    def _count(self, level: int, message: str) -> _Repeats:
+    def _bucket(self, level: int, message: str) -> Bucket:
         # One fault comes back with other numbers in it, whereas news with other numbers is other news.
         kind = (level, re.sub(r"\d+", "0", message) if level >= logging.WARNING else message)
-        now = self._clock.now()
-        repeats = self._repeats.pop(kind, None) or _Repeats(BURST, now)
-        repeats.allowance = min(BURST, repeats.allowance + (now - repeats.at) / REPEAT_EVERY_S)
-        repeats.at = now
-        self._repeats[kind] = repeats
-        if len(self._repeats) > REMEMBERED:
-            del self._repeats[next(iter(self._repeats))]
-        return repeats
+        return self._buckets.of(kind, self._clock.now(), per_s=1 / REPEAT_EVERY_S, burst=BURST)
 
     def _write(self, record: logging.LogRecord, message: str) -> None:
         plain = logging.Formatter()

@@ -19,8 +19,17 @@ class Viewpoint(NamedTuple):
     outputs: Outputs
 
 
+class Figure(NamedTuple):
+    """One line of the score. With `most`, it is drawn as a bar."""
+
+    label: str
+    number: int
+    most: int | None = None
+    colour: Rgb = STEEL
+
+
 class Scenery:
-    """A plain stack, which is what a plug-in's tower looks like."""
+    """As it is, a plain stack."""
 
     least_height = 3.0
     """The view takes in this much, and draws back as the tower outgrows it."""
@@ -28,6 +37,16 @@ class Scenery:
 
     def __init__(self, viewpoint: Viewpoint, picture: Json) -> None:
         self.viewpoint, self.picture = viewpoint, picture
+
+    @classmethod
+    def figures(cls, state: Any) -> list[Figure]:
+        """What the score shows below the players."""
+        return [Figure(state.height_unit, state.height)]
+
+    @classmethod
+    def holding(cls, state: Any, player: str) -> int | str:
+        """What it shows beside a player: how many pieces they hold, or a word."""
+        return ""
 
     def tower(self) -> list[Shape]:
         """From the back to the front."""

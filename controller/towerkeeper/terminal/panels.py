@@ -6,12 +6,10 @@ from rich.console import Console, ConsoleOptions
 from rich.text import Text
 
 from towerkeeper.cli._text import plain
-from towerkeeper.games.teeter_tower.rules import DICE, Teeter
-from towerkeeper.games.tipsy_tower.rules import Tipsy
-from towerkeeper.games.tower_of_power.rules import LEVELS, Power
+from towerkeeper.games import find_game
 from towerkeeper.rules import State
+from towerkeeper.sim import Figure
 from towerkeeper.sim.palette import (
-    CORK,
     CYAN,
     GREEN,
     INK,
@@ -51,7 +49,7 @@ def heading(title: str, width: int, figure: str = "") -> Text:
 
 def score(state: State, rows: int) -> list[Text]:
     """The game's own counts, then as many players as fit, among them the one whose turn it is."""
-    counts = _counts(state)
+    counts = [_figure(figure) for figure in find_game(state.game).scenery.figures(state)]
     room = max(rows - len(counts), 1)
     first = max(state.seat(state.turn) - room, 0)
     return [*(_player(state, name) for name in state.players[first : first + room]), *counts]
@@ -63,28 +61,16 @@ def _player(state: State, name: str) -> Text:
     label = line((name, colour))
     label.truncate(NAME_WIDTH, pad=True)
     row = line((mark, YELLOW), label)
-    if isinstance(state, Tipsy):
-        pile = state.piles[name]
-        return row + line((f"{pile:2} ", INK), ("●" * pile, colour))
-    if isinstance(state, Power) and state.round == 3 and not state.over:
-        doing = "drinks" if name == state.drinker else "rolls" if name in state.rolling else ""
-        return row + line((doing, MUTED))
-    return row
+    holding = find_game(state.game).scenery.holding(state, name)
+    if isinstance(holding, int):
+        return row + line((f"{holding:2} ", INK), ("●" * holding, colour))
+    return row + line((holding, MUTED))
 
 
-def _counts(state: State) -> list[Text]:
-    match state:
-        case Tipsy():
-            return []
-        case Teeter():
-            tiles = _bar("tiles", state.tiles_placed, state.tiles_goal, CORK)
-            return [tiles, _bar("bag", state.bag, DICE, NAMED["purple"])]
-        case Power():
-            return [_bar("levels", state.levels, len(LEVELS), NAMED["orange"])]
-    return [line((f"  {state.height_unit:{NAME_WIDTH - 1}} ", MUTED), (f"{state.height:2}", INK))]
-
-
-def _bar(label: str, count: int, most: int, colour: Rgb) -> Text:
+def _figure(figure: Figure) -> Text:
+    label, count, most, colour = figure
+    if not most:
+        return line((f"  {label:{NAME_WIDTH - 1}} ", MUTED), (f"{count:2}", INK))
     width = min(most, BAR_WIDTH)
     full = -(-width * count // most)
     name = f"  {label:{NAME_WIDTH}}"

@@ -7,6 +7,7 @@ from typing import cast
 
 from aiohttp import web
 
+from towerkeeper.service.buckets import Buckets
 from towerkeeper.web.addresses import is_loopback
 
 # The longest honest body, twelve names of 64 escaped emoji, is under 10 KiB.
@@ -37,18 +38,12 @@ class Throttle:
 
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
-        self._buckets: dict[str | None, tuple[float, float]] = {}
+        self._buckets = Buckets(REMEMBERED_ADDRESSES)
 
     def allows(self, address: str | None, now: float) -> bool:
         limits = self._limits
         rate = limits.loopback_requests_per_s if is_loopback(address) else limits.requests_per_s
-        full = rate * limits.burst_s
-        tokens, then = self._buckets.pop(address, (full, now))
-        tokens = min(full, tokens + (now - then) * rate)
-        self._buckets[address] = (tokens - 1 if tokens >= 1 else tokens, now)
-        if len(self._buckets) > REMEMBERED_ADDRESSES:
-            del self._buckets[next(iter(self._buckets))]
-        return tokens >= 1
+        return self._buckets.of(address, now, per_s=rate, burst=rate * limits.burst_s).take()
 
 
 class Door(asyncio.Protocol):

@@ -1,11 +1,17 @@
 """Teeter Tower from the side, for the terminal."""
 
-from towerkeeper.sim import CORK, INK, NAMED, NIGHT, Json, Scenery, Shape, mix, standing
+from towerkeeper.games.teeter_tower.rules import DICE, Teeter
+from towerkeeper.sim import CORK, INK, NAMED, NIGHT, Figure, Json, Scenery, Shape, mix, standing
 
 
 class TeeterScenery(Scenery):
     least_height = 3.6
     BASE, TILE, DIE = 0.46, 0.2, 0.46
+
+    @classmethod
+    def figures(cls, state: Teeter) -> list[Figure]:
+        tiles = Figure("tiles", state.tiles_placed, state.tiles_goal, CORK)
+        return [tiles, Figure("bag", state.bag, DICE, NAMED["purple"])]
 
     def tower(self) -> list[Shape]:
         pieces = sorted(self.picture["pieces"], key=lambda piece: (piece["level"], -self.seen(piece).imag))

@@ -3,12 +3,21 @@
 import cmath
 import math
 
-from towerkeeper.sim import CORK, INK, NAMED, NIGHT, WALL, Json, Scenery, Shape, disc, mix, standing
+from towerkeeper.games.tipsy_tower.rules import Tipsy
+from towerkeeper.sim import CORK, INK, NAMED, NIGHT, WALL, Figure, Json, Scenery, Shape, disc, mix, standing
 
 
 class TipsyScenery(Scenery):
     least_height = 3.5
     BASE, LEVEL, RING, RIM = 0.5, 0.72, 0.15, 0.18
+
+    @classmethod
+    def figures(cls, state: Tipsy) -> list[Figure]:
+        return []
+
+    @classmethod
+    def holding(cls, state: Tipsy, player: str) -> int:
+        return state.piles[player]
 
     def tower(self) -> list[Shape]:
         pawns = sorted(self.picture["pieces"], key=lambda pawn: -self.seen(pawn).imag)

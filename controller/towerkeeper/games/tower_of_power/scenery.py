@@ -1,7 +1,8 @@
 """Tower of Power from the side, for the terminal."""
 
+from towerkeeper.games.tower_of_power.rules import LEVELS, Power
 from towerkeeper.games.tower_of_power.table import CUP_GRAMS
-from towerkeeper.sim import CORK, NAMED, STEEL, WALL, Json, Scenery, Shape, mix, standing
+from towerkeeper.sim import CORK, NAMED, STEEL, WALL, Figure, Json, Scenery, Shape, mix, standing
 
 
 class PowerScenery(Scenery):
@@ -9,6 +10,16 @@ class PowerScenery(Scenery):
     COASTER = 0.12
     # Width, height and drink of each cup, from the bottom up.
     CUPS = ((1.2, 1.25, "orange"), (1.0, 0.95, "pink"), (0.8, 0.72, "yellow"), (0.6, 0.55, "green"))
+
+    @classmethod
+    def figures(cls, state: Power) -> list[Figure]:
+        return [Figure("levels", state.levels, len(LEVELS), NAMED["orange"])]
+
+    @classmethod
+    def holding(cls, state: Power, player: str) -> str:
+        if state.round != 3 or state.over:
+            return ""
+        return "drinks" if player == state.drinker else "rolls" if player in state.rolling else ""
 
     def piece(self, piece: Json) -> list[Shape]:
         x, level = self.seen(piece).real, piece["level"]
