@@ -28,7 +28,7 @@ class Buckets:
 
     def of(self, key: Hashable, now: float, *, per_s: float, burst: float) -> Bucket:
         """The key's bucket, filled up to `now`. A new one is full."""
-        bucket = self._buckets[key] = self._buckets.pop(key, None) or Bucket(burst, now)
+        bucket = self._buckets[key] = self._buckets.pop(key, Bucket(burst, now))
         bucket.tokens, bucket.at = min(burst, bucket.tokens + (now - bucket.at) * per_s), now
         if len(self._buckets) > self._most:
             del self._buckets[next(iter(self._buckets))]

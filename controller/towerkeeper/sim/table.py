@@ -55,6 +55,9 @@ class VirtualTable(StandingTower):
         """Whether the last act left it to physics what stays on."""
         self.queue: deque[_Queued] = deque()
         """The act that is running, and those that wait."""
+        if standing := self.standing_in(state):
+            self.pieces = standing
+            self.reweigh()
         self._outlook = self.as_it_is()
         self._acting = False
         self._music: Doing | None = None
@@ -256,6 +259,10 @@ class VirtualTable(StandingTower):
         self.enqueue(iter([seconds]), risky=None)
 
     # What a game's table may override.
+
+    def standing_in(self, state: Any) -> list[Piece]:
+        """What stands on the tower when the table is laid for that state, from the bottom up."""
+        return []
 
     def kind_of(self, tower: list[str], piece: str | None) -> str:
         """What `piece` means on top of `tower`. Raises ValueError if it cannot go there."""
