@@ -3,6 +3,8 @@
 import math
 from random import Random
 
+import pytest
+
 from towerkeeper.recordings.reader import Recording
 
 COUNTS_PER_GRAM = 1000
@@ -51,6 +53,11 @@ def save(folder, content, name="load.csv"):
     path = folder / name
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
     return path
+
+
+def same(samples, expected, within=1e-6):
+    flat = [value for row in expected for value in row]
+    return [value for row in samples for value in row] == pytest.approx(flat, abs=within, rel=0)
 
 
 def read(path, hints=None, counts_per_gram=COUNTS_PER_GRAM):

@@ -8,9 +8,9 @@ import pytest
 from tests.recordings.made_up import BARE, SETUP, imu_csv, load_csv, load_rows, save
 from towerkeeper.cli import _recording
 from towerkeeper.errors import UserError
-from towerkeeper.recordings.layout import Hints
+from towerkeeper.recordings.columns import Hints
 from towerkeeper.recordings.reader import Recording
-from towerkeeper.recordings.table import SampleTable
+from towerkeeper.recordings.table import open_table
 
 
 @pytest.fixture
@@ -89,9 +89,9 @@ def test_a_row_with_no_reading_or_a_stray_time_is_skipped_and_said(towerkeeper, 
         (with_line(300, "3.576,-4753.588,-475000"), "line 300: expected 2 values, found 3"),
         (with_line(300, "3.576,1e300"), "line 300: 'counts' is '1e300', which no sensor"),
         (with_line(300, "\x1b[2J\x00,\ufffd"), "line 300: 'time_s' should be a number, but is '\\x1b"),
-        (with_line(300, "9" * 5000), "line 300: longer than the limit of 4096"),
+        (with_line(300, "9" * 5000), "line 300: over 4096 characters, the limit"),
         (load_csv() + load_csv(None), "line 752: the time goes back by 8.988 s"),
-        (load_csv(row="{s:.0f},{counts}"), "line 2: most rows share their time"),
+        (load_csv(row="1.7E+09,{counts}"), "the time stands still"),
         (load_csv(rows=[(n / 10, 5) for n in range(5000)]), "more than 2000 samples a second"),
         (load_csv() + "\n" * 20_000, "no new sample for 10000 lines"),
         (gzip.compress(load_csv().encode())[:-200], "the gzip file is damaged"),
@@ -99,7 +99,10 @@ def test_a_row_with_no_reading_or_a_stray_time_is_skipped_and_said(towerkeeper, 
         (bytes(range(256)) * 8, "line 1: found no table"),
         ("", "load.csv is empty"),
         ("time_s,counts\n", "holds no samples"),
-        (imu_csv("time_s,ax,ay,az", lambda ms, *axes: (ms / 1000, *axes[:3])), "these 4 columns"),
+        (
+            imu_csv("time_s,ax,ay,az", lambda ms, *axes: (ms / 1000, *axes[:3])),
+            "the gyro's columns are missing",
+        ),
     ],
     ids=range(17),
 )
@@ -154,8 +157,8 @@ def test_a_gzip_bomb_is_refused_after_its_first_few_kilobytes(tmp_path, filling)
     table = None
 
     with pytest.raises(UserError, match=r"load.csv, line \d+"):  # noqa: PT012
-        table = SampleTable(path, Hints())
-        list(table.columns())
+        table = open_table(path, Hints())
+        list(table.rows())
     assert table is None or table.file.bytes_read < path.stat().st_size / 10
 
 

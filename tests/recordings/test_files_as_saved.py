@@ -4,9 +4,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tests.recordings.made_up import imu_csv, imu_rows, load_csv, load_rows, read, save
+from tests.recordings.made_up import imu_csv, imu_rows, load_csv, load_rows, read, same, save
 from towerkeeper.errors import UserError
-from towerkeeper.recordings.layout import Hints
+from towerkeeper.recordings.columns import Hints
 from towerkeeper.recordings.reader import Recording
 
 CLEAN = load_csv()
@@ -25,11 +25,6 @@ def dated(pattern, separator=","):
         lambda ms, counts: f"{midnight + timedelta(milliseconds=ms):{pattern}}{separator}{counts}",
         f"Timestamp{separator}Raw",
     )
-
-
-def same(samples, expected, within=1e-6):
-    flat = [value for row in expected for value in row]
-    return [value for row in samples for value in row] == pytest.approx(flat, abs=within, rel=0)
 
 
 EXACT = {

@@ -1,19 +1,23 @@
 """What the commands for recordings and calibration share."""
 
+import inspect
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import StrEnum
+from functools import wraps
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from towerkeeper.errors import UserError
 from towerkeeper.games import Game, find_game
-from towerkeeper.recordings.layout import Hints
+from towerkeeper.recordings.columns import Hints
 from towerkeeper.recordings.reader import Recording
+from towerkeeper.recordings.times import MAX_RATE_HZ
 from towerkeeper.rules import Refused
+from towerkeeper.text import plain
 from towerkeeper_hw.samples import Sample
 
 
@@ -31,26 +35,6 @@ class Decimal(StrEnum):
 
 _BARE, _DOUBT = "For a bare CSV, or to override recording.toml", "Where a file is ambiguous"
 
-Source = Annotated[Path, Argument(metavar="RECORDING", help="A recording's folder, or one CSV file.")]
-GameName = Annotated[str | None, Option("--game", metavar="GAME", help="The game.", rich_help_panel=_BARE)]
-PieceGrams = Annotated[
-    float | None, Option(metavar="GRAMS", help="The lightest piece.", rich_help_panel=_BARE)
-]
-CountsPerGram = Annotated[
-    float | None, Option(metavar="COUNTS", help="If the file holds raw counts.", rich_help_panel=_BARE)
-]
-TipDegrees = Annotated[
-    float | None, Option(metavar="DEGREES", help="The tilt that is a tip.", rich_help_panel=_BARE)
-]
-ColumnNames = Annotated[
-    str | None,
-    Option(
-        "--columns", metavar="NAMES", help="As in time_ms,-,counts. - ignores one.", rich_help_panel=_DOUBT
-    ),
-]
-TimeUnitOption = Annotated[TimeUnit | None, Option(help="The unit of the times.", rich_help_panel=_DOUBT)]
-DecimalOption = Annotated[Decimal | None, Option(help="The decimal mark.", rich_help_panel=_DOUBT)]
-
 Fault = Annotated[str | None, Option(metavar="NAME", help="With --mock: a fault of the hardware.")]
 
 _PROGRESS_EVERY_S = 2.0
@@ -63,20 +47,51 @@ def named_game(name: str) -> Game:
         raise UserError(str(refusal)) from refusal
 
 
-def hints(columns: str | None, time_unit: TimeUnit | None, decimal: Decimal | None) -> Hints:
-    return Hints(columns, time_unit, {None: None, Decimal.point: ".", Decimal.comma: ","}[decimal])
+def _option(metavar: str | None, words: str, panel: str) -> Any:
+    return Option(metavar=metavar, help=words, rich_help_panel=panel)
 
 
-def given(
-    game: str | None, piece_grams: float | None, counts_per_gram: float | None, tip_degrees: float | None
-) -> dict[str, object]:
-    """The options that stand for keys of recording.toml."""
-    return {
+def _open_recording(
+    source: Annotated[Path, Argument(metavar="RECORDING", help="A recording's folder, or one CSV file.")],
+    *,
+    game: Annotated[str | None, _option("NAME", "The game.", _BARE)] = None,
+    piece_grams: Annotated[float | None, _option("GRAMS", "The lightest piece.", _BARE)] = None,
+    counts_per_gram: Annotated[
+        float | None, _option("COUNTS", "If the file holds raw counts.", _BARE)
+    ] = None,
+    tip_degrees: Annotated[float | None, _option("DEGREES", "The tilt that is a tip.", _BARE)] = None,
+    rate: Annotated[
+        float | None, _option("HZ", "Samples a second, in place of the file's times.", _DOUBT)
+    ] = None,
+    columns: Annotated[str | None, _option("NAMES", "As in time_ms,-,counts. - ignores one.", _DOUBT)] = None,
+    time_unit: Annotated[TimeUnit | None, _option(None, "The unit of the times.", _DOUBT)] = None,
+    decimal: Annotated[Decimal | None, _option(None, "The decimal mark.", _DOUBT)] = None,
+) -> Recording:
+    if rate is not None and not 1 <= rate <= MAX_RATE_HZ:
+        raise UserError(f"--rate takes from 1 to {MAX_RATE_HZ} samples a second, not {rate:g}.")
+    given = {
         "game": game,
         "piece_grams": piece_grams,
         "counts_per_gram": counts_per_gram,
         "tip_degrees": tip_degrees,
     }
+    mark = {None: None, Decimal.point: ".", Decimal.comma: ","}[decimal]
+    return Recording(source, given, Hints(columns, time_unit, mark, rate))
+
+
+def takes_a_recording(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command the argument and the options of `_open_recording`, in place of its first parameter."""
+    source, *options = inspect.signature(_open_recording).parameters.values()
+    _, *own = inspect.signature(command).parameters.values()
+
+    @wraps(command)
+    def opened(**given: Any) -> None:
+        recording = _open_recording(**{each.name: given.pop(each.name) for each in (source, *options)})
+        command(recording, **given)
+
+    vars(opened)["__signature__"] = inspect.Signature([source, *own, *options])
+    opened.__annotations__ = _open_recording.__annotations__ | command.__annotations__
+    return opened
 
 
 class Progress:
@@ -88,7 +103,7 @@ class Progress:
     def tell(self, text: str) -> None:
         if time.monotonic() - self._told_at >= _PROGRESS_EVERY_S:
             self._told_at = time.monotonic()
-            print(text, file=sys.stderr)
+            print(plain(text), file=sys.stderr)
 
 
 def with_progress(recording: Recording) -> Iterator[list[Sample]]:
@@ -99,4 +114,4 @@ def with_progress(recording: Recording) -> Iterator[list[Sample]]:
         share = f"{recording.bytes_read / recording.size_bytes:.0%}, " if recording.size_bytes else ""
         progress.tell(f"{recording.path.name}: {share}at minute {batch[-1].time_s / 60:.0f}")
     for note in recording.notes:
-        print(note, file=sys.stderr)
+        print(plain(note), file=sys.stderr)

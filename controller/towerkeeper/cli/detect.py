@@ -1,32 +1,26 @@
+import sys
+
 import msgspec
 
 from towerkeeper.cli import _recording as options
 from towerkeeper.cli._options import AsJson
 from towerkeeper.detect import Detector, Event
 from towerkeeper.recordings.reader import Recording
+from towerkeeper.text import plain
 
 
-def detect(
-    source: options.Source,
-    as_json: AsJson = False,
-    game: options.GameName = None,
-    piece_grams: options.PieceGrams = None,
-    counts_per_gram: options.CountsPerGram = None,
-    tip_degrees: options.TipDegrees = None,
-    columns: options.ColumnNames = None,
-    time_unit: options.TimeUnitOption = None,
-    decimal: options.DecimalOption = None,
-) -> None:
+@options.takes_a_recording
+def detect(recording: Recording, as_json: AsJson = False) -> None:
     """Print what the detector tells in a recording."""
-    given = options.given(game, piece_grams, counts_per_gram, tip_degrees)
-    recording = Recording(source, given, options.hints(columns, time_unit, decimal))
     detector = Detector(recording.settings, recording.memory)
     told = 0
     for batch in options.with_progress(recording):
         for event in detector.feed(batch):
             print(msgspec.json.encode(event).decode() if as_json else _for_people(event))
             told += 1
-    if not told and not as_json:
+    for note in (blind := recording.never_still(detector.memory)):
+        print(plain(note), file=sys.stderr)
+    if not (told or blind or as_json):
         print("Nothing happened.")
 
 

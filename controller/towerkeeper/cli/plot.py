@@ -14,32 +14,21 @@ from towerkeeper.recordings.setup import TRUTH_FILE
 _PICTURE = "A .png or .svg file."
 
 
+@options.takes_a_recording
 def plot(
-    source: options.Source,
+    recording: Recording,
     picture: Annotated[Path | None, Argument(metavar="[PICTURE]", help=_PICTURE, show_default=False)] = None,
     out: Annotated[
         Path | None, Option("--out", "--output", "-o", metavar="FILE", help="The same as PICTURE.")
     ] = None,
     start: Annotated[float | None, Option("--from", metavar="SECONDS", help="Draw from here.")] = None,
     end: Annotated[float | None, Option("--to", metavar="SECONDS", help="Draw up to here.")] = None,
-    game: options.GameName = None,
-    piece_grams: options.PieceGrams = None,
-    counts_per_gram: options.CountsPerGram = None,
-    tip_degrees: options.TipDegrees = None,
-    columns: options.ColumnNames = None,
-    time_unit: options.TimeUnitOption = None,
-    decimal: options.DecimalOption = None,
 ) -> None:
     """Draw a recording's weight, tilt and calls."""
     if find_spec("matplotlib") is None:
         raise UserError("Plots need matplotlib. In the checkout, run: .venv/bin/pip install '.[plot]'")
     from towerkeeper.recordings.plot import Curves, draw
 
-    recording = Recording(
-        source,
-        options.given(game, piece_grams, counts_per_gram, tip_degrees),
-        options.hints(columns, time_unit, decimal),
-    )
     out = out or picture or Path(f"{recording.path.resolve().name.split('.csv')[0]}.png")
     if out.suffix.lower() not in (".png", ".svg"):
         raise UserError(f"Cannot draw to {out}. Give it a name that ends in .png or .svg.")
@@ -47,7 +36,7 @@ def plot(
     curves = Curves(recording, -math.inf if start is None else start, math.inf if end is None else end)
     curves.follow(options.with_progress(recording))
     if curves.span_s is None:
-        raise UserError(f"{source} has too little to draw" + (" there." if start or end else "."))
+        raise UserError(f"{recording.path} has too little to draw" + (" there." if start or end else "."))
     calls = list(match_calls(truths, curves.events, recording.setup.piece_grams))
     try:
         draw(curves, curves.span_s, recording.game.rules.title, calls, out)

@@ -10,6 +10,7 @@ from towerkeeper.games.catalogue import advance, find_game, installed_games, rea
 from towerkeeper.games.routes import Request
 from towerkeeper.referee.judge import Judge, counted
 from towerkeeper.referee.verdicts import Ask, Call, Change, Choice, Mismatch, Verdict, call, offer, yes_or_no
+from towerkeeper.text import read_toml
 from towerkeeper_hw.outputs import RINGS, Outputs
 
 if TYPE_CHECKING:
@@ -40,6 +41,7 @@ __all__ = [
     "installed_games",
     "offer",
     "read_move",
+    "read_toml",
     "seat_and",
     "yes_or_no",
 ]

@@ -1,78 +1,92 @@
-"""Internal: the ways in which people's files spell a number or a time."""
+"""Internal: the ways in which people's files spell a row, a number or a time."""
 
 import csv
-import math
 import re
 import unicodedata
 from datetime import UTC, datetime
+from typing import NamedTuple
+
+from towerkeeper.recordings.header import UNIT_WORDS
 
 SEPARATORS = ("\t", ";", ",", "|", " ")
 """In order of trust: a comma may also be part of a number, and a space part of anything."""
 
-_MISSING = {"", "-", "n/a", "na", "null", "none", "ovf"}
+_CLOCK = r"(?:\d+[-/.]\d+[-/.]\d+[t ]+)?(\d\d?):(\d\d?):(\d\d?(?:[.,:]\d+)?) ?([ap]m)? ?(?:z|utc|[-+][\d:]+)?"
+_STAMP = re.compile(rf"\[?(?P<time>{_CLOCK})(?:\]| ?-?>) ?(?P<rest>.*)", re.IGNORECASE)
+"""How a serial monitor dates a line."""
+_UNIT = "(?i:" + "|".join(map(re.escape, UNIT_WORDS)) + ")"
+_WORD = re.compile(rf"(?:[^\W\d][^:=]{{0,40}}[:=]\s*)?\S+(?:(?<=\d)\s+{_UNIT}(?!\S))?")
+_MISSING = re.compile(r"-?|n/?a|null|none|ovf|[-+]?(?:nan|inf|infinity)|#[^\s,;]*|err:\d+")
+_CELL = re.compile(
+    r"(?P<label>(?!\d)[^:=]+[:=]|[^\W\d]+ )? *"
+    r"(?P<number>[-+(]? *[\d.,][\d.,' \u2019]*+(?:e[-+]?\d+)?[-)]?|[-+]?(?:nan|inf|ovf))"
+    r" *(?P<unit>(?:[^\W\d]|[°%\ufffd])[^\d\s,;|]*2?)?"
+)
 _NUMBER = {
     decimal: re.compile(
-        rf"([-+]?(?:[1-9]\d{{0,2}}(?:[{group} '\u2019]\d{{3}})+|\d*)(?:[{decimal}]\d*)?(?:e[-+]?\d+)?)"
-        r" ?(?:[mnu\u03bc]?s|[km]?g|counts|dps|°/s)?"
+        rf"[-+]?(?:[1-9]\d{{0,2}}(?:[{group} '\u2019]\d{{3}})+|\d*)(?:[{decimal}]\d*)?(?:e.*)?"
     )
     for decimal, group in (".,", ",.")
 }
-_SPREADSHEET_ERROR = re.compile(r"#[a-z/0]+[!?]?")
-_NEGATIVE = re.compile(r"\((.+)\)|(.+)-")
-_DATE_AND_TIME = re.compile(r"\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:")
-_TIME_OF_DAY = re.compile(r"(\d\d?):(\d\d):(\d\d(?:[.,]\d+)?)")
-_MONITOR_STAMP = re.compile(r"(\d\d:\d\d:\d\d\.\d+) -> (.*)")
-"""How the Arduino serial monitor dates a line."""
 
 
-def split(line: str, separator: str) -> list[str]:
-    if (stamped := _MONITOR_STAMP.match(line)) and (separator == "," or separator in stamped[2]):
-        line = separator.join(stamped.groups())
-    if separator == " ":
-        return line.split()
-    return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+class Cell(NamedTuple):
+    """`Mass: 1.6 g`, in its parts. With no `number`, it says that there is no reading."""
 
+    label: str = ""
+    number: str = ""
+    unit: str = ""
 
-def number(cell: str, decimal: str) -> float:
-    """NaN where the cell says that there is no reading. Raises ValueError if it is no number."""
-    text = unicodedata.normalize("NFKC", cell).strip().lower().replace("\u2212", "-")
-    if (
-        text in _MISSING
-        or _SPREADSHEET_ERROR.fullmatch(text)
-        or text.lstrip("+-") in ("nan", "inf", "infinity")
-    ):
-        return math.nan
-    if negative := _NEGATIVE.fullmatch(text):
-        text = "-" + (negative[1] or negative[2])
-    if not (found := _NUMBER[decimal].fullmatch(text)):
-        raise ValueError(cell)
-    return float(re.sub(rf"[^-+\de{decimal}]", "", found[1]).replace(",", "."))
-
-
-def clock_time(cell: str) -> float:
-    """Seconds for an ISO 8601 date and time, or for a time of day. Raises ValueError for anything else."""
-    text = cell.strip()
-    if found := _TIME_OF_DAY.fullmatch(text):
-        return 3600 * int(found[1]) + 60 * int(found[2]) + float(found[3].replace(",", "."))
-    if not _DATE_AND_TIME.match(text):
-        raise ValueError(cell)
-    moment = datetime.fromisoformat(text.replace("/", "-"))
-    # Only differences matter, so a time with no zone gets one that has no summer time.
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-
-
-def is_clock_time(cell: str) -> bool:
-    return bool(_TIME_OF_DAY.fullmatch(cell.strip()) or _DATE_AND_TIME.match(cell.strip()))
-
-
-def reads_as(cell: str, decimal: str) -> float | None:
-    try:
-        return number(cell, decimal)
-    except ValueError:
+    def value(self, decimal: str) -> float | None:
+        """None if the number is not spelt with this decimal mark."""
+        text = re.sub(r"^\((.+)\)$|^(.+)-$", r"-\1\2", self.number)
+        if _NUMBER[decimal].fullmatch(text := re.sub(r"^([-+]) +", r"\1", text)):
+            digits = re.sub(rf"[^-+\de{decimal}]", "", text).replace(",", ".")
+            return float(digits) if re.match(r"[-+]?\.?\d", digits) else None
         return None
 
 
-def is_value(cell: str) -> bool:
-    """Whether the cell holds a number or a time, in any spelling."""
-    readings = (reads_as(cell, decimal) for decimal in ".,")
-    return is_clock_time(cell) or any(value is not None and not math.isnan(value) for value in readings)
+def split(line: str, separator: str) -> list[str]:
+    """A label stays with its number, and a unit that stands alone joins the number before it."""
+    if stamped := _STAMP.fullmatch(line):
+        return [stamped["time"], *(split(stamped["rest"], separator) or [""])]
+    if separator == " ":
+        return _WORD.findall(line)
+    row = next(csv.reader([re.sub("(?<=[:=])\t", " ", line)], delimiter=separator, skipinitialspace=True))
+    for place in range(1, len(row)):
+        if row[place].strip().lower() in UNIT_WORDS and row[place - 1][-1:].isdigit():
+            row[place - 1], row[place] = f"{row[place - 1]} {row[place]}", ""
+    return row
+
+
+def parse(cell: str) -> Cell | None:
+    """None unless it holds a number or a time, or says that there is none."""
+    text = unicodedata.normalize("NFKC", cell).strip().lower().replace("\u2212", "-")
+    if _MISSING.fullmatch(text):
+        return Cell()
+    if re.fullmatch(_CLOCK, text):
+        return Cell(number=text, unit="clock")
+    if not (found := _CELL.fullmatch(text)):
+        return None
+    label, number, unit = (part.strip(" :=") for part in found.groups(""))
+    parts = Cell(label, "" if _MISSING.fullmatch(number) else number, unit)
+    return parts if not parts.number or any(parts.value(decimal) is not None for decimal in ".,") else None
+
+
+def is_cut(cell: str, before: str, decimal: str) -> bool:
+    """Whether it has lost digits, to judge by the cell above it."""
+    if decimal in before:
+        return len(cell.partition(decimal)[2]) < len(before.partition(decimal)[2])
+    value, was = ((parse(text) or Cell()).value(decimal) or 0 for text in (cell, before))
+    return abs(10 * value - was) < abs(value - was) or len(cell) < len(before) - 1
+
+
+def clock_seconds(text: str) -> float:
+    """Unix time for ISO 8601. Any other date may be in either order, so only its time of day counts."""
+    if re.match(r"\d{4}[-/]\d\d[-/]\d\d[t ]\d\d:\d\d:\d\d[-+.,:\dz]*$", text):
+        moment = datetime.fromisoformat(text.upper().replace("/", "-"))
+        # Only differences matter, so a time with no zone gets one that has no summer time.
+        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    hours, minutes, seconds, half = re.findall(_CLOCK, text)[0]
+    hour = int(hours) % 12 + 12 * (half == "pm") if half else int(hours)
+    return 3600 * hour + 60 * int(minutes) + float(re.sub("[,:]", ".", seconds))

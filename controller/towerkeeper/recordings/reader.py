@@ -1,8 +1,8 @@
 """Internal: a recording, which is a folder or one bare CSV, read as a stream in time order."""
 
-from bisect import bisect_right
+import heapq
 from collections.abc import Iterator, Mapping
-from itertools import chain, repeat
+from itertools import chain, islice
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -10,13 +10,13 @@ from typing import Any
 from towerkeeper.detect.events import Memory, Settings
 from towerkeeper.errors import UserError
 from towerkeeper.games import Game, find_game, installed_games
-from towerkeeper.recordings.layout import UNIX_S, Hints
+from towerkeeper.recordings.columns import UNIX_S, Hints
 from towerkeeper.recordings.setup import SETUP_FILE, Setup, convert, read_setup_fields
-from towerkeeper.recordings.table import Columns, SampleTable
+from towerkeeper.recordings.table import open_table
 from towerkeeper.rules import Refused
 from towerkeeper_hw.samples import ImuSample, LoadSample, Sample
 
-_time = itemgetter(0)
+_BATCH = 2000
 
 
 class Recording:
@@ -29,10 +29,10 @@ class Recording:
         files = _files(self.path)
         self.setup, self.game = _setup(self.path, given or {})
         hints = (hints or Hints())._replace(has_counts_per_gram=self.setup.counts_per_gram is not None)
-        if hints.columns and len(files) > 1:
-            raise UserError(f"--columns is for one file, and {path} has two. Mend their headers instead.")
-        self._tables = [SampleTable(file, hints) for file in files]
-        holds = [table.layout.holds for table in self._tables if table.layout]
+        if (hints.columns or hints.rate_hz) and len(files) > 1:
+            raise UserError(f"--columns and --rate are for one file, and {path} has two. Name one of them.")
+        self._tables = [table for file in files if (table := open_table(file, hints))]
+        holds = [table.holds for table in self._tables]
         _check_content(self.path, holds, self.setup)
         self.settings = Settings(
             tower=self.game.tower,
@@ -52,18 +52,29 @@ class Recording:
         """The rows that were skipped so far."""
         return [note for table in self._tables for note in table.notes]
 
+    def never_still(self, memory: Memory) -> list[str]:
+        """A note for each sensor that a detector could make nothing of. `memory` is its last."""
+        weight = "the weight never stood still, so there was no zero to count from"
+        tilt = "the IMU never stood still, so there was no upright to count from"
+        return [
+            f"{table.file.path}: {tilt if table.holds == 'imu' else weight}. Begin with 2 s of rest."
+            for table in self._tables
+            if (memory.up if table.holds == "imu" else memory.zero_counts) is None
+        ]
+
     def batches(self) -> Iterator[list[Sample]]:
         """Both sensors' samples in time order, a few thousand at a time."""
-        begun = [(table, next(runs, None), runs) for table in self._tables for runs in [table.columns()]]
-        started = [(table, first, runs) for table, first, runs in begun if first]
-        if not started:
+        begun = [
+            (first, rows) for rows in (table.rows() for table in self._tables) for first in islice(rows, 1)
+        ]
+        if not (starts := [first[0] for first, _ in begun]):
             raise UserError(" ".join([f"{self.path} holds no samples.", *self.notes]))
-        starts = [first[0][0] for _, first, _ in started]
         if min(starts) <= UNIX_S < max(starts):
             raise UserError(f"{self.path}: one file has Unix times and one has not. They must share a clock.")
-        dated = min(starts) > UNIX_S or all(t.layout and t.layout.clock_times for t, _, _ in started)
+        dated = min(starts) > UNIX_S or all(table.columns[0].is_clock for table in self._tables)
         origin = min(starts) if dated else 0.0
-        return _merged([map(_samples, chain([first], runs), repeat(origin)) for _, first, runs in started])
+        merged = heapq.merge(*(chain([first], rows) for first, rows in begun), key=itemgetter(0))
+        return iter(lambda: [_sample(row, origin) for row in islice(merged, _BATCH)], [])
 
 
 def _files(path: Path) -> list[Path]:
@@ -95,7 +106,7 @@ def _setup(path: Path, given: Mapping[str, Any]) -> tuple[Setup, Game]:
         raise UserError(f"{place}: {str(error).rstrip('.')}.") from error
 
 
-def _check_content(path: Path, holds: list[str], setup: Setup) -> None:
+def _check_content(path: Path, holds: list[str | None], setup: Setup) -> None:
     if len(holds) == 2 and holds.count("imu") != 1:
         raise UserError(f"{path}: load.csv must hold weights, and imu.csv the six axes.")
     if "counts" in holds and setup.counts_per_gram is None:
@@ -105,23 +116,6 @@ def _check_content(path: Path, holds: list[str], setup: Setup) -> None:
         )
 
 
-def _samples(columns: Columns, origin: float) -> list[Sample]:
-    times, *values = columns
-    rows = zip([time - origin for time in times] if origin else times, *values, strict=True)
-    kind: Any = LoadSample if len(values) == 1 else ImuSample
-    # What `kind._make` does, without a Python call for each row.
-    return list(map(tuple.__new__, repeat(kind), rows))
-
-
-def _merged(streams: list[Iterator[list[Sample]]]) -> Iterator[list[Sample]]:
-    waiting = [next(stream, []) for stream in streams]
-    while any(waiting):
-        horizon = min(run[-1].time_s for run in waiting if run)
-        batch: list[Sample] = []
-        for index, run in enumerate(waiting):
-            due = bisect_right(run, horizon, key=_time)
-            batch += run[:due]
-            waiting[index] = run[due:]
-        batch.sort(key=_time)
-        yield batch
-        waiting = [run or next(stream, []) for run, stream in zip(waiting, streams, strict=True)]
+def _sample(row: list[float], origin: float) -> Sample:
+    row[0] -= origin
+    return LoadSample._make(row) if len(row) == 2 else ImuSample._make(row)

@@ -171,10 +171,9 @@ def read_truth(folder: Path) -> list[Truth]:
     if not file.path.exists():
         raise UserError(f"{folder} has no {TRUTH_FILE} to score against. `record --mock` writes one.")
     truths = []
-    for block in file.blocks():
-        for number, line in enumerate(block.lines, block.first_line):
-            try:
-                truths += [msgspec.json.decode(line, type=Truth)] if line.strip() else []
-            except (msgspec.DecodeError, RecursionError) as error:
-                raise file.error(number, f"{error}.") from error
+    for number, line in file.lines():
+        try:
+            truths += [msgspec.json.decode(line, type=Truth)] if line.strip() else []
+        except (msgspec.DecodeError, RecursionError) as error:
+            raise file.error(number, f"{error}.") from error
     return truths

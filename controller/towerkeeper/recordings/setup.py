@@ -3,8 +3,6 @@
 import difflib
 import json
 import math
-import re
-import tomllib
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -12,7 +10,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from towerkeeper.errors import UserError
-from towerkeeper.recordings.text import read_text
+from towerkeeper.text import read_toml
 
 FORMAT = 1
 SETUP_FILE = "recording.toml"
@@ -54,14 +52,12 @@ class Setup(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 def read_setup_fields(path: Path) -> dict[str, Any]:
     """The file's keys, unchecked, since options may still add to them."""
-    text = read_text(path)
     try:
-        fields = tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        # Quoted, since what is wrong may be a character that cannot be seen.
-        line = re.search(r"at line (\d+)", str(error))
-        quoted = ": " + ascii(text.split("\n")[int(line[1]) - 1][:80]) if line else ""
-        raise UserError(f"{path}: {error}{quoted}.") from error
+        fields = read_toml(path)
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}.") from error
+    except ValueError as error:
+        raise UserError(f"{path}: {error}.") from error
     check_format(path, fields, FORMAT)
     return fields
 

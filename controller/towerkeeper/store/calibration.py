@@ -1,8 +1,6 @@
 """Internal: what `calibrate` has learned about this rig, in one small file."""
 
-import json
 import os
-import tempfile
 from pathlib import Path
 from typing import Annotated
 
@@ -18,7 +16,8 @@ from towerkeeper.recordings.setup import (
     check_format,
     convert,
 )
-from towerkeeper.recordings.text import read_text
+from towerkeeper.store.folder import replacing
+from towerkeeper.text import read_json
 
 FORMAT = 1
 FILE_NAME = "calibration.json"
@@ -49,12 +48,13 @@ def load_calibration(folder: Path) -> Calibration | None:
     path = folder / FILE_NAME
     if not os.path.lexists(path):
         return None
-    text = read_text(path)
     try:
-        fields = json.loads(text)
+        fields = read_json(path)
         check_format(path, fields, FORMAT)
         return convert(fields, Calibration)
-    except (ValueError, RecursionError) as error:
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}.") from error
+    except ValueError as error:
         raise UserError(f"{path} is damaged: {error}. A new calibration will replace it.") from error
 
 
@@ -68,27 +68,10 @@ def save_calibration(folder: Path, calibration: Calibration) -> None:
         pass  # This is how a damaged one is mended.
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        _replace(folder / FILE_NAME, msgspec.json.format(msgspec.json.encode(calibration)) + b"\n")
+        # Whoever calibrates need not be the service's user.
+        with replacing(folder / FILE_NAME, 0o644) as file:
+            file.write(msgspec.json.format(msgspec.json.encode(calibration)) + b"\n")
     except OSError as error:
         raise UserError(
             f"Cannot save the calibration in {folder}: {error.strerror}. The old one stays."
         ) from error
-
-
-def _replace(path: Path, content: bytes) -> None:
-    handle, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-    try:
-        with os.fdopen(handle, "wb") as file:
-            # Whoever calibrates need not be the service's user.
-            os.fchmod(handle, 0o644)
-            file.write(content)
-            file.flush()
-            os.fsync(handle)
-        Path(draft).replace(path)
-    finally:
-        Path(draft).unlink(missing_ok=True)
-    directory = os.open(path.parent, os.O_RDONLY)
-    try:
-        os.fsync(directory)
-    finally:
-        os.close(directory)

@@ -51,12 +51,14 @@ def _lines(source: io.BufferedReader) -> Iterator[str]:
         rest = line
         while rest and not rest.endswith("\n"):
             rest = text.readline(LONGEST_LINE)
-        yield line
+        yield line.removesuffix("\n")
 
 
 def _decode(line: str) -> object:
     if len(line) > LONGEST_LINE:
-        raise Malformed(f"It is longer than {LONGEST_LINE:,} characters. Put each move on a line of its own.")
+        raise Malformed(
+            f"It is longer than {LONGEST_LINE:,} characters, the limit. Put each move on a line of its own."
+        )
     try:
         return msgspec.json.decode(line)
     except UnicodeError as error:

@@ -6,6 +6,7 @@ import msgspec
 from aiohttp import web
 
 from towerkeeper.errors import UserError, plainly
+from towerkeeper.text import nests_beyond
 from towerkeeper.web.limits import NESTING
 
 T = TypeVar("T")
@@ -21,7 +22,7 @@ async def read_object(request: web.Request) -> dict[str, Any]:
 
 
 def parse_object(text: bytes) -> dict[str, Any]:
-    too_deep = UserError(f"The JSON nests more than {NESTING} deep.")
+    too_deep = UserError(f"The JSON nests more than {NESTING} deep, the limit.")
     try:
         fields = msgspec.json.decode(text.removeprefix(b"\xef\xbb\xbf").strip() or b"{}")
     except RecursionError as error:
@@ -30,7 +31,7 @@ def parse_object(text: bytes) -> dict[str, Any]:
         raise UserError(f"Send one JSON object, in UTF-8. {error}.") from error
     if not isinstance(fields, dict):
         raise UserError('Send one JSON object, such as {"move": "roll"}.')
-    if _nests_beyond(NESTING, fields):
+    if nests_beyond(NESTING, fields):
         raise too_deep
     return fields
 
@@ -41,10 +42,3 @@ def checked(fields: dict[str, Any], shape: type[T], strict: bool = True) -> T:
         return msgspec.convert(fields, shape, strict=strict)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise UserError(f"{plainly(error)}.") from error
-
-
-def _nests_beyond(room: int, value: object) -> bool:
-    if not isinstance(value, dict | list):
-        return False
-    inner = value.values() if isinstance(value, dict) else value
-    return room == 0 or any(_nests_beyond(room - 1, item) for item in inner)

@@ -1,16 +1,14 @@
 """Reads the faces of Teeter Tower's tiles: the owner's file if there is one, else the project's own."""
 
 import re
-import tomllib
 from collections import Counter
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from towerkeeper.games import UserError
+from towerkeeper.games import UserError, read_toml
 from towerkeeper.games.teeter_tower.tiles import COLOURS, TILES_PER_COLOUR, Tile
-from towerkeeper.recordings.text import read_text
 
 SHIPPED = Path(__file__).with_name("tiles.toml")
 OWNERS_FILE = "teeter-tiles.toml"
@@ -31,7 +29,7 @@ def load_tiles(folder: Path | None = None) -> tuple[Tile, ...]:
     """`folder` is the state folder. A file that is there but wrong raises UserError."""
     path = folder / OWNERS_FILE if folder and (folder / OWNERS_FILE).exists() else SHIPPED
     try:
-        return _tiles(tomllib.loads(read_text(path)))
+        return _tiles(read_toml(path))
     except OSError as error:
         raise UserError(f"Cannot read the tile faces {path}: {error.strerror}.") from error
     except ValueError as error:
