@@ -9,7 +9,6 @@ import pytest
 
 from tests.journal.games import files, moves, stored, tipsy, whole_game
 from towerkeeper.errors import UserError
-from towerkeeper.store import journal_rescue
 from towerkeeper.store.history import load_history
 from towerkeeper.store.journal import Journal
 
@@ -143,22 +142,6 @@ def test_a_file_set_aside_is_never_replaced_by_the_next(folder, plant):
         plant(junk)
         Journal(folder)
     assert {path.read_bytes() for path in folder.glob("*damaged*.sqlite3")} == {b"one", b"two", b"three"}
-
-
-def test_a_second_service_keeps_out_of_a_rescue(folder, sound, plant, monkeypatch):
-    plant(sound[:-1])
-    readable_games, others = journal_rescue.readable_games, []
-
-    def interrupted(path):
-        monkeypatch.undo()
-        others.append(Journal(folder))
-        return readable_games(path)
-
-    monkeypatch.setattr(journal_rescue, "readable_games", interrupted)
-    Journal(folder)
-    assert "locked" in others[0].problem
-    assert others[0].append([])
-    assert set_aside(folder).read_bytes() == sound[:-1]
 
 
 def test_a_crash_in_mid_rescue_loses_nothing(folder, path, sound, plant, monkeypatch):

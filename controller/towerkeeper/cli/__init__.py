@@ -4,10 +4,13 @@ import io
 import os
 import sys
 from importlib import import_module
+from importlib.metadata import version
+from typing import Annotated
 
 import typer
 
 from towerkeeper.errors import UserError
+from towerkeeper.text import plain
 from towerkeeper_hw.errors import HardwareError
 
 COMMANDS = (
@@ -17,6 +20,8 @@ COMMANDS = (
     "link",
     "history",
     "replay",
+    "backup",
+    "restore",
     "calibrate",
     "doctor",
     "record",
@@ -26,19 +31,33 @@ COMMANDS = (
 )
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"towerkeeper {version('towerkeeper')}")
+        raise typer.Exit
+
+
+def _towerkeeper(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Referees tabletop tower games."""
+
+
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # Names and JSON are UTF-8, whatever the locale says.
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-    app.callback(help="Referees tabletop tower games.")(lambda: None)
+    app.callback()(_towerkeeper)
     # Importing only the command that was asked for saves seconds on a Pi Zero.
-    for name in [word for word in arguments[:1] if word in COMMANDS] or COMMANDS:
+    asked = [word for word in arguments[:1] if word in COMMANDS]
+    for name in asked or (() if arguments == ["--version"] else COMMANDS):
         app.command(name)(getattr(import_module(f"{__name__}.{name}"), name))
     try:
         app(arguments, prog_name="towerkeeper")
     except (UserError, HardwareError) as error:
-        print(error, file=sys.stderr)
+        # It may quote a file, or a file's name.
+        print(*map(plain, str(error).split("\n")), sep="\n", file=sys.stderr)
         sys.exit(2)
     except BrokenPipeError:
         # The reader has gone, as `head` does. Keep Python from flushing into the closed pipe at exit.

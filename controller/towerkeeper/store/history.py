@@ -58,7 +58,7 @@ class History(Totals, frozen=True, kw_only=True):
 
 def load_history(folder: Path, limit: int = 20) -> History:
     """The totals, and the `limit` latest games. Its cost does not grow with the journal."""
-    with _reading(folder) as db:
+    with reading(folder) as db:
         kinds = tuple(
             _kind(db, *row) for row in db.execute("SELECT * FROM totals ORDER BY games DESC, game").fetchall()
         )
@@ -84,7 +84,7 @@ def every_game(folder: Path) -> Iterator[Past]:
     """Oldest first. No lock is held while the caller works, or waits for a pager."""
     last = 0
     while True:
-        with _reading(folder) as db:
+        with reading(folder) as db:
             games = _games(db, "WHERE id > ? ORDER BY id LIMIT ?", last, GAMES_AT_A_TIME)
         if not games:
             return
@@ -94,7 +94,7 @@ def every_game(folder: Path) -> Iterator[Past]:
 
 def moves_of(folder: Path, game_id: int) -> list[str]:
     """Lines that `replay` reads."""
-    with _reading(folder) as db:
+    with reading(folder) as db:
         if game_id > file.latest_id(db) or not _games(db, "WHERE id = ?", game_id):
             raise UserError(f"There is no game {game_id}. `towerkeeper history` lists their numbers.")
         rows, _, _ = file.read_game(db, game_id)
@@ -136,10 +136,12 @@ def _checked(found: object, shape: type[T]) -> T:
 
 
 @contextmanager
-def _reading(folder: Path) -> Iterator[sqlite3.Connection]:
+def reading(folder: Path, patience: int = 1) -> Iterator[sqlite3.Connection]:
+    """One transaction, for which it waits `patience` times as long as usual. Raises UserError."""
     path = folder / file.FILE_NAME
     try:
-        with file.transaction(path, write=False, wait_s=PATIENCE_S) if path.exists() else file.empty() as db:
+        wait_s = patience * PATIENCE_S
+        with file.transaction(path, write=False, wait_s=wait_s) if path.exists() else file.empty() as db:
             yield db
     except Newer as error:
         raise UserError(str(error)) from error

@@ -1,16 +1,15 @@
 """Internal: makes a new journal, from what can still be read of the old one if there is one."""
 
-import fcntl
-import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from towerkeeper.store import journal_file as file
+from towerkeeper.store.folder import sync_folder
 from towerkeeper.store.journal_file import Damaged, Row
 from towerkeeper.store.journal_summary import Summary, Tally
 
@@ -35,22 +34,18 @@ def damage_report(path: Path) -> Path:
 def create(path: Path) -> None:
     """The journal appears whole or not at all, so that an empty file is always a damaged one."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with _alone_in(path.parent):
-        if path.exists():
-            return
-        if not _beside(path, ".ready").exists():  # If it does, a crash came in the middle of `set_aside`.
-            _build(path, ())
-        if any(side.exists() and side.stat().st_size for side in (_beside(path, end) for end in SIDE_FILES)):
-            _move_away(path)  # SQLite would apply them to the new file.
-        _put_in_place(path)
+    if not _beside(path, ".ready").exists():  # If it does, a crash came in the middle of `set_aside`.
+        _build(path, ())
+    if any(side.exists() and side.stat().st_size for side in (_beside(path, end) for end in SIDE_FILES)):
+        _move_away(path)  # SQLite would apply them to the new file.
+    _put_in_place(path)
 
 
 def set_aside(path: Path) -> tuple[Path, int]:
     """Returns the damaged file's new name, and how many games were carried over."""
-    with _alone_in(path.parent):
-        games = _build(path, readable_games(path))
-        aside = _move_away(path)
-        _put_in_place(path)
+    games = _build(path, readable_games(path))
+    aside = _move_away(path)
+    _put_in_place(path)
     return aside, games
 
 
@@ -129,24 +124,5 @@ def _beside(path: Path, ending: str) -> Path:
 def _put_in_place(path: Path) -> None:
     _beside(path, ".ready").replace(path)
     damage_report(path).unlink(missing_ok=True)
-    # A new name outlives a power cut only once its folder is synced, and the folder itself may be new.
-    for folder in path.absolute().parents[:2]:
-        with suppress(PermissionError), _opened(folder) as descriptor:
-            os.fsync(descriptor)
-
-
-@contextmanager
-def _alone_in(folder: Path) -> Iterator[None]:
-    """SQLite's locks guard what is in a file, and not its name. Raises if a second service is at it too."""
-    with _opened(folder) as descriptor:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        yield
-
-
-@contextmanager
-def _opened(folder: Path) -> Iterator[int]:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        yield descriptor
-    finally:
-        os.close(descriptor)
+    for folder in path.absolute().parents[:2]:  # The folder itself may be new.
+        sync_folder(folder)
