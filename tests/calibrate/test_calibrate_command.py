@@ -11,7 +11,7 @@ from towerkeeper.calibrate.bench import Bench
 from towerkeeper.cli import calibrate
 from towerkeeper.config import Config
 from towerkeeper.errors import UserError
-from towerkeeper.service.wiring import mock_stage
+from towerkeeper.mock.stage import mock_stage
 from towerkeeper.store.calibration import Calibration, load_calibration, save_calibration
 from towerkeeper_hw.clock import VirtualClock
 from towerkeeper_hw.rig import Rig
@@ -84,6 +84,49 @@ def test_stopping_half_way_saves_nothing(towerkeeper, state, stage, monkeypatch)
 
     assert (ran.status, "as it was" in ran.err) == (2, True)
     assert load_calibration(state) is None
+
+
+@pytest.fixture
+def typing(stage, monkeypatch):
+    """Answers the prompts in turn. A number of grams goes on the plate first, and an exception is raised."""
+    answers = []
+
+    def ask(bench, question, out):
+        answer = answers.pop(0)
+        if isinstance(answer, int):
+            stage.do({"do": "load", "grams": answer})
+            bench.wait_until(lambda: not stage.table.busy)
+            answer = answers.pop(0)
+        if not isinstance(answer, str):
+            raise answer
+        return answer
+
+    monkeypatch.setattr(calibrate, "_ask", ask)
+    yield lambda *more: answers.extend(more)
+    assert answers == []
+
+
+def test_a_person_goes_back_to_a_step(towerkeeper, state, stage, typing):
+    typing("b", "", 100, "150", "b", "100", "b 9", "s", "s", "back 5", "s", "")
+
+    ran = towerkeeper("calibrate", "--game", "tipsy-tower")
+
+    assert (ran.status, ran.out.count("2/6"), ran.out.count("5/6")) == (0, 2, 2)
+    assert "This is the first step" in ran.out
+    assert "not been done" in ran.out
+    assert load_calibration(state).counts_per_gram == pytest.approx(stage.chips.counts_per_gram, rel=0.005)
+
+
+@pytest.mark.parametrize(
+    ("then", "saved"),
+    [(["save"], True), (["", "s", "s", ""], True), (["d"], False), ([KeyboardInterrupt], False)],
+)
+def test_ctrl_c_asks_before_it_discards_what_was_measured(towerkeeper, state, typing, then, saved):
+    typing("", 100, "100", KeyboardInterrupt, *then)
+
+    ran = towerkeeper("calibrate", "--game", "tipsy-tower")
+
+    assert (ran.status, load_calibration(state) is not None) == (0 if saved else 2, saved)
 
 
 def test_an_answer_that_is_no_text_is_asked_for_again(towerkeeper, stage, monkeypatch):

@@ -49,6 +49,17 @@ def test_a_double_tap_skips_one_step_and_cancelling_saves_nothing(served):
     assert load_calibration(served.folder / "mock") is None
 
 
+def test_a_step_is_done_again_once_however_often_that_is_asked(served):
+    served.post(f"{PATH}/start")
+    measure(served, 0)
+    assert served.post(f"{PATH}/skip", {"step": 1}).json["run"]["last"] == 1
+
+    first, second = (served.post(f"{PATH}/again", {"step": 2, "to": 1}) for _ in range(2))
+
+    assert (first.json["run"]["outcomes"], second.status) == (["Zeroed."], 409)
+    assert served.post(f"{PATH}/again", {"step": 1, "to": 7}).status == 400
+
+
 def test_the_virtual_tower_can_be_tipped_only_if_no_other_game_stands(served):
     served.start("teeter-tower", "Red")
     run = served.post(f"{PATH}/start").json["run"]

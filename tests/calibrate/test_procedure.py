@@ -8,7 +8,7 @@ from towerkeeper.config import Config
 from towerkeeper.errors import UserError
 from towerkeeper.games import find_game
 from towerkeeper.mock.person import Person
-from towerkeeper.service.wiring import mock_stage
+from towerkeeper.mock.stage import mock_stage
 from towerkeeper.store.calibration import Calibration
 from towerkeeper_hw.clock import VirtualClock
 from towerkeeper_hw.config import Imu, Scale
@@ -20,9 +20,9 @@ EARLIER = Calibration(
 
 
 class Workshop:
-    def __init__(self, config, game, previous):
+    def __init__(self, config, game, previous, seed=3):
         self.clock = VirtualClock()
-        self.stage = mock_stage(config, self.clock, seed=3)
+        self.stage = mock_stage(config, self.clock, seed)
         self.rig = Rig(config, self.stage.chips.ports)
         self.bench = Bench(self.rig, self.clock, [find_game(game)], previous)
         self.procedure, self.person = self.bench.procedure, Person(self.stage)
@@ -232,6 +232,128 @@ def test_pieces_are_not_weighed_on_a_scale_that_was_never_calibrated(workshop):
     shop.procedure.skip()
 
     assert shop.procedure.step.kind == "upright"
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("offset_g", [0.16, 0.5])
+def test_an_accelerometers_offset_does_not_change_the_tip_angle(offset_g, seed):
+    angles = []
+    for offset in (0, offset_g):
+        shop = Workshop(Config(scale=Scale(fitted=False)), "tipsy-tower", None, seed)
+        shop.stage.chips.imu.offset_g = offset
+        shop.do("fault", name="imu-offset")
+        with shop.rig:
+            angles.append(shop.follow().tip_degrees)
+
+    assert angles[1] == pytest.approx(angles[0], abs=0.2)
+
+
+def test_of_two_imus_the_towers_is_asked_for_the_tip(workshop):
+    shop = workshop(imu=Imu(tower_address=0x69))
+    shop.do("fault", name="imu-misplaced")
+    shop.follow(until="upright")
+
+    with pytest.raises(UserError, match="Plug in the IMU on the tower"):
+        shop.measure()
+    shop.do("repair", 1)
+    assert shop.follow().tip_degrees == pytest.approx(14, abs=1.5)
+
+
+def test_a_drifting_scale_is_blamed_and_not_the_plate(workshop):
+    shop = workshop()
+    shop.do("fault", name="scale-drifting")
+
+    with pytest.raises(UserError, match="drifting"):
+        shop.measure()
+
+
+@pytest.mark.parametrize("previous", [None, EARLIER], ids=["first", "again"])
+@pytest.mark.parametrize("typed", ["20", "2 kg"])
+def test_a_mass_typed_tenfold_wrong_is_questioned_and_can_be_corrected(workshop, typed, previous):
+    shop = workshop(previous=previous)
+    shop.follow(until="mass")
+    shop.do("load", 3, grams=200)
+
+    with pytest.raises(UserError, match=r"Is that really 20+ g\?.* about [123]\d0 g"):
+        shop.measure(typed)
+    assert not shop.procedure.changed
+    shop.measure("200")
+    assert shop.procedure.result.counts_per_gram == pytest.approx(shop.stage.chips.counts_per_gram, rel=0.002)
+
+
+def insist_on_a_mass_of_a_kilogram(shop):
+    shop.follow(until="mass")
+    shop.do("load", 3, grams=100)
+    with pytest.raises(UserError, match="Is that really"):
+        shop.measure("1000")
+    shop.measure("1 kg")
+
+
+def test_a_questioned_mass_is_taken_if_it_is_given_again_and_the_pawns_then_point_back_to_it(workshop):
+    shop = workshop()
+    insist_on_a_mass_of_a_kilogram(shop)
+
+    with pytest.raises(UserError, match="known mass may have been mistyped"):
+        shop.follow()
+
+
+def test_the_step_just_done_is_done_again_with_the_plate_as_it_is(workshop):
+    shop = workshop("teeter-tower")
+    shop.follow(until="handful")
+    shop.do("load", 3, grams=36)
+    assert shop.measure("12") == "3.00 g each."
+
+    shop.procedure.redo(shop.procedure.last)
+
+    assert shop.procedure.result.grams == {}
+    assert shop.measure("10") == "3.60 g each."
+    assert shop.follow().grams["teeter-tower"]["tile"] == pytest.approx(9, rel=PIECE_SHARE)
+
+
+def test_a_mass_that_is_done_again_at_the_end_mends_the_pieces_without_weighing_them_again(workshop):
+    shop = workshop()
+    shop.follow(until="mass")
+    shop.do("load", 3, grams=100)
+    shop.measure("200")
+    assert shop.follow().grams["tipsy-tower"]["pawn"] == pytest.approx(4, rel=PIECE_SHARE)
+
+    shop.procedure.redo(1)
+    kinds = []
+    while step := shop.procedure.step:
+        kinds.append(step.kind)
+        shop.bench.measure(step, shop.bench.let(shop.person, step))
+
+    assert kinds == ["zero", "mass"]
+    assert shop.procedure.result.grams["tipsy-tower"]["pawn"] == pytest.approx(2, rel=PIECE_SHARE)
+    assert shop.procedure.result.tip_degrees
+
+
+def test_a_game_that_is_left_half_weighed_is_begun_again_from_an_empty_plate(workshop):
+    shop = workshop("teeter-tower")
+    shop.follow(until="handful")
+    shop.measure(shop.bench.let(shop.person, shop.procedure.step))
+
+    shop.procedure.redo(1)
+
+    assert shop.procedure.outcomes == [None] * len(shop.procedure.steps)
+    assert shop.follow().grams["teeter-tower"]["tile"] == pytest.approx(9, rel=PIECE_SHARE)
+
+
+def test_a_skip_can_be_taken_back_with_all_that_it_skipped(workshop):
+    shop = workshop()
+    shop.procedure.skip()
+    with pytest.raises(UserError, match="known mass"):
+        shop.procedure.redo(3)
+
+    shop.procedure.redo(shop.procedure.last)
+
+    assert shop.follow().grams.keys() == {"tipsy-tower"}
+
+
+@pytest.mark.parametrize("number", [-1, 0, 3, 99])
+def test_a_step_that_is_not_done_cannot_be_done_again(workshop, number):
+    with pytest.raises(UserError, match="not been done"):
+        workshop(previous=EARLIER).procedure.redo(number)
 
 
 MASS = Step(kind="mass", title="", instruction="")

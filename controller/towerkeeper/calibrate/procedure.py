@@ -5,8 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from statistics import median
 
-from msgspec.structs import replace
-
+from towerkeeper.calibrate.record import Measured, Record
 from towerkeeper.calibrate.steady import (
     LEVEL_S,
     POSE_S,
@@ -18,10 +17,13 @@ from towerkeeper.calibrate.steady import (
 )
 from towerkeeper.calibrate.steps import Step, plan
 from towerkeeper.detect.events import Vector
+from towerkeeper.errors import UserError
 from towerkeeper.games import Game
 from towerkeeper.recordings.setup import TIP_DEGREES
 from towerkeeper.referee.judge import counted
 from towerkeeper.store.calibration import Calibration
+from towerkeeper_hw.config import ImuPlace
+from towerkeeper_hw.drift import USUAL_COUNTS_PER_GRAM
 from towerkeeper_hw.health import Health
 from towerkeeper_hw.samples import ImuSample, LoadSample, Sample
 
@@ -42,6 +44,8 @@ _FEWEST_COUNTS_PER_GRAM = 10
 _SHAKING_RATIO = 4
 # No edition's pieces are this many times off the game's own guess. A miscount or a stray mass is.
 _IMPLAUSIBLE_RATIO = 4
+# Half-way to a slipped decimal point. Cells of 1 to 5 kg are all within this of the usual one.
+_DOUBTFUL_RATIO = math.sqrt(10)
 _AT_REST_DEGREES, _IN_HAND_DEGREES = 0.4, 1.5
 
 
@@ -53,29 +57,52 @@ class Procedure:
     """For each `step`: the person acts, then `measure` or `skip`. `result` is of use once `step` is None."""
 
     def __init__(
-        self, games: Iterable[Game], previous: Calibration | None, health: Callable[[], Health]
+        self,
+        games: Iterable[Game],
+        previous: Calibration | None,
+        health: Callable[[], Health],
+        use_imu: Callable[[ImuPlace | None], None],
     ) -> None:
         """`health` says which sensors are fitted, and why one is silent."""
-        self._health = health
+        self._health, self._use_imu = health, use_imu
         self._games = {game.rules.name: game for game in games}
         self.steps = plan(self._games.values(), scale=health().scale.fitted, imu=health().imu.fitted)
-        self.result = previous or Calibration()
-        self.outcomes: list[str | None] = []
-        """What each finished step found. None if it was skipped."""
+        self._previous = previous or Calibration()
+        self._record = Record(self.steps, self._previous)
         self.refusal: str | None = None
         """Why the last measurement of this step was not taken."""
-        self._previous = self.result
-        self._amount = 0.0
+        self._amount = self._doubted_grams = 0.0
         self._began_at: float | None = None
         self._looked_at = self._heard_at = -math.inf
         self._load: deque[LoadSample] = deque()
         self._imu: deque[ImuSample] = deque()
         self._base = self._empty = Level(0, 0, 0)
+        self._just_done: tuple[int, Level] | None = None
+        """The step that the plate is still laid for, and its base."""
         self._up: Vector = (0, 0, 1)
 
     @property
+    def number(self) -> int:
+        """Of `step`, from 0."""
+        return self._record.number
+
+    @property
     def step(self) -> Step | None:
-        return self.steps[len(self.outcomes)] if len(self.outcomes) < len(self.steps) else None
+        return self.steps[self.number] if self.number < len(self.steps) else None
+
+    @property
+    def outcomes(self) -> list[str | None]:
+        """What each step found. None if it was skipped, or is still to come."""
+        return [self._record.outcome(number) for number in range(len(self.steps))]
+
+    @property
+    def last(self) -> int | None:
+        """The number of the step that was last measured or skipped."""
+        return self._record.last
+
+    @property
+    def result(self) -> Calibration:
+        return self._record.result
 
     @property
     def measuring(self) -> bool:
@@ -88,18 +115,40 @@ class Procedure:
     def measure(self, amount: float, now: float) -> None:
         """`amount` is from `read_amount`. Only samples from now on count."""
         self._amount, self._began_at, self._heard_at, self.refusal = amount, now, now, None
+        self._use_imu("tower" if self.step and self.step.tilts else None)
         self._load.clear()
         self._imu.clear()
 
+    def stop_measuring(self) -> None:
+        self._began_at = self.refusal = None
+
     def skip(self) -> None:
         """Keeps the earlier value."""
-        step = self.step
-        whole_group = step is not None and (
-            step.is_reference or (step.kind == "handful" and not self._tare())
-        )
-        self._finish(None)
-        while whole_group and self.step and not self.step.is_reference:
-            self._finish(None)
+        if step := self.step:
+            self._just_done = self.number, self._base
+            whole_group = step.is_reference or (step.kind == "handful" and not self._tare())
+            self._record.enter(None, ending_the_group=whole_group)
+            self.stop_measuring()
+
+    def redo(self, number: int) -> None:
+        """Goes back to that step. If the plate has changed since, it goes back to that step's reference.
+
+        Other groups of steps keep what they found, but for one that is left half done.
+        """
+        record = self._record
+        if not (0 <= number < len(self.steps) and record.is_over(number)):
+            raise UserError("That step has not been done yet.")
+        if not record.is_possible(number):
+            raise UserError("Pieces can be weighed only once the scale has had its known mass.")
+        group, unfinished = record.group(number), record.group(self.number)
+        if self._just_done and self._just_done[0] == number:
+            self._base = self._just_done[1]
+            record.strike(range(number, group.stop))
+        else:
+            record.strike(unfinished)
+            record.strike(group)
+        self._just_done = None
+        self.stop_measuring()
 
     def feed(self, samples: Iterable[Sample]) -> None:
         for sample in samples:
@@ -120,35 +169,32 @@ class Procedure:
             self._follow_drift(step)
             return
         try:
-            if found := self._look(step):
-                self._finish(found)
+            base = self._base
+            if measured := self._look(step):
+                self._just_done = self.number, base
+                self._record.enter(measured)
+                self.stop_measuring()
             else:
                 self._keep_waiting(step, now - self._began_at, now)
         except _Refusal as refusal:
             self.refusal, self._began_at = str(refusal), None
 
-    def _finish(self, outcome: str | None) -> None:
-        self.outcomes.append(outcome)
-        self._began_at = self.refusal = None
-        # Pieces are weighed in grams, so they have to wait for the scale.
-        if self.step and self.step.game and self.step.kind == "zero" and self.result.counts_per_gram is None:
-            self.skip()
-
     def _keep_waiting(self, step: Step, waited_s: float, now: float) -> None:
-        tilting = step.kind in ("upright", "tip")
-        window, sensor = (self._imu, self._health().imu) if tilting else (self._load, self._health().scale)
+        window, sensor = (self._imu, self._health().imu) if step.tilts else (self._load, self._health().scale)
+        cause = f"{sensor.detail} {sensor.remedy}".strip()
         if now - (window[-1].time_s if window else self._heard_at) > _SILENT_S:
-            cause = f"{sensor.detail} {sensor.remedy}".strip()
             raise _Refusal(cause or "The sensor says nothing. Run `towerkeeper doctor`.")
         if waited_s < PATIENCE_S:
             return
         if step.kind == "tip" and self._gravity(_IN_HAND_DEGREES):
             raise _Refusal(f"The tower did not tip by {TIP_DEGREES[0]}° or more. Is the sensor on the tower?")
-        if tilting:
+        if step.tilts:
             raise _Refusal("The tower keeps moving. It must be steady for two seconds.")
+        if sensor.faulty:
+            raise _Refusal(f"The reading is never steady. {cause}")
         raise _Refusal("The plate keeps moving. Take hands off it and off the table, and stop any draught.")
 
-    def _look(self, step: Step) -> str | None:
+    def _look(self, step: Step) -> Measured | None:
         """What the step found, or None until there is a steady reading."""
         if step.kind == "upright":
             return self._take_upright()
@@ -158,18 +204,15 @@ class Procedure:
             return None
         if step.kind == "zero":
             self._base = self._empty = level
-            return "Zeroed."
+            return Measured()
         if level.noise > _SHAKING_RATIO * self._empty.noise:
             return None
-        if (
-            self._empty.noise > _SHAKING_RATIO * level.noise
-            and self.steps[len(self.outcomes) - 1].is_reference
-        ):
-            self.outcomes.pop()
+        if self._empty.noise > _SHAKING_RATIO * level.noise and self.steps[self.number - 1].is_reference:
+            self.redo(self.number - 1)
             raise _Refusal("The plate was moving when it was zeroed. Clear it, and zero it again.")
-        found = self._take_mass(level) if step.kind == "mass" else self._take_handful(step, level)
+        value = self._take_mass(level) if step.kind == "mass" else self._take_handful(step, level)
         self._base = level
-        return found
+        return Measured(value, self._amount, self._empty.noise)
 
     def _level(self) -> Level | None:
         full = self._load and self._load[-1].time_s - self._load[0].time_s >= LEVEL_S
@@ -193,7 +236,8 @@ class Procedure:
         latest = [sample.counts for sample in self._load if sample.time_s > self._load[-1].time_s - _GLANCE_S]
         return bool(latest) and abs(median(latest) - self._base.mean) < _NOTHING_SIGMAS * self._base.noise
 
-    def _take_mass(self, level: Level) -> str:
+    def _take_mass(self, level: Level) -> float:
+        """Counts a gram."""
         counts, grams = level.mean - self._base.mean, self._amount
         if abs(counts) < max(_NOTHING_SIGMAS * level.noise, _FEWEST_COUNTS_PER_GRAM * grams):
             raise _Refusal(
@@ -202,51 +246,53 @@ class Procedure:
             )
         if 3 * math.hypot(level.error, self._base.error) > _SCALE_SHARE * abs(counts):
             raise _Refusal(f"{grams:g} g is too light for this noise. Still the table, or use more.")
-        counts_per_gram = round(counts / grams, 2)
-        self.result = replace(self.result, counts_per_gram=counts_per_gram)
-        self._take_noise(counts_per_gram)
-        return f"{counts_per_gram:g} counts a gram, with {self.result.noise_grams:g} g of noise."
+        known = self._previous.counts_per_gram
+        seeming = abs(counts / (known or USUAL_COUNTS_PER_GRAM))
+        if not 1 / _DOUBTFUL_RATIO < seeming / grams < _DOUBTFUL_RATIO and grams != self._doubted_grams:
+            self._doubted_grams = grams
+            measure, about = (
+                "By the last calibration" if known else "On a usual cell",
+                float(f"{seeming:.2g}"),
+            )
+            raise _Refusal(
+                f"Is that really {grams:g} g? {measure} it is about {about:g} g. "
+                "Correct the mass, or if it is right, give it again."
+            )
+        return round(counts / grams, 2)
 
-    def _take_handful(self, step: Step, level: Level) -> str:
+    def _take_handful(self, step: Step, level: Level) -> float:
+        """Counts a piece."""
         counts_per_gram, game, piece = self.result.counts_per_gram, step.game, step.piece
         assert counts_per_gram
         assert game
         assert piece
         total, guess = (level.mean - self._base.mean) / counts_per_gram, self._games[game].grams[piece]
         each, handful = total / self._amount, counted(int(self._amount), piece)
-        if abs(total) < guess / _IMPLAUSIBLE_RATIO:
+        if abs(total) < min(guess / _IMPLAUSIBLE_RATIO, _NOTHING_SIGMAS * level.noise / abs(counts_per_gram)):
             raise _Refusal(f"The weight has not changed. Put {handful} on the plate.")
         if total < 0:
             raise _Refusal(f"The plate is {-total:.1f} g lighter than it was. Put back what was on it.")
         if not 1 / _IMPLAUSIBLE_RATIO < each / guess < _IMPLAUSIBLE_RATIO:
             raise _Refusal(
                 f"{total:.1f} g is not {handful}, at about {guess:g} g each. Count again. "
-                f"If it is right, set the weight in the config, under [weights.{game}]."
+                "If the count is right, the known mass may have been mistyped: do that step again. "
+                f"If both are right, set the weight in the config, under [weights.{game}]."
             )
         if 3 * math.hypot(level.error, self._base.error) > _PIECE_SHARE * abs(total * counts_per_gram):
             raise _Refusal(f"{total:.1f} g is too light for this cell's noise. Weigh more at once, or skip.")
-        weighed = self.result.grams.get(game, {}) | {piece: round(each, 3)}
-        self.result = replace(self.result, grams=self.result.grams | {game: weighed})
-        self._take_noise(counts_per_gram)
-        return f"{each:.2f} g each." if self._amount > 1 else f"{each:.2f} g."
+        return each * counts_per_gram
 
-    def _take_noise(self, counts_per_gram: float) -> None:
-        self.result = replace(
-            self.result, noise_grams=float(f"{self._empty.noise / abs(counts_per_gram):.2g}")
-        )
-
-    def _take_upright(self) -> str | None:
+    def _take_upright(self) -> Measured | None:
         if not (gravity := self._gravity(_AT_REST_DEGREES)):
             return None
         self._up = gravity
-        return "Upright."
+        return Measured()
 
-    def _take_tip(self) -> str | None:
+    def _take_tip(self) -> Measured | None:
         gravity = self._gravity(_IN_HAND_DEGREES)
         least, most = TIP_DEGREES
         if gravity is None or (degrees := round(degrees_between(self._up, gravity), 1)) < least:
             return None
         if degrees > most:
             raise _Refusal(f"At {degrees:.0f}° the tower lies on its side. Hold it where it begins to go.")
-        self.result = replace(self.result, tip_degrees=degrees)
-        return f"A tip is {degrees:g}° or more."
+        return Measured(degrees)

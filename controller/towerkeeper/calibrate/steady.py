@@ -7,7 +7,7 @@ from statistics import fmean, median, pstdev
 from typing import NamedTuple, TypeVar
 
 from towerkeeper.detect.events import Vector
-from towerkeeper_hw.samples import ImuSample, LoadSample
+from towerkeeper_hw.samples import GRAVITY_G, ImuSample, LoadSample
 
 LEVEL_S = 3.0
 """Long enough for 30 readings of the slowest board, and for a hand's sway to show."""
@@ -62,7 +62,7 @@ def steady_gravity(window: Sequence[ImuSample], within_degrees: float) -> Vector
     # Twice as many parts as a level has, since a tower swings once or twice a second.
     parts = [_gravity(part) for part in _parts(window, 2 * _PARTS)]
     still = all(degrees_between(whole, part) <= within_degrees for part in parts)
-    return whole if still and 0.8 < math.hypot(*whole) < 1.2 else None
+    return whole if still and GRAVITY_G[0] < math.hypot(*whole) < GRAVITY_G[1] else None
 
 
 def is_shaken(window: Sequence[ImuSample]) -> bool:
@@ -72,9 +72,8 @@ def is_shaken(window: Sequence[ImuSample]) -> bool:
 
 
 def degrees_between(a: Vector, b: Vector) -> float:
-    lengths = math.hypot(*a) * math.hypot(*b)
-    along = sum(p * q for p, q in zip(a, b, strict=True))
-    return math.degrees(math.acos(max(-1.0, min(1.0, along / lengths)))) if lengths else 180.0
+    """From the chord between two readings of gravity, in which an accelerometer's offset cancels."""
+    return math.degrees(2 * math.asin(min(math.dist(a, b) / 2, 1.0)))
 
 
 def _gravity(window: Sequence[ImuSample]) -> Vector:

@@ -44,6 +44,10 @@ class Step(Struct, frozen=True, kw_only=True):
         """The steps after it are measured against it, so they are skipped with it."""
         return self.kind in ("zero", "upright")
 
+    @property
+    def tilts(self) -> bool:
+        return self.kind in ("upright", "tip")
+
 
 def plan(games: Iterable[Game], *, scale: bool, imu: bool) -> list[Step]:
     """The steps that the fitted sensors allow."""

@@ -1,4 +1,5 @@
 import io
+import re
 import select
 import sys
 from pathlib import Path
@@ -10,7 +11,7 @@ from rich.padding import Padding
 from rich.text import Text
 from typer import Option
 
-from towerkeeper.calibrate import Step, findings
+from towerkeeper.calibrate import Procedure, Step, findings
 from towerkeeper.calibrate.bench import Bench
 from towerkeeper.cli._options import AsJson, ConfigFile, Mock, StateFolder
 from towerkeeper.cli._recording import Fault, named_game
@@ -19,8 +20,8 @@ from towerkeeper.doctor.storage import writable_bytes
 from towerkeeper.errors import UserError
 from towerkeeper.games import Game, installed_games
 from towerkeeper.mock.person import Person
+from towerkeeper.mock.stage import mock_stage
 from towerkeeper.recordings.setup import NewerFormat
-from towerkeeper.service.wiring import mock_stage
 from towerkeeper.store.calibration import (
     FILE_NAME,
     Calibration,
@@ -35,6 +36,7 @@ from towerkeeper_hw.ports import real_ports
 from towerkeeper_hw.rig import Rig
 
 _UNCHANGED = "The calibration is as it was."
+_BACK = re.compile(r"(?:b|back)(?: ?([0-9]{1,4}))?")
 _COLOURS = {"good": "green", "marginal": "yellow", "unfit": "red"}
 
 
@@ -66,7 +68,10 @@ def calibrate(
             if not stage:
                 rig.start()
             bench = Bench(rig, ports.clock, games, previous)
-            _walk(bench, Person(stage) if stage else None, out)
+            if stage:
+                _watch(bench, Person(stage), out)
+            else:
+                _guide(bench, out)
     except PinsBusy as error:
         raise UserError(
             f"{error.detail} If that is the service, calibrate on its page, under Rig (`towerkeeper link` "
@@ -95,55 +100,92 @@ def _previous(folder: Path, out: Console) -> Calibration | None:
         return None
 
 
-def _walk(bench: Bench, person: Person | None, out: Console) -> None:
-    procedure = bench.procedure
-    if person:
-        out.print("A simulated person calibrates a simulated rig.")
-    else:
-        if isinstance(sys.stdin, io.TextIOWrapper):
-            sys.stdin.reconfigure(errors="replace")  # A stray byte is a wrong answer like any other.
-        out.print("Do each step, then press Enter. `s` skips it and keeps the earlier value.")
-        out.print("Ctrl-C stops, and saves nothing.")
-    while step := procedure.step:
-        number = f"\n{len(procedure.outcomes) + 1}/{len(procedure.steps)}  "
-        out.print(Text.assemble((number, "dim"), (step.title, "bold")), f"\n{step.instruction}", sep="")
-        if person:
-            _watch(bench, person, step, out)
-        else:
-            _guide(bench, step, out)
-
-
-def _watch(bench: Bench, person: Person, step: Step, out: Console) -> None:
-    answer = bench.let(person, step)
-    out.print(_question(step) + answer, style="dim")
-    try:
-        out.print(bench.measure(step, answer), style="green")
-    except UserError as refusal:
-        raise UserError(f"{refusal} {_UNCHANGED}") from refusal
-
-
-def _guide(bench: Bench, step: Step, out: Console) -> None:
-    while (answer := _ask(bench, step, out)).lower() not in ("s", "skip"):
+def _watch(bench: Bench, person: Person, out: Console) -> None:
+    out.print("A simulated person calibrates a simulated rig.")
+    while step := bench.procedure.step:
+        _announce(bench.procedure, step, out)
+        answer = bench.let(person, step)
+        out.print(_question(step) + answer, style="dim")
         try:
-            with out.status("Measuring"):
-                found = bench.measure(step, answer)
+            out.print(bench.measure(step, answer), style="green")
+        except UserError as refusal:
+            raise UserError(f"{refusal} {_UNCHANGED}") from refusal
+
+
+def _guide(bench: Bench, out: Console) -> None:
+    """Returns when there is a result to save. Raises KeyboardInterrupt or EOFError to discard it."""
+    procedure = bench.procedure
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")  # A stray byte is a wrong answer like any other.
+    out.print("Do each step, then press Enter. `s` skips it and keeps the earlier value.")
+    out.print("`b` goes back to the last step, and `b 2` to step 2. Ctrl-C stops.")
+    announced = None
+    while True:
+        step = procedure.step
+        if step and procedure.number != announced:
+            _announce(procedure, step, out)
+        announced = procedure.number
+        try:
+            if not step and _is_final(bench, out):
+                return
+            if step:
+                _obey(bench, step, _ask(bench, _question(step), out), out)
         except UserError as refusal:
             out.print(str(refusal), style="red")
-            if bench.procedure.step != step:
+        except KeyboardInterrupt:
+            procedure.stop_measuring()
+            if _stops_and_saves(bench, out):
                 return
-        else:
-            out.print(found, style="green")
-            return
-    bench.procedure.skip()
-    out.print("Skipped.", style="dim")
+            announced = None
 
 
-def _ask(bench: Bench, step: Step, out: Console) -> str:
-    out.print(_question(step), end="")
+def _announce(procedure: Procedure, step: Step, out: Console) -> None:
+    number = f"\n{procedure.number + 1}/{len(procedure.steps)}  "
+    out.print(Text.assemble((number, "dim"), (step.title, "bold")), f"\n{step.instruction}", sep="")
+
+
+def _obey(bench: Bench, step: Step, answer: str, out: Console) -> None:
+    if answer in ("s", "skip"):
+        bench.procedure.skip()
+        out.print("Skipped.", style="dim")
+    elif not _goes_back(bench.procedure, answer):
+        with out.status("Measuring"):
+            found = bench.measure(step, answer)
+        out.print(found, style="green")
+
+
+def _goes_back(procedure: Procedure, answer: str) -> bool:
+    if not (back := _BACK.fullmatch(answer)):
+        return False
+    if (number := int(back[1]) - 1 if back[1] else procedure.last) is None:
+        raise UserError("This is the first step.")
+    procedure.redo(number)
+    return True
+
+
+def _is_final(bench: Bench, out: Console) -> bool:
+    try:
+        answer = _ask(bench, "\nThat was the last step. Press Enter to finish, or `b` to go back. ", out)
+    except EOFError:  # Answers from a file may end with the steps.
+        return True
+    return not _goes_back(bench.procedure, answer)
+
+
+def _stops_and_saves(bench: Bench, out: Console) -> bool:
+    if not bench.procedure.changed:
+        raise KeyboardInterrupt
+    answer = _ask(bench, "\nType `save` or `discard` for what has been measured, or Enter to go on. ", out)
+    if answer in ("d", "discard"):
+        raise KeyboardInterrupt
+    return answer in ("s", "save")
+
+
+def _ask(bench: Bench, question: str, out: Console) -> str:
+    out.print(question, end="")
     if sys.stdin.isatty():
         # Sampling goes on meanwhile, so that the zero's drift is followed.
         bench.wait_until(lambda: bool(select.select([sys.stdin], [], [], 0)[0]))
-    return input().strip()
+    return input().strip().lower()
 
 
 def _question(step: Step) -> str:

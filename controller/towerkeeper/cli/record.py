@@ -68,7 +68,7 @@ def record(
             length_s = _from_scene(play, folder, packed)
         else:
             tuning = Tuning(config, load_calibration(state_folder(state)) or Calibration())
-            length_s = _from_rig(config, _setup(tuning, game), folder, packed, seconds or math.inf)
+            length_s = _from_rig(config, game, _setup(tuning, game), folder, packed, seconds or math.inf)
     except OSError as error:
         raise UserError(f"Cannot write to {folder}: {error.strerror}.") from error
     print(f"Saved {length_s:.0f} s of {'simulated ' * mock}{game.rules.title} in {folder}")
@@ -115,9 +115,10 @@ def _setup(tuning: Tuning, game: Game) -> Setup:
     )
 
 
-def _from_rig(config: Config, setup: Setup, folder: Path, packed: bool, seconds: float) -> float:
+def _from_rig(config: Config, game: Game, setup: Setup, folder: Path, packed: bool, seconds: float) -> float:
     ports = real_ports(config)
     with Rig(config, ports) as rig:
+        rig.use_imu("tower" if game.tower.rocks else "plate")
         rig.start()
         _await_sensors(rig)
         with RecordingWriter(folder, setup, packed=packed) as writer:

@@ -13,6 +13,7 @@ from functools import partial
 from towerkeeper.detect import Event
 from towerkeeper.referee.view import View
 from towerkeeper.service import notify
+from towerkeeper.service.core import REST_S
 from towerkeeper.service.wiring import Service
 
 log = logging.getLogger(__name__)
@@ -75,9 +76,10 @@ async def _chips_set_up(service: Service) -> None:
 
 
 def _step_when_due(service: Service) -> None:
-    if (rest_s := service.core.rest_s) > LONGEST_WAIT_S:
+    if (rest_s := REST_S if service.rest.resting else service.core.rest_s) > LONGEST_WAIT_S:
         time.sleep(rest_s)
     service.step(0.0 if rest_s > LONGEST_WAIT_S else LONGEST_WAIT_S)
+    service.rest.step()
 
 
 def _referee(step: Step, stopping: threading.Event) -> None:

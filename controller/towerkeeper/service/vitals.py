@@ -23,6 +23,7 @@ class Vitals:
         """The scale works, and is calibrated."""
 
     def check(self, tuning: Tuning) -> None:
+        self._rig.use_gain(tuning.calibration.counts_per_gram)
         self.health = health = self._rig.health()
         self._started = self._started or self._rig.ready
         self.status = self._status_of(health, tuning)

@@ -13,7 +13,9 @@ from towerkeeper.config import Config
 from towerkeeper.errors import UserError
 from towerkeeper.games import installed_games
 from towerkeeper.service.core import Core
+from towerkeeper.service.imu_place import ImuWarden
 from towerkeeper.service.power import power_off
+from towerkeeper.service.rest import Rest
 from towerkeeper.service.scribe import Scribe
 from towerkeeper.service.tuning import Tuning
 from towerkeeper.service.watch import Watch
@@ -79,6 +81,7 @@ class Service:
             opened.callback(scribe.close)
             watch = Watch(folder, tuning, next(iter(installed_games().values())))
             self.core = Core(self.rig, watch, scribe, tuning, shut_down, self._clock.now())
+            self.rest, self.imu = Rest(self.rig, self.core), ImuWarden(self.rig, self.core)
             self._opened = opened.pop_all()
         if self.stage:
             self.stage.join(self.core, folder)
@@ -88,6 +91,7 @@ class Service:
         batches = self.rig.take(wait_s)
         now = self._clock.now()
         self.core.step(now, batches)
+        self.imu.step(now)
         if self.stage:
             self.stage.step(now)
 

@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 
 from towerkeeper.games import read_move
 from towerkeeper.referee.orders import Answer, Matches, Order, Pause, Play, Resume, TakeBack
+from towerkeeper.service.rest import Rest
 from towerkeeper.service.wiring import Service, Simulation
 from towerkeeper.store.history import read_history
 from towerkeeper.web.wire import checked, read_object, reply
@@ -76,12 +77,13 @@ class Api:
         return reply(view.as_json())
 
 
-def mock_routes(stage: Simulation) -> list[web.RouteDef]:
+def mock_routes(stage: Simulation, rest: Rest) -> list[web.RouteDef]:
     async def look(_: web.Request) -> web.Response:
         return reply(stage.look())
 
     async def act(request: web.Request) -> web.Response:
         stage.do(await read_object(request))
+        rest.stay_awake()
         return reply(stage.look())
 
     return [web.get("/api/mock", look), web.post("/api/mock", act)]

@@ -18,6 +18,8 @@ from towerkeeper_hw.samples import Sample
 
 ABANDONED_S = 1800.0
 
+_MOVED_ON = "The calibration has moved on from that step."
+
 
 class Seen(Struct, forbid_unknown_fields=True):
     step: int
@@ -25,11 +27,17 @@ class Seen(Struct, forbid_unknown_fields=True):
     answer: Annotated[str, Meta(max_length=64)] | float = ""
 
 
+class Again(Struct, forbid_unknown_fields=True):
+    step: int
+    to: int
+    """The number of the step to do again."""
+
+
 def add_routes(app: web.Application, service: Service) -> None:
     calibrator = Calibrator(service)
     app.router.add_get("/api/calibration", calibrator.look)
-    for action in (calibrator.start, calibrator.measure, calibrator.skip, calibrator.save, calibrator.cancel):
-        app.router.add_post(f"/api/calibration/{action.__name__}", action)
+    for name in ("start", "measure", "skip", "again", "save", "cancel"):
+        app.router.add_post(f"/api/calibration/{name}", getattr(calibrator, name))
     if service.stage:
         app.router.add_post("/api/calibration/act", calibrator.act)
     app.on_cleanup.append(calibrator.close)
@@ -53,8 +61,9 @@ class Calibrator:
 
     async def start(self, _: web.Request) -> web.Response:
         if not self._procedure:
-            games = self._core.games.values()
-            self._procedure = Procedure(games, self._core.calibration, self._service.rig.health)
+            service, games = self._service, self._core.games.values()
+            self._procedure = Procedure(games, self._core.calibration, service.rig.health, service.imu.lend)
+            service.rest.stay_awake()
             loop, self._used_at = asyncio.get_running_loop(), self._core.stepped_at
 
             def hand_over(samples: list[Sample]) -> None:
@@ -76,6 +85,14 @@ class Calibrator:
     async def skip(self, request: web.Request) -> web.Response:
         procedure, _, _ = await self._seen(request)
         procedure.skip()
+        return reply(self._as_json())
+
+    async def again(self, request: web.Request) -> web.Response:
+        again = checked(await read_object(request), Again)
+        procedure = self._running()
+        if again.step != procedure.number:
+            raise Refused(_MOVED_ON)
+        procedure.redo(again.to)
         return reply(self._as_json())
 
     async def act(self, request: web.Request) -> web.Response:
@@ -107,12 +124,14 @@ class Calibrator:
         if now - self._used_at > ABANDONED_S:
             self._end()
         if self._procedure:
+            self._service.rest.stay_awake()
             self._procedure.feed(samples)
             self._procedure.advance(now)
 
     def _end(self) -> None:
         if self._stop_listening:
             self._stop_listening()
+            self._service.imu.lend(None)
             if self._person:
                 self._person.clear_plate()
         self._procedure = self._stop_listening = None
@@ -121,13 +140,14 @@ class Calibrator:
         if not self._procedure:
             raise Refused("No calibration is under way. Start one.")
         self._used_at = self._core.stepped_at
+        self._service.rest.stay_awake()
         return self._procedure
 
     async def _seen(self, request: web.Request) -> tuple[Procedure, Step, str]:
         seen = checked(await read_object(request), Seen)
         procedure = self._running()
-        if procedure.step is None or seen.step != len(procedure.outcomes):
-            raise Refused("The calibration has moved on from that step.")
+        if procedure.step is None or seen.step != procedure.number:
+            raise Refused(_MOVED_ON)
         return procedure, procedure.step, seen.answer if isinstance(seen.answer, str) else f"{seen.answer:g}"
 
     def _as_json(self, in_force: Calibration | None = None) -> dict[str, Any]:
@@ -135,7 +155,9 @@ class Calibrator:
         calibration = procedure.result if procedure else in_force or self._core.calibration
         run = procedure and {
             "steps": procedure.steps,
-            "outcomes": procedure.outcomes,
+            "outcomes": procedure.outcomes[: procedure.number],
+            "found": procedure.outcomes,
+            "last": procedure.last,
             "measuring": procedure.measuring,
             "refusal": procedure.refusal,
             "changed": procedure.changed,

@@ -113,6 +113,7 @@ class Live:
             if not self._pages:
                 return
             if frame % FRAMES_PER_S == 0:
+                self._service.rest.stay_awake()
                 self._check_keys()
                 # Sent even if unchanged: a page that hears nothing knows that it is out of touch.
                 self._gauges.pop("health", None)

@@ -80,7 +80,7 @@ def make_app(service: Service, door: Door, keyed: bool, limits: Limits) -> web.A
     app.router.add_get("/api/live", live.socket, allow_head=False)
     calibration.add_routes(app, service)
     if service.stage:
-        app.add_routes(mock_routes(service.stage))
+        app.add_routes(mock_routes(service.stage, service.rest))
     app.add_routes(game_routes(service))  # Last, so that no game can take over a route of the service's.
     return app
 
