@@ -4,6 +4,8 @@ import io
 import json
 import re
 import stat
+from importlib import import_module
+from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
 import pytest
@@ -13,6 +15,7 @@ from towerkeeper.web.addresses import local_name
 from towerkeeper.web.key import read_key
 
 SVG = "{http://www.w3.org/2000/svg}"
+HOTSPOT = 'ssid = "a;b"\npassword = "p<w>12345"\naddress = "10.42.0.1"'
 
 
 @pytest.fixture
@@ -50,16 +53,32 @@ def test_a_service_on_loopback_is_said_to_be_out_of_a_phones_reach(towerkeeper, 
     assert "--host 0.0.0.0" in towerkeeper("link", "--config", config, "--host", "127.0.0.1").out
 
 
-def test_the_card_for_a_hotspot_has_both_codes_and_names_stay_text(towerkeeper, config, tmp_path):
-    config.with_name("hotspot.toml").write_text('ssid = "a;b"\npassword = "p<w>12345"\naddress = "10.42.0.1"')
+@pytest.mark.parametrize(("address", "first"), [("10.42.0.1", "10.42.0.1"), ("192.0.2.7", local_name())])
+def test_the_hotspots_link_comes_first_only_while_it_is_open(
+    towerkeeper, config, monkeypatch, address, first
+):
+    config.with_name("hotspot.toml").write_text(HOTSPOT)
+    monkeypatch.setattr(import_module("towerkeeper.cli.link"), "network_addresses", lambda: [address])
+
+    said = json.loads(towerkeeper("link", "--config", config, "--json").out)
+
+    hosts = [urlsplit(link).hostname for link in (said["url"], *said["others"])]
+    assert hosts[0] == first
+    assert sorted(hosts) == sorted({local_name(), address, "10.42.0.1"})
+
+
+def test_the_card_works_at_home_and_on_the_hotspot_and_names_stay_text(towerkeeper, config, tmp_path):
+    config.with_name("hotspot.toml").write_text(HOTSPOT)
     card = tmp_path / "card.svg"
 
     assert towerkeeper("link", "--config", config, "--card", card).status == 0
 
     drawing = ElementTree.parse(card)
-    link = f"http://10.42.0.1:8001/?key={read_key(tmp_path / 'state')}"
+    key = read_key(tmp_path / "state")
+    home, away = (f"http://{host}:8001/?key={key}" for host in (local_name(), "10.42.0.1"))
     codes = [re.findall(r"M(\d+) (\d+)", path.get("d")) for path in drawing.iter(f"{SVG}path")]
-    assert codes == [squares(r"WIFI:T:WPA;S:a\;b;P:p<w>12345;;"), squares(link)]
+    assert codes == [squares(home), squares(r"WIFI:T:WPA;S:a\;b;P:p<w>12345;;"), squares(away)]
+    assert "stay connected" in card.read_text()
     assert {"<Bar> & grill", "Password: p<w>12345"} <= {text.text for text in drawing.iter(f"{SVG}text")}
     assert stat.S_IMODE(card.stat().st_mode) == 0o600
     assert towerkeeper("link", "--config", config, "--card", "-").out == card.read_text()

@@ -12,7 +12,7 @@ from towerkeeper.cli._options import AsJson, ConfigFile, StateFolder
 from towerkeeper.config import SYSTEM_CONFIG, load_config, state_folder
 from towerkeeper.errors import UserError
 from towerkeeper.web.addresses import is_everywhere, is_loopback, local_name, network_addresses, url
-from towerkeeper.web.card import draw_card, read_hotspot
+from towerkeeper.web.card import STAY_CONNECTED, draw_card, read_hotspot
 from towerkeeper.web.key import ensure_key, replace_key
 
 STDOUT = Path("-")
@@ -39,22 +39,32 @@ def link(
         raise UserError(f"The card is an SVG file. Name it {card.stem or 'card'}.svg.")
     hotspot = read_hotspot((config or SYSTEM_CONFIG).with_name("hotspot.toml"))
     key = _key(folder, new_key)
+
+    def link_to(name: str) -> str:
+        return f"{url(name, port)}?key={key}"
+
     # `run --host` may have opened a service that the config keeps on loopback, so offer the network too.
     names = [local_name(), *network_addresses()] if is_everywhere(host) or is_loopback(host) else [host]
-    if hotspot:
-        names = list(dict.fromkeys([hotspot.address, *names]))
-    links = [f"{url(name, port)}?key={key}" for name in names]
+    drawing = draw_card(
+        settings.table.name, link_to(names[0]), hotspot, link_to(hotspot.address) if hotspot else ""
+    )
     if card == STDOUT:
-        print(draw_card(settings.table.name, links[0], hotspot), end="")
+        print(drawing, end="")
         return
     if card:
-        _write_privately(card, draw_card(settings.table.name, links[0], hotspot))
+        _write_privately(card, drawing)
+    if hotspot:
+        # While the hotspot is open, its address is the surest way in. At home it leads nowhere.
+        is_open = hotspot.address in network_addresses()
+        names = list(dict.fromkeys([hotspot.address, *names] if is_open else [*names, hotspot.address]))
+    links = [link_to(name) for name in names]
     if as_json:
         print(json.dumps({"url": links[0], "others": links[1:], "key": key}))
         return
     _show(links)
     if hotspot:
-        print(f"\nJoin the Wi-Fi {hotspot.ssid!r} first. Its password is {hotspot.password}")
+        print(f"\nFor {hotspot.address}, join the Wi-Fi {hotspot.ssid!r}. Its password is {hotspot.password}")
+        print(*STAY_CONNECTED, sep="\n")
     if is_loopback(host):
         print(f"\nA service on {host} answers only this machine, at {url(host, port)}")
         print('To let phones in, start it with --host 0.0.0.0, or set web.host = "0.0.0.0".')

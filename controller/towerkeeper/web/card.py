@@ -1,4 +1,4 @@
-"""A card to print and leave on the table: an A6 SVG with the page's QR code, and the hotspot's."""
+"""A card to print and leave on the table: an A6 SVG with QR codes for home and for the hotspot."""
 
 from html import escape
 from pathlib import Path
@@ -11,8 +11,11 @@ from segno.helpers import make_wifi_data
 from towerkeeper.errors import UserError
 
 WIDTH_MM, HEIGHT_MM = 148, 105
-CODE_MM = 54
 INK = "#1d1740"
+STAY_CONNECTED = (
+    "This Wi-Fi has no internet. If Android asks, choose to stay connected.",
+    "If the page does not open, turn mobile data off.",
+)
 
 
 class Hotspot(Struct, frozen=True):
@@ -34,14 +37,20 @@ def read_hotspot(path: Path) -> Hotspot | None:
         raise UserError(f"{path} is damaged: {error}. Run the installer again.") from error
 
 
-def draw_card(table: str, link: str, hotspot: Hotspot | None) -> str:
-    address = link.partition("/?")[0]
+def draw_card(table: str, link: str, hotspot: Hotspot | None = None, hotspot_link: str = "") -> str:
     if hotspot:
         wifi = make_wifi_data(hotspot.ssid, hotspot.password, "WPA")
-        panels = _panel(39, "1. Join the Wi-Fi", wifi, hotspot.ssid, f"Password: {hotspot.password}")
-        panels += _panel(109, "2. Open the table", link, address)
+        panels = (
+            _text(27, 28, "At home", size=5, room=42, weight=800)
+            + _panel(27, 40, 35, "Open the table", link, _without_key(link))
+            + f'<line x1="51" y1="23" x2="51" y2="98" stroke="{INK}" stroke-width=".3"/>'
+            + _text(98.5, 28, "Anywhere else", size=5, room=88, weight=800)
+            + _panel(75, 40, 35, "1. Join the Wi-Fi", wifi, hotspot.ssid, f"Password: {hotspot.password}")
+            + _panel(122, 40, 35, "2. Open the table", hotspot_link, _without_key(hotspot_link))
+            + _lines(98.5, 93, STAY_CONNECTED, room=104)
+        )
     else:
-        panels = _panel(WIDTH_MM / 2, "Scan to open the table", link, address)
+        panels = _panel(WIDTH_MM / 2, 33, 56, "Scan to open the table", link, _without_key(link))
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH_MM}mm" height="{HEIGHT_MM}mm" '
         f'viewBox="0 0 {WIDTH_MM} {HEIGHT_MM}" font-family="sans-serif" text-anchor="middle" fill="{INK}">'
@@ -51,15 +60,24 @@ def draw_card(table: str, link: str, hotspot: Hotspot | None) -> str:
     )
 
 
-def _panel(middle: float, title: str, data: str, *captions: str) -> str:
+def _without_key(link: str) -> str:
+    return link.partition("/?")[0]
+
+
+def _panel(middle: float, top: float, side: float, title: str, data: str, *captions: str) -> str:
     matrix = segno.make_qr(data, error="m").matrix
     squares = "".join(f"M{x} {y}h1v1h-1z" for y, row in enumerate(matrix) for x, on in enumerate(row) if on)
-    place = f"translate({middle - CODE_MM / 2} 34) scale({CODE_MM / len(matrix):.4f})"
+    place = f"translate({middle - side / 2} {top}) scale({side / len(matrix):.4f})"
     return (
-        _text(middle, 28, title, size=4.5, room=64, weight=700)
+        _text(middle, top - side / 8, title, size=side / 10, room=side + 8, weight=700)
         + f'<path transform="{place}" d="{squares}" fill="#000" shape-rendering="crispEdges"/>'
-        + "".join(_text(middle, 95 + 4.5 * n, line, size=3.4, room=64) for n, line in enumerate(captions))
+        + _lines(middle, top + side + 7, captions, room=side + 9)
     )
+
+
+def _lines(middle: float, top: float, lines: tuple[str, ...], room: float) -> str:
+    size = min(3, 1.5 * room / max(map(len, lines)))
+    return "".join(_text(middle, top + 4 * n, line, size, room) for n, line in enumerate(lines))
 
 
 def _text(x: float, y: float, text: str, size: float, room: float, weight: int = 400) -> str:
