@@ -11,14 +11,21 @@ readonly SETTINGS=/etc/towerkeeper
 readonly STATE=/var/lib/towerkeeper
 readonly UNITS=/etc/systemd/system
 readonly RULES=/etc/udev/rules.d/70-towerkeeper.rules
+readonly LOG_SETTINGS=/etc/systemd/journald.conf.d/70-towerkeeper.conf
+readonly WIFI_SETTINGS=/etc/NetworkManager/conf.d/towerkeeper.conf
 readonly COMMAND=/usr/local/bin/towerkeeper
 readonly BOOT_CONFIG=/boot/firmware/config.txt
 readonly REBOOT_MARK=/run/towerkeeper-needs-reboot
 readonly HOTSPOT_PROFILE=/etc/NetworkManager/system-connections/towerkeeper-hotspot.nmconnection
 readonly HOTSPOT_ADDRESS=10.42.0.1
 
-task=install
+# Pi OS points pip at piwheels, whose builds of Adafruit-Blinka can ask for the original RPi.GPIO,
+# and that overwrites rpi-lgpio.
+export PIP_CONFIG_FILE=${PIP_CONFIG_FILE:-/dev/null}
+
+task=install_or_upgrade
 package=
+plugin_changes=() # pairs: add and a source, or remove and a name
 hotspot=keep
 purge=false
 dry_run=false
@@ -31,15 +38,17 @@ usage() {
     cat <<END
 Usage: sudo $0 [OPTION]...
 
-Installs Towerkeeper as a service, or upgrades it. Config, calibration and games are kept.
+Installs Towerkeeper as a service, or upgrades it. Config, calibration, games and plug-ins are kept.
 
-  --from SOURCE   A checkout, a wheel or a git URL (git+https://HOST/PATH@TAG).
-                  Without it, the checkout that holds this script.
-  --hotspot       Open a Wi-Fi hotspot when no known network is found at start-up.
-  --no-hotspot    Remove the hotspot.
-  --uninstall     Remove the service and the program.
-  --purge         With --uninstall, also delete config, calibration and games.
-  --dry-run       Print what would be done, and change nothing. Needs no sudo.
+  --from SOURCE         A checkout, a wheel or a git URL (git+https://HOST/PATH@TAG).
+                        Without it, the checkout that holds this script.
+  --hotspot             Open a Wi-Fi hotspot when no known network is found at start-up.
+  --no-hotspot          Remove the hotspot.
+  --add-plugin SOURCE   Only add or update a game: a folder, a wheel, a git URL, or NAME==VERSION on PyPI.
+  --remove-plugin NAME  Only remove one.
+  --uninstall           Remove the service and the program.
+  --purge               With --uninstall, also delete config, calibration, games and plug-ins.
+  --dry-run             Print what would be done, and change nothing. Needs no sudo.
 END
 }
 
@@ -70,10 +79,20 @@ write() {
 parse_arguments() {
     while (($#)); do
         case $1 in
-        --from=?*) package=${1#*=} ;;
+        --from=* | --add-plugin=* | --remove-plugin=*) set -- "$1" "${1%%=*}" "${1#*=}" "${@:2}" ;;
         --from)
             [[ ${2:-} ]] || fail "--from needs a checkout, a wheel or a git URL."
             package=$2
+            shift
+            ;;
+        --add-plugin)
+            [[ ${2:-} ]] || fail "--add-plugin needs a folder, a wheel, a git URL or NAME==VERSION."
+            plugin_changes+=(add "$(plugin_source "$2")")
+            shift
+            ;;
+        --remove-plugin)
+            [[ ${2:-} == [[:alnum:]]* ]] || fail "--remove-plugin needs a name from $SETTINGS/plugins.txt."
+            plugin_changes+=(remove "$2")
             shift
             ;;
         --hotspot) hotspot=add ;;
@@ -87,9 +106,24 @@ parse_arguments() {
         shift
     done
     if [[ $task == uninstall ]]; then
-        [[ -z $package && $hotspot == keep ]] || fail "--uninstall goes only with --purge and --dry-run."
+        [[ -z $package${plugin_changes[*]} && $hotspot == keep ]] ||
+            fail "--uninstall goes only with --purge and --dry-run."
     elif $purge; then
         fail "--purge goes with --uninstall."
+    elif ((${#plugin_changes[@]})); then
+        [[ -z $package && $hotspot == keep ]] || fail "Install first, then change the plug-ins in a run of their own."
+        task=change_plugins
+    fi
+}
+
+# Never a bare name: a mistyped folder would fetch a stranger's package, and run it as root.
+plugin_source() {
+    if [[ $1 == *.whl && -f $1 || -f $1/pyproject.toml || -f $1/setup.py ]]; then
+        realpath -- "$1"
+    elif [[ $1 == git+* || $1 =~ ^[[:alnum:]][[:alnum:]._-]*==[[:alnum:].]+$ ]]; then
+        echo "$1"
+    else
+        fail "$1 is no plug-in's folder, wheel or git URL. For one on PyPI, give NAME==VERSION."
     fi
 }
 
@@ -114,10 +148,8 @@ unfit_because() {
 }
 
 install_debian_packages() {
-    local name wanted=(python3-venv avahi-daemon) missing=()
-    if [[ $package == git+* ]]; then wanted+=(git); fi
-    if [[ $hotspot == add ]]; then wanted+=(network-manager dnsmasq-base); fi
-    for name in "${wanted[@]}"; do
+    local name missing=()
+    for name; do
         [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$name" 2>/dev/null) == installed ]] ||
             missing+=("$name")
     done
@@ -130,14 +162,15 @@ install_debian_packages() {
 
 # install_package PYTHON REQUIREMENT
 install_package() {
-    # Pi OS points pip at piwheels, whose builds of Adafruit-Blinka can ask for the original RPi.GPIO,
-    # and that overwrites rpi-lgpio. The bytecode is compiled now because the service cannot write it.
-    local pip=(env "PIP_CONFIG_FILE=${PIP_CONFIG_FILE:-/dev/null}" "$1" -m pip install
-        --quiet --disable-pip-version-check --no-cache-dir --prefer-binary --compile)
+    # The bytecode is compiled now because the service cannot write it.
+    local pip=("$1" -m pip install --quiet --disable-pip-version-check --no-cache-dir --prefer-binary --compile)
     run "${pip[@]}" "$2"
     # It asks for lgpio by name, which from Python 3.13 on only adafruit-lgpio provides without a compiler.
     run "${pip[@]}" --no-deps 'rpi-lgpio>=0.6'
 }
+
+# plugins ENVIRONMENT TASK SUBJECT
+plugins() { run "$1/bin/python" "$1/share/towerkeeper/plugins.py" "$SETTINGS" "$2" "$3"; }
 
 build_release() {
     say "Building the new version. On a Pi Zero this takes several minutes"
@@ -147,6 +180,7 @@ build_release() {
     release=$PREFIX/release-$number
     run /usr/bin/python3 -m venv "$release"
     install_package "$release/bin/python" "$1"
+    plugins "$release" carry "$previous"
     # Whatever can be found wrong now is found while the old version still runs.
     run env --chdir="$release" "$release/bin/python" -c '
 import sys, lgpio, towerkeeper.cli.run
@@ -186,12 +220,34 @@ enable_i2c() {
     run touch "$REBOOT_MARK"
 }
 
+# What a phone finds as NAME.local. It is safe in TOML, in sed and in an MQTT topic.
+host_name() {
+    local name=${HOSTNAME%%.*}
+    name=${name,,}
+    echo "${name//[^a-z0-9-]/-}"
+}
+
+# first_config TEMPLATE STATE. A table that has played keeps its name and topics, even if its config is gone.
+first_config() {
+    $dry_run || cat "$1"
+    [[ -e $2/journal.sqlite3 ]] || printf '\n[table]\nname = "%s"\n' "$(host_name)"
+}
+
+reload_log_and_wifi() {
+    run systemctl restart systemd-journald.service
+    run journalctl --flush
+    run nmcli general reload conf 2>/dev/null || true # NetworkManager may not be running
+}
+
 prepare_machine() {
     local share=$release/share/towerkeeper
     run systemd-sysusers "$share/sysusers.conf"
     run install -d --mode=700 --owner=towerkeeper --group=towerkeeper "$STATE"
     [[ -e $SETTINGS/config.toml ]] ||
-        run install -D --mode=644 --group=towerkeeper "$share/config.toml" "$SETTINGS/config.toml"
+        first_config "$share/config.toml" "$STATE" | write "$SETTINGS/config.toml" 644 towerkeeper
+    run install -D --mode=644 "$share/journald.conf" "$LOG_SETTINGS"
+    run install -D --mode=644 "$share/wifi.conf" "$WIFI_SETTINGS"
+    reload_log_and_wifi
     run systemctl enable --quiet --now avahi-daemon.service ||
         say "Avahi does not start, so the .local name will not work. Use the Pi's address"
     enable_i2c
@@ -245,10 +301,15 @@ roll_back() {
 add_hotspot() {
     if [[ ! -e $SETTINGS/hotspot.toml || ! -e $HOTSPOT_PROFILE ]]; then
         say "Adding the hotspot"
-        local ssid=towerkeeper password
+        local ssid password
+        # An SSID has 32 bytes at most, and a venue numbers its tables at the end.
+        ssid=$(host_name | tail -c 33)
         # No letters that look alike, since it may be typed from a card.
         password=$(head -c 1000 /dev/urandom | LC_ALL=C tr -dc 'a-hjkmnp-z2-9' | cut -c 1-12)
-        hotspot_profile "$ssid" "$password" | write "$HOTSPOT_PROFILE" 600 root
+        # The password goes in on standard input, since other users can read a command line.
+        run sed --file=- "$release/share/towerkeeper/hotspot.nmconnection" \
+            <<<"s/@SSID@/$ssid/; s/@PASSWORD@/$password/; s/@ADDRESS@/$HOTSPOT_ADDRESS/" |
+            write "$HOTSPOT_PROFILE" 600 root
         printf 'ssid = "%s"\npassword = "%s"\naddress = "%s"\n' "$ssid" "$password" "$HOTSPOT_ADDRESS" |
             write "$SETTINGS/hotspot.toml" 640 towerkeeper
     fi
@@ -257,36 +318,6 @@ add_hotspot() {
     if ! $dry_run && [[ $(LC_ALL=C nmcli radio wifi) != enabled ]]; then
         say "Wi-Fi is off. Pi OS keeps it so until it knows the country: sudo raspi-config nonint do_wifi_country XX"
     fi
-}
-
-hotspot_profile() {
-    cat <<END
-[connection]
-id=towerkeeper-hotspot
-type=wifi
-autoconnect=false
-
-[wifi]
-mode=ap
-band=bg
-ssid=$1
-
-[wifi-security]
-key-mgmt=wpa-psk
-proto=rsn
-group=ccmp
-pairwise=ccmp
-# Off: not every Pi's radio can protect management frames as an access point.
-pmf=1
-psk=$2
-
-[ipv4]
-method=shared
-address1=$HOTSPOT_ADDRESS/24
-
-[ipv6]
-method=disabled
-END
 }
 
 remove_hotspot() {
@@ -302,7 +333,7 @@ stop_for_good() {
 }
 
 install_or_upgrade() {
-    local wanted old
+    local wanted old packages=(python3-venv avahi-daemon espeak-ng alsa-utils)
     wanted=$(requirement "${package:-$(realpath -- "$(dirname -- "$0")/..")}")
     if [[ $(unfit_because) ]]; then
         if $dry_run; then say "$(unfit_because) A real run would stop here"; else fail "$(unfit_because)"; fi
@@ -310,7 +341,9 @@ install_or_upgrade() {
     previous=$(readlink "$CURRENT" || true)
     if systemctl is-active --quiet towerkeeper.service 2>/dev/null; then was_running=true; fi
 
-    install_debian_packages
+    if [[ $package == git+* ]]; then packages+=(git); fi
+    if [[ $hotspot == add ]]; then packages+=(network-manager dnsmasq-base); fi
+    install_debian_packages "${packages[@]}"
     $dry_run || trap roll_back EXIT
     build_release "$wanted"
     prepare_machine
@@ -330,19 +363,33 @@ install_or_upgrade() {
     if [[ -e $REBOOT_MARK ]]; then say "I2C needs a reboot. Towerkeeper then starts by itself: sudo reboot"; fi
 }
 
+change_plugins() {
+    [[ -e $CURRENT/share/towerkeeper/plugins.py ]] || $dry_run ||
+        fail "Install or upgrade Towerkeeper first: run this with no option."
+    if [[ " ${plugin_changes[*]}" == *" git+"* ]]; then install_debian_packages git; fi
+    set -- "${plugin_changes[@]}"
+    while (($#)); do
+        plugins "$CURRENT" "$1" "$2"
+        run sync
+        run systemctl try-restart towerkeeper.service
+        shift 2
+    done
+}
+
 uninstall() {
     say "Removing the service and the program. I2C stays on"
     stop_for_good towerkeeper.service
     remove_hotspot
     run rm -rf "$UNITS"/towerkeeper{.service,-poweroff.{path,service},-hotspot.{timer,service}} \
-        "$RULES" "$COMMAND" "$PREFIX"
+        "$RULES" "$LOG_SETTINGS" "$WIFI_SETTINGS" "$COMMAND" "$PREFIX"
     run systemctl daemon-reload
+    reload_log_and_wifi
     if $purge; then
-        say "Deleting config, calibration and games"
+        say "Deleting config, calibration, games and plug-ins"
         run rm -rf "$SETTINGS" "$STATE" "$UNITS/towerkeeper.service.d"
         if getent passwd towerkeeper >/dev/null; then run userdel towerkeeper; fi
     else
-        say "Config, calibration and games stay in $SETTINGS and $STATE"
+        say "Config, calibration, games and plug-ins stay in $SETTINGS and $STATE"
     fi
 }
 
@@ -356,7 +403,7 @@ main() {
         exec 9>/run/towerkeeper-install.lock
         flock --nonblock 9 || fail "Another installer is running. Wait for it to end."
     fi
-    if [[ $task == uninstall ]]; then uninstall; else install_or_upgrade; fi
+    "$task"
 }
 
 # Tests source this file for its functions.

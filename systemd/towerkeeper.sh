@@ -3,10 +3,11 @@
 # on the service's state folder. All others run as they would anywhere.
 set -euo pipefail
 readonly PROGRAM=/opt/towerkeeper/current/bin/towerkeeper
+readonly STATE=/var/lib/towerkeeper
 
 case ${1:-} in
-link | history) needs_rig=false ;;
-doctor | calibrate | record) needs_rig=true ;;
+link | history | backup) needs_rig=false ;;
+doctor | calibrate | drill | record | restore) needs_rig=true ;;
 *) exec "$PROGRAM" "$@" ;;
 esac
 for argument; do
@@ -19,6 +20,13 @@ if ((EUID != 0)); then
     exit 2
 fi
 
+destination=.
+if [[ $1 == backup && ${2:-} == [^-]* ]]; then
+    destination=$(dirname -- "$2")
+    [[ -d $destination && ! -d $2 ]] || { echo "Name a file in a folder that exists, not $2." >&2 && exit 2; }
+    set -- backup "./$(basename -- "$2")" "${@:3}"
+fi
+
 # The service's user cannot write to the caller's folder, so it works in one of its own.
 work=$(mktemp -d)
 chown towerkeeper: "$work"
@@ -26,23 +34,29 @@ paused=false
 
 finish() {
     local made=("$work"/*)
+    if [[ $1 == restore ]]; then chown -hR towerkeeper: "$STATE"; fi
     if $paused; then systemctl start --no-block towerkeeper.service; fi
     if [[ -e ${made[0]} ]]; then
         chown -hR "${SUDO_UID:-0}:${SUDO_GID:-0}" "$work"
-        mv --backup=numbered -- "${made[@]}" . || { echo "It is kept in $work." >&2 && exit 2; }
+        mv --backup=numbered -- "${made[@]}" "$destination" || { echo "It is kept in $work." >&2 && exit 2; }
     fi
     rm -rf "$work"
 }
-trap finish EXIT
+trap 'finish "$1"' EXIT
 
 if $needs_rig; then
     case $(systemctl is-active towerkeeper.service) in
     active | activating | deactivating)
-        echo "Pausing the service, which holds the pins. Its game goes on afterwards." >&2
+        echo "Pausing the service, which holds the pins and the games. It starts again afterwards." >&2
         paused=true
         systemctl stop towerkeeper.service
         ;;
     esac
 fi
-env --chdir="$work" HOME=/var/lib/towerkeeper STATE_DIRECTORY=/var/lib/towerkeeper \
-    setpriv --reuid=towerkeeper --regid=towerkeeper --init-groups --no-new-privs "$PROGRAM" "$@"
+if [[ $1 == restore ]]; then
+    # Only root may write the config, and read the backup wherever it is.
+    STATE_DIRECTORY=$STATE "$PROGRAM" "$@"
+else
+    env --chdir="$work" HOME=$STATE STATE_DIRECTORY=$STATE \
+        setpriv --reuid=towerkeeper --regid=towerkeeper --init-groups --no-new-privs "$PROGRAM" "$@"
+fi

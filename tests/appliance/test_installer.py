@@ -1,12 +1,14 @@
 """What can be shown of the installer without root. tests/system runs it for real."""
 
+import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
-from towerkeeper.config import Config, Web, load_config
+from towerkeeper.config import Config, Table, Web, load_config
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 INSTALLER = CHECKOUT / "systemd" / "install.sh"
@@ -18,7 +20,7 @@ def dry_run(tmp_path):
     """Runs it with only harmless programs in reach: a step that slipped past the dry run would fail."""
     harmless = tmp_path / "bin"
     harmless.mkdir()
-    for name in ("awk", "cat", "cut", "dirname", "getconf", "head", "readlink", "realpath", "tr"):
+    for name in ("awk", "cat", "cut", "dirname", "getconf", "head", "readlink", "realpath", "tail", "tr"):
         (harmless / name).symlink_to(shutil.which(name))
 
     def run(*arguments):
@@ -30,9 +32,14 @@ def dry_run(tmp_path):
     return run
 
 
+def call(script, *arguments, **options):
+    """Runs a line of bash that has the installer's functions."""
+    command = ["bash", "-c", f'source "$1"; shift; {script}', "bash", INSTALLER, *arguments]
+    return subprocess.run(command, capture_output=True, check=True, **options).stdout
+
+
 def with_fast_i2c(boot_config):
-    command = ["bash", "-c", 'source "$1"; with_fast_i2c', "bash", INSTALLER]
-    return subprocess.run(command, input=boot_config, capture_output=True, check=True).stdout
+    return call("with_fast_i2c", input=boot_config)
 
 
 def test_the_scripts_pass_shellcheck(program):
@@ -43,15 +50,39 @@ def test_the_scripts_pass_shellcheck(program):
     assert (ran.returncode, ran.stdout) == (0, "")
 
 
-def test_the_first_config_only_opens_the_page_to_the_network():
-    assert load_config(CHECKOUT / "systemd" / "config.toml") == Config(web=Web(host="0.0.0.0"))
+@pytest.mark.parametrize(
+    ("host", "has_played", "table"),
+    [
+        ("pub-3", False, Table(name="pub-3")),
+        ('Odd_"Name.example.org', False, Table(name="odd--name")),
+        ("pub-3", True, Table()),
+    ],
+)
+def test_the_first_config_opens_the_page_and_names_only_a_new_table(tmp_path, host, has_played, table):
+    journal, config = tmp_path / "journal.sqlite3", tmp_path / "config.toml"
+    if has_played:
+        journal.touch()
+
+    config.write_bytes(
+        call('HOSTNAME=$1; first_config "$2" "$3"', host, INSTALLER.with_name("config.toml"), tmp_path)
+    )
+
+    assert load_config(config) == Config(table=table, web=Web(host="0.0.0.0"))
+
+
+def test_the_released_installer_can_still_check_this_version():
+    """It runs these lines in the new version's environment before it switches."""
+    check = "import towerkeeper.cli.run\nfrom towerkeeper.config import load_config\n"
+    check += "from towerkeeper.errors import UserError"
+
+    assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
 
 
 def test_it_builds_from_its_checkout_before_it_touches_the_service(dry_run):
     ran = dry_run("--hotspot")
 
     assert (ran.returncode, ran.stderr) == (0, "")
-    steps = (f"{CHECKOUT}[pi,mqtt]", "/opt/towerkeeper/current", "systemctl restart", "towerkeeper link")
+    steps = (f"{CHECKOUT}[pi,mqtt]", "/opt/towerkeeper/current", "restart towerkeeper", "towerkeeper link")
     places = [ran.stdout.index(step) for step in steps]
     assert places == sorted(places)
 
@@ -72,6 +103,12 @@ def test_it_installs_from_a_wheel_or_a_git_url(dry_run, tmp_path):
         (["--from"], "--from needs"),
         (["--purge"], "--purge goes with --uninstall"),
         (["--uninstall", "--hotspot"], "--uninstall goes only with"),
+        (["--add-plugin", "coin-stack"], "coin-stack is no plug-in's folder"),
+        (["--add-plugin=--index-url=x==1"], "--index-url=x==1 is no plug-in's folder"),
+        (["--add-plugin="], "--add-plugin needs"),
+        (["--remove-plugin", "--purge"], "--remove-plugin needs"),
+        (["--remove-plugin", "ace", "--hotspot"], "Install first"),
+        (["--remove-plugin", "ace", "--uninstall"], "--uninstall goes only with"),
         (["--hotpsot"], "Unknown option --hotpsot"),
     ],
 )
@@ -82,6 +119,25 @@ def test_a_mistake_gets_one_message_and_no_step(dry_run, arguments, message):
     assert ran.stderr.startswith(message)
     assert ran.stderr.count("\n") == 1
     assert "    " not in ran.stdout
+
+
+def test_plug_ins_are_changed_in_order_and_nothing_is_rebuilt(dry_run, tmp_path):
+    (tmp_path / "my game").mkdir()
+    (tmp_path / "my game" / "pyproject.toml").touch()
+
+    said = dry_run("--remove-plugin", "old", "--add-plugin=my game", "--add-plugin", "ace==1.0").stdout
+
+    steps = re.findall(r"plugins.py /etc/towerkeeper (.*)", said)
+    assert steps == ["remove old", f"add {tmp_path}/my game", "add ace==1.0"]
+    assert "venv" not in said
+
+
+def test_an_uninstall_removes_every_setting_that_an_install_put_outside_our_folders(dry_run):
+    def settings(*arguments):
+        return set(re.findall(r"/etc/(?!towerkeeper)\S+\.(?:conf|rules)", dry_run(*arguments).stdout))
+
+    assert len(settings()) == 3
+    assert settings() == settings("--uninstall")
 
 
 def test_only_a_purge_deletes_the_games(dry_run):
