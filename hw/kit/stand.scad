@@ -1,7 +1,8 @@
-// Towerkeeper's stand and console, in millimetres. Each part comes out the way up that it prints,
-// with no supports. Measure your own cell, towers and buttons first.
+// Towerkeeper's stand, in millimetres. Each part comes out the way up that it prints, with no supports.
+// Measure your own cell and towers first.
+include <common.scad>
 
-part = "stand"; // [stand, cutaway, console_view, pedestal, carrier, imu_clip, plate_tipsy_tower, plate_teeter_tower, plate_tower_of_power, console, console_floor, clash]
+part = "stand"; // [stand, cutaway, pedestal, carrier, imu_clip, plate_tipsy_tower, plate_teeter_tower, plate_tower_of_power, clash, lifted]
 
 /* [Load cell] */
 cell_length = 80;
@@ -12,10 +13,13 @@ cell_hole_pitch = 15;
 fixed_screw = 5;
 free_screw = 4;
 
-/* [Plates: a little wider than the tower's foot] */
-tipsy_tower_plate = 116;
-teeter_tower_plate = 104;
-tower_of_power_plate = 100;
+/* [Plates: the flat top, no wider than the tower needs] */
+// The circle that the base rolls on, as far as it tips
+tipsy_tower_top = 70;
+// The side of the base block
+teeter_tower_top = 50;
+// The foot of the bottom cup
+tower_of_power_top = 72;
 
 /* [Pedestal] */
 base_diameter = 170;
@@ -25,30 +29,22 @@ cell_height = 36;
 /* [IMU board] */
 imu_board = [21, 16];
 
-/* [Console] */
-console_size = [170, 110, 52];
-led = 5;
-roll_button = 24;
-undo_button = 12;
-// [0, 0] for none
-display_window = [50.6, 19.4];
-
-/* [Printer] */
-wall = 2.4;
-// Added to a hole that something must pass through
-play = 0.3;
-
 /* [Hidden] */
-$fa = 7.5;
-$fs = 1.2;
-hair = 0.01;
 // Between what is weighed and what is not: any touch would take some of the weight.
 gap = 2.5;
 base_thickness = 5;
 carrier_thickness = 7;
-plate_thickness = 3;
+plate_thickness = 2;
 skirt = [1.6, 12];
-peg = 6;
+// Too steep for a piece to rest on, and no more than a printer overhangs.
+slope_degrees = 45;
+// A peg widens from the first diameter at the plate to the second, so that its slot holds it down.
+peg = [6, 10];
+// How far a plate turns clockwise to lock.
+lock_degrees = 20;
+// For the check of the lock: how far the plate is turned back, and lifted.
+plate_turn = 0;
+lift = 0;
 stop_screw = 4;
 
 cell_holes = [for (n = [0, 1]) cell_length / 2 - cell_hole_inset - n * cell_hole_pitch];
@@ -57,24 +53,15 @@ grip_x = (cell_length - grip_length) / 2;
 bore = norm([cell_length, cell_section]) + 2 * gap;
 carrier_z = cell_height + cell_section + gap;
 plate_z = carrier_z + carrier_thickness;
-least_plate = bore + 2 * (wall + gap + skirt[0]);
+least_plate = bore + 2 * (wall + gap + skirt[0]) + 1;
 clip_size = imu_board + [5, 5];
 clip_y = cell_section / 2 + gap + clip_size.y / 2 + 1;
-
-// Stands on z = 0.
-module block(size) linear_extrude(size.z) square([size.x, size.y], center = true);
-
-module rounded(size, radius) offset(radius) square([size.x, size.y] - 2 * [radius, radius], center = true);
-
-module upside_down(top) translate([0, 0, top]) rotate([180, 0, 0]) children();
 
 // Up through the base, with room for the head, so that `length` of the screw is in plastic.
 module screw_hole(screw, hole, top, length) translate([0, 0, -hair]) {
     cylinder(d = hole, h = top + 1);
     cylinder(d = 2 * screw + 1, h = top - length);
 }
-
-// ---- The stand ----
 
 // A post under the cell's free end. The screw in it cuts its own thread, and is set from below.
 module overload_stop() translate([grip_x, 0, 0]) cylinder(d = 16, h = cell_height - gap);
@@ -101,13 +88,26 @@ module pedestal() difference() {
     translate([0, bore / 2, plate_z - gap - 5]) block([10, 4 * wall, 6]);
 }
 
-module at_pegs() for (angle = [50, 170, 290]) rotate(angle) translate([bore / 2 - 11, 0, 0]) children();
+module at_pegs() for (angle = [25, 145, 265]) rotate(angle) children();
+
+module on_peg_circle(turn) rotate(turn) translate([bore / 2 - 11, 0, 0]) children();
+
+// Hangs from z = 0.
+module peg(extra, depth) translate([0, 0, -depth]) cylinder(
+    d1 = peg[0] + extra + (peg[1] - peg[0]) * depth / carrier_thickness, d2 = peg[0] + extra, h = depth + hair, $fn = 16);
+
+// The peg drops through the round end. The slot narrows from there, so that a locked plate sits snug.
+module keyhole() {
+    on_peg_circle(lock_degrees) translate([0, 0, -1]) cylinder(d = peg[1] + 2 * play, h = 20, $fn = 16);
+    translate([0, 0, carrier_thickness]) for (step = [0, 1]) hull() for (share = [step, step + 1] / 2)
+        on_peg_circle(share * lock_degrees) peg(play / 3 + share * play, carrier_thickness + 1);
+}
 
 // Tapered, so that it wedges into the carrier and cannot rattle.
 module clip_body() translate([0, 0, -hair])
     linear_extrude(carrier_thickness + 2 * hair, scale = 1.08) square(clip_size, center = true);
 
-// Stays on the cell. The plates drop on to it.
+// Stays on the cell. The plates drop on to it, and lock with a twist.
 module carrier() translate([0, 0, carrier_z]) difference() {
     union() {
         cylinder(d = bore - 2 * gap, h = carrier_thickness);
@@ -118,9 +118,10 @@ module carrier() translate([0, 0, carrier_z]) difference() {
         translate([0, 0, gap + carrier_thickness - free_screw * 0.75])
             cylinder(d1 = free_screw + play, d2 = 2 * free_screw + 1, h = free_screw * 0.75 + 2 * hair);
     }
-    at_pegs() translate([0, 0, -1]) cylinder(d = peg + play / 2, h = 20);
+    at_pegs() keyhole();
     translate([0, clip_y, 0]) clip_body();
-    translate([0, bore / 2 - 8, -1]) block([10, 16, 20]);
+    // For the wires, and for a fingertip to lift the clip.
+    translate([0, bore / 2 - 8, -1]) block([16, 16, 20]);
 }
 
 // Holds the IMU's board, under the plate or on the tower.
@@ -135,26 +136,31 @@ module imu_clip() difference() {
     translate([0, clip_size.y / 2, 1.2]) block([imu_board.x - 4, 8, 10]);
 }
 
-// Flat, so that a falling piece leaves it. The skirt hangs outside the pedestal and sheds spills.
-module plate(width, corner, wire_anchor = false) {
-    assert(width >= least_plate, str("A plate must be ", ceil(least_plate), " mm or more to cover the pedestal"));
-    module outline() if (corner) rounded([width, width], corner); else circle(d = width);
+module pegs() translate([0, 0, plate_z]) at_pegs() on_peg_circle(plate_turn) peg(0, carrier_thickness - 0.5);
+
+function plate_width(top, square) = max(least_plate, (square ? norm([top, top]) : top) + 8);
+// Even the middle of a square's side slopes enough.
+function plate_height(top, square) = plate_thickness + (plate_width(top, square) - top) / 2 * tan(slope_degrees);
+
+// Only the tower finds room on top: what falls meets the slope. The skirt hangs outside the pedestal, and sheds spills.
+module plate(top, square = false, wire_anchor = false) {
+    width = plate_width(top, square);
+    pegs();
     translate([0, 0, plate_z]) difference() {
-        union() {
-            linear_extrude(plate_thickness) outline();
-            translate([0, 0, -skirt[1]]) linear_extrude(skirt[1] + 1) difference() {
-                outline();
-                offset(-skirt[0]) outline();
-            }
-            at_pegs() translate([0, 0, -5]) cylinder(d = peg, h = 6);
+        hull() {
+            translate([0, 0, -skirt[1]]) cylinder(d = width, h = skirt[1] + plate_thickness);
+            linear_extrude(plate_height(top, square)) if (square) square(top, center = true); else circle(d = top);
         }
+        translate([0, 0, -skirt[1] - 1]) cylinder(d = width - 2 * skirt[0], h = skirt[1] + 1);
         if (wire_anchor) for (x = [-4, 4]) translate([x, width / 2, -8]) block([2, 10, 4]);
     }
 }
 
-module plate_tipsy_tower() plate(tipsy_tower_plate, 0, wire_anchor = true);
-module plate_teeter_tower() plate(teeter_tower_plate, 20);
-module plate_tower_of_power() plate(tower_of_power_plate, 0);
+module to_print(top, square = false) upside_down(plate_z + plate_height(top, square)) children();
+
+module plate_tipsy_tower() plate(tipsy_tower_top, wire_anchor = true);
+module plate_teeter_tower() plate(teeter_tower_top, square = true);
+module plate_tower_of_power() plate(tower_of_power_top);
 
 // Not printed.
 module cell() translate([0, 0, cell_height]) difference() {
@@ -162,68 +168,6 @@ module cell() translate([0, 0, cell_height]) difference() {
     for (x = [-4, 4]) translate([x, 0, cell_section / 2]) rotate([90, 0, 0])
         cylinder(d = cell_section - 2.5, h = 2 * cell_section, center = true);
 }
-
-// ---- The console ----
-
-die_centre = [-8, -14];
-pip_pitch = 15;
-// In the order of pins.pips in the config.
-pips = [[-1, 1], [1, 1], [-1, 0], [0, 0], [1, 0], [-1, -1], [1, -1]];
-
-module at_corners() for (x = [-1, 1], y = [-1, 1])
-    translate([x * (console_size.x / 2 - 6), y * (console_size.y / 2 - 6)]) children();
-
-module face_holes() {
-    for (pip = pips) translate(die_centre + pip * pip_pitch) circle(d = led + play);
-    translate(die_centre + [0, 43]) circle(d = led + play); // the colour die
-    // The rings, from the tower's foot up.
-    for (ring = [0 : 3]) translate([-62, -34 + 14 * ring]) circle(d = led + play);
-    translate([54, -24]) circle(d = roll_button + play);
-    translate([54, 4]) circle(d = undo_button + play);
-    if (display_window.x) translate([44, 32]) square(display_window, center = true);
-    for (n = [-2 : 2]) translate([-62 + 4 * n, 33]) square([1.5, 12], center = true); // the buzzer
-}
-
-module console() difference() {
-    height = console_size.z;
-    union() {
-        translate([0, 0, height - wall]) linear_extrude(wall) difference() {
-            rounded(console_size, 6);
-            face_holes();
-        }
-        linear_extrude(height - 1) difference() {
-            rounded(console_size, 6);
-            difference() {
-                offset(-wall) rounded(console_size, 6);
-                at_corners() circle(r = 5);
-            }
-            at_corners() circle(d = 2.5);
-        }
-    }
-    // The die's outline.
-    translate([die_centre.x, die_centre.y, height - 0.6]) linear_extrude(1) difference() {
-        rounded([1, 1] * 3.5 * pip_pitch, 7);
-        offset(-1.2) rounded([1, 1] * 3.5 * pip_pitch, 7);
-    }
-    // Cables and air pass low at the back.
-    translate([0, console_size.y / 2, -1]) block([100, 4 * wall, 15]);
-}
-
-module console_floor() {
-    // 58 by 23 for a Zero, and 58 by 49 for the others.
-    module at_pi_holes() for (x = [0, 58], y = [0, 23, 49]) translate([x - 50, y - 35]) children();
-    linear_extrude(wall) difference() {
-        rounded(console_size, 6);
-        at_corners() circle(d = 3 + play);
-        for (n = [-2 : 2]) translate([-21 + 8 * n, -10]) square([3, 40], center = true); // air in, spills out
-    }
-    translate([0, 0, 1]) linear_extrude(wall + 5) at_pi_holes() difference() {
-        circle(d = 6);
-        circle(d = 2.2);
-    }
-}
-
-// ---- Views ----
 
 module clip_in_place() translate([0, clip_y, carrier_z]) imu_clip();
 
@@ -239,15 +183,13 @@ if (part == "stand") {
     translate([0, 0, 72]) color("Crimson") render() clip_in_place();
     translate([0, 0, 125]) color("SeaGreen") render() plate_tipsy_tower();
     translate([140, 66, 50]) color("SeaGreen") render() plate_teeter_tower();
-    translate([-135, -63, 50]) color("SeaGreen") render() plate_tower_of_power();
+    translate([-135, -63, 125]) rotate([-165, 0, 25]) translate([0, 0, -plate_z])
+        color("SeaGreen") render() plate_tower_of_power();
 } else if (part == "cutaway") {
     color("SteelBlue") back_half() pedestal();
     color("Silver") back_half() cell();
     color("Orange") back_half() carrier();
     color("SeaGreen") back_half() plate_tower_of_power();
-} else if (part == "console_view") {
-    translate([0, 0, 60]) color("Wheat") render() console();
-    color("SteelBlue") render() console_floor();
 } else if (part == "clash") {
     // Empty, unless something that is weighed would touch the pedestal when the cell bends by 1 mm.
     intersection() {
@@ -260,13 +202,17 @@ if (part == "stand") {
             plate_tower_of_power();
         }
     }
+} else if (part == "lifted") {
+    // Where the pegs meet the carrier, with the plate turned and lifted.
+    intersection() {
+        carrier();
+        translate([0, 0, lift]) pegs();
+    }
 }
 else if (part == "pedestal") pedestal();
 else if (part == "carrier") upside_down(plate_z) carrier();
 else if (part == "imu_clip") imu_clip();
-else if (part == "plate_tipsy_tower") upside_down(plate_z + plate_thickness) plate_tipsy_tower();
-else if (part == "plate_teeter_tower") upside_down(plate_z + plate_thickness) plate_teeter_tower();
-else if (part == "plate_tower_of_power") upside_down(plate_z + plate_thickness) plate_tower_of_power();
-else if (part == "console") upside_down(console_size.z) console();
-else if (part == "console_floor") console_floor();
+else if (part == "plate_tipsy_tower") to_print(tipsy_tower_top) plate_tipsy_tower();
+else if (part == "plate_teeter_tower") to_print(teeter_tower_top, square = true) plate_teeter_tower();
+else if (part == "plate_tower_of_power") to_print(tower_of_power_top) plate_tower_of_power();
 else assert(false, str("There is no part called ", part));

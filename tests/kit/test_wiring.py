@@ -5,6 +5,7 @@ from collections import Counter
 from functools import cache
 from pathlib import Path
 
+import msgspec
 import pytest
 from gpiozero.pins.mock import MockFactory
 from wireviz.wireviz import parse
@@ -15,6 +16,8 @@ from towerkeeper_hw.drivers import nau7802
 
 CONFIG = RigConfig()
 PINS = CONFIG.pins
+GUIDE = (KIT.parents[1] / "docs" / "build.md").read_text(encoding="utf-8")
+GUIDE_CONFIG = msgspec.toml.decode(re.search(r"```toml\n(.*?)```", GUIDE, re.DOTALL)[1], type=RigConfig)
 PIPS = ["top left", "top right", "middle left", "centre", "middle right", "bottom left", "bottom right"]
 LEDS = {
     **{f"pip {place}": gpio for place, gpio in zip(PIPS, PINS.pips, strict=True)},
@@ -44,6 +47,8 @@ def source(name, part, pin):
     drawn = harness(name)
     wires = [wire for cable in drawn.cables.values() for wire in cable.connections]
     [wire] = [wire for wire in wires if (wire.to_name, wire.to_pin) == (part, pin)]
+    if wire.from_name == "Plug":
+        return source(name, wire.from_name, wire.from_pin)
     said = label(drawn.connectors[wire.from_name], wire.from_pin)
     if not wire.from_name.startswith("R"):
         return said, 0
@@ -91,6 +96,7 @@ def test_header_numbers_are_the_pis_own_and_no_two_diagrams_share_one():
     [
         ("NAU7802", "VIN", nau7802.ADDRESS),
         ("MPU6050", "VCC", CONFIG.imu.address),
+        ("Second MPU6050", "VCC", GUIDE_CONFIG.imu.tower_address),
         ("HT16K33", "VCC", CONFIG.display.address),
     ],
 )
@@ -121,7 +127,7 @@ def test_with_everything_on_the_pins_stay_within_the_pis_budget():
     total = base[1] + sum(led_milliamps(led)[1] for led in LEDS)
 
     assert total <= TOTAL_MILLIAMPS
-    assert f"{total:.0f} mA" in (KIT.parents[1] / "docs" / "build.md").read_text(encoding="utf-8")
+    assert f"{total:.0f} mA" in GUIDE
     assert base[0] * 30 >= 30, "a gain of 30 must saturate the transistor under a 30 mA buzzer"
 
 
@@ -151,7 +157,7 @@ def test_the_parts_list_has_the_diagrams_resistors():
 
 
 def test_the_prices_add_up():
-    _, least, full = (KIT / "README.md").read_text(encoding="utf-8").split("\n## ")
+    _, least, full, _ = (KIT / "README.md").read_text(encoding="utf-8").split("\n## ")
     tables = [list(map(int, re.findall(r"(\d+)\** \|$", table, re.MULTILINE))) for table in (least, full)]
 
     assert [sum(prices[:-1]) for prices in tables] == [prices[-1] for prices in tables]
