@@ -34,12 +34,13 @@ bench: .venv/dev-installed
 
 kit: .venv/dev-installed
 	$(BIN)/python hw/kit/render.py
+	$(BIN)/python hw/kit/breadboard.py
 
 test-install: .venv/dev-installed
 	$(BIN)/pytest tests/system/test_outside.py
 
 test-system: .venv/dev-installed
-	$(BIN)/pytest tests/system/test_appliance.py -xvrP $(if $(SUITE),--suite $(SUITE))
+	$(BIN)/pytest tests/system/test_appliance.py tests/system/test_upgrade.py -xvrP $(if $(SUITE),--suite $(SUITE))
 
 test-arm: .venv/dev-installed
 	$(BIN)/pytest tests/system/test_arm.py -v

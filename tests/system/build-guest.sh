@@ -12,9 +12,18 @@ for_building=linux-headers-amd64,make,gcc,libc6-dev,python3-dev,swig,xz-utils,ca
 
 # shellcheck disable=SC2016  # the hook's own shell expands these
 mmdebstrap --variant=minbase --include="$like_pi_os,$for_tests,$for_building" \
+    --customize-hook='mkdir -p "$1/srv/debs/partial" && chroot "$1" apt-get install --yes --download-only \
+        --no-install-recommends -o Dir::Cache::Archives=/srv/debs espeak-ng alsa-utils' \
     --customize-hook='chroot "$1" sh -c "cd /usr/src &&
         apt-get download \$(apt-cache depends linux-source | sed -n \"s/.*Depends: //p\")"' \
     "$suite" "$root" http://deb.debian.org/debian
+
+# The guest has no network, so what the installer asks apt for is in a repository on its disk.
+for deb in "$root"/srv/debs/*.deb; do
+    dpkg-deb --field "$deb"
+    printf 'Filename: ./%s\nSize: %s\nSHA256: %.64s\n\n' "${deb##*/}" "$(stat -c %s "$deb")" "$(sha256sum <"$deb")"
+done >"$root/srv/debs/Packages"
+echo 'deb [trusted=yes] file:/srv/debs ./' >"$root/etc/apt/sources.list"
 
 # Debian's kernel leaves out gpio-sim, and the interrupt simulator that it needs. As a module,
 # the latter wants a licence line, and a way to raise an interrupt that the kernel exports.

@@ -1,11 +1,23 @@
 import os
 import shutil
 import zipfile
+from contextlib import contextmanager
 
 import pytest
 
-from tests.system.images import CHECKOUT, HERE, build_wheel, guest_debian, guest_wheels, require, run
+from tests.system.images import (
+    CHECKOUT,
+    HERE,
+    RELEASED,
+    build_wheel,
+    cached,
+    guest_debian,
+    guest_wheels,
+    require,
+    run,
+)
 from tests.system.machine import Machine
+from tests.system.table import install
 
 
 def pytest_addoption(parser):
@@ -20,6 +32,13 @@ def copy_checkout(folder):
             shutil.copy(CHECKOUT / name, folder / name)
 
 
+def copy_release(folder):
+    archive = folder.with_suffix(".tar")
+    run("git", "archive", "--output", archive, RELEASED, cwd=CHECKOUT)
+    shutil.unpack_archive(archive, folder)
+    archive.unlink()
+
+
 def spoil(wheel, folder):
     """A version that installs and imports, but that systemd cannot get ready."""
     folder.mkdir()
@@ -31,30 +50,64 @@ def spoil(wheel, folder):
             bad.writestr(entry, data)
 
 
-def make_machine(folder, suite):
-    """The guest finds guest/, checkout/, wheels/, good/ and spoilt/ under /mnt."""
-    files = folder / "files"
-    copy_checkout(files / "checkout")
-    shutil.copytree(HERE / "guest", files / "guest")
-    wheel = build_wheel(files / "good")
-    spoil(wheel, files / "spoilt")
-    debian = guest_debian(suite)
-    shutil.copytree(guest_wheels(debian, wheel), files / "wheels")
-    run("mke2fs", "-q", "-t", "ext4", "-d", files, folder / "tests.img", "200M")
-    run("cp", "--sparse=always", debian / "disk.img", folder)
-    return Machine(debian, folder / "disk.img", folder / "tests.img")
-
-
-@pytest.fixture(scope="module")
-def pi(request, tmp_path_factory):
+@pytest.fixture(scope="session")
+def debian(request):
     if os.geteuid() != 0:
         pytest.fail("Building the guest needs root. Run this with sudo.", pytrace=False)
     require("mmdebstrap", "mke2fs", "qemu-system-x86_64")
-    folder = tmp_path_factory.mktemp("pi")
-    machine = make_machine(folder, request.config.getoption("suite"))
-    try:
-        machine.boot()
+    return guest_debian(request.config.getoption("suite"))
+
+
+@pytest.fixture(scope="session")
+def tests_disk(debian, tmp_path_factory):
+    """A guest finds guest/, checkout/, released/, wheels/, good/ and spoilt/ under /mnt."""
+    folder = tmp_path_factory.mktemp("tests-disk")
+    files = folder / "files"
+    copy_checkout(files / "checkout")
+    copy_release(files / "released")
+    shutil.copytree(HERE / "guest", files / "guest")
+    wheel = build_wheel(files / "good", files / "checkout")
+    spoil(wheel, files / "spoilt")
+    for each in (build_wheel(folder, files / "released"), wheel):
+        shutil.copytree(guest_wheels(debian, each), files / "wheels", dirs_exist_ok=True)
+    run("mke2fs", "-q", "-t", "ext4", "-d", files, folder / "tests.img", "300M")
+    return folder / "tests.img"
+
+
+@pytest.fixture(scope="session")
+def booted(debian, tests_disk, tmp_path_factory):
+    @contextmanager
+    def guest(card=debian / "disk.img", **options):
+        disk = tmp_path_factory.mktemp("pi") / "disk.img"
+        run("cp", "--sparse=always", card, disk)
+        machine = Machine(debian, disk, tests_disk)
+        try:
+            machine.boot(**options)
+            yield machine
+        finally:
+            machine.cut_power()
+            disk.unlink()
+
+    return guest
+
+
+@pytest.fixture(scope="module")
+def pi(booted):
+    """With a fresh card."""
+    with booted() as machine:
         yield machine
-    finally:
-        machine.cut_power()
-        (folder / "disk.img").unlink()
+
+
+@pytest.fixture(scope="module")
+def old_pi(debian, booted):
+    """The released version has put itself on it, with a hotspot. It finds the header only as gpiochip0."""
+
+    def build(folder):
+        with booted(header=0) as machine:
+            install(machine, "--hotspot", script="/mnt/released/systemd/install.sh")
+            machine.shut_down()
+            run("cp", "--sparse=always", machine.disk, folder)
+
+    card = cached(f"{debian.name}-{RELEASED}", (HERE / "guest" / "board.sh").read_text(), build)
+    with booted(card / "disk.img", header=0) as machine:
+        yield machine

@@ -14,6 +14,8 @@ HERE = Path(__file__).resolve().parent
 CHECKOUT = HERE.parents[1]
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "towerkeeper" / "system"
 EXTRAS = "pi,mqtt"
+RELEASED = "4582070"
+"""The commit that owners upgrade from."""
 PACKAGES = {
     "mke2fs": "e2fsprogs",
     "mmdebstrap": "mmdebstrap",
@@ -47,8 +49,8 @@ def cached(name, recipe, build):
     return folder
 
 
-def build_wheel(folder):
-    run(sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", "--wheel-dir", folder, CHECKOUT)
+def build_wheel(folder, source=CHECKOUT):
+    run(sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", "--wheel-dir", folder, source)
     return next(folder.glob("towerkeeper-*.whl"))
 
 

@@ -12,7 +12,7 @@ PATIENCE_S = 1800
 class Machine:
     def __init__(self, debian, disk, tests_disk):
         boot = debian / "root" / "boot"
-        self.console = disk.with_name("console.log")
+        self.disk, self.console = disk, disk.with_name("console.log")
         self._qemu = None
         self._command = [
             "qemu-system-x86_64",
@@ -22,7 +22,6 @@ class Machine:
             # The guest's clock counts instructions, one a nanosecond, so a busy host misses no deadline.
             *("-icount", "shift=0"),
             *("-kernel", next(boot.glob("vmlinuz-*")), "-initrd", next(boot.glob("initrd.img-*"))),
-            *("-append", "root=/dev/vda console=ttyS0 quiet panic=-1 mitigations=off fsck.repair=yes"),
             *("-drive", f"file={disk},format=raw,if=virtio"),
             *("-drive", f"file={tests_disk},format=raw,if=virtio,readonly=on"),
             *("-chardev", f"file,id=console,path={self.console},append=on", "-serial", "chardev:console"),
@@ -30,8 +29,11 @@ class Machine:
             *("-device", "virtserialport,chardev=agent,name=agent"),
         ]
 
-    def boot(self):
-        self._qemu = subprocess.Popen(self._command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    def boot(self, header=11):
+        """`header` is the number of the gpiochip that has the Pi's pins."""
+        kernel = f"root=/dev/vda console=ttyS0 quiet panic=-1 mitigations=off fsck.repair=yes header={header}"
+        command = [*self._command, "-append", kernel]
+        self._qemu = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self._answer()
 
     def cut_power(self):
@@ -45,10 +47,16 @@ class Machine:
         self._qemu.communicate(timeout=PATIENCE_S)
         self._qemu = None
 
-    def reboot(self):
-        self.shell("systemd-run --on-active=1 --timer-property=AccuracySec=1 systemctl reboot")
+    def shut_down(self):
+        self.shell("systemd-run --on-active=1 --timer-property=AccuracySec=1 systemctl poweroff")
         self.wait_until_off()
-        self.boot()
+
+    def reboot(self, **options):
+        self.shut_down()
+        self.boot(**options)
+
+    def put(self, path, in_base64):
+        self._ask("put", path, in_base64)
 
     def shell(self, script, status=0):
         ended, output = self._ask("shell", script)

@@ -6,17 +6,24 @@ from tests.system.machine import eventually
 from towerkeeper_hw.config import Pins
 
 PINS = Pins()
-LINES = "/sys/devices/platform/gpio-sim.0/gpiochip0/sim_gpio"
+LINES = "/run/header/sim_gpio"
+CONFIG = "/etc/towerkeeper/config.toml"
+STATE = "/var/lib/towerkeeper"
+INSTALLER = "/opt/towerkeeper/current/share/towerkeeper/install.sh"
+PIP = "PIP_NO_INDEX=1 PIP_FIND_LINKS=/mnt/wheels"
 DROP_IN = "/etc/systemd/system/towerkeeper.service.d/mock.conf"
 
 
-def install(pi, options="", status=0):
-    script = "/mnt/checkout/systemd/install.sh"
-    return pi.shell(f"PIP_NO_INDEX=1 PIP_FIND_LINKS=/mnt/wheels {script} {options}", status)
+def install(pi, options="", status=0, script="/mnt/checkout/systemd/install.sh"):
+    return pi.shell(f"{PIP} {script} {options}", status)
 
 
 def unit(pi, name):
     return pi.shell(f"systemctl show towerkeeper --value --property={name}")
+
+
+def wait_until_ready(pi):
+    eventually(lambda: unit(pi, "ActiveState") == "active")
 
 
 def journal(pi, options=""):
@@ -51,6 +58,10 @@ def game(pi):
     return state(pi, "game", "turn", "phase", "piles", "on_tower", "moves", "question")
 
 
+def games(pi):
+    return [each["name"] for each in api(pi, "games")["games"]]
+
+
 def start(pi, name):
     api(pi, "moves", {"move": "start", "game": name, "players": ["Red", "Blue"], "first": "Red", "seed": 1})
 
@@ -67,6 +78,11 @@ def play_a_turn(pi):
 def pull(pins, way):
     """A script that pulls gpio-sim's lines: down as a pressed button does, or up again."""
     return "".join(f"echo pull-{way} >{LINES}{pin}/pull\n" for pin in pins)
+
+
+def press(pi, pin):
+    """Returns when the die has come to rest."""
+    pi.shell(pull([pin], "down") + "sleep 0.3\n" + pull([pin], "up") + "sleep 3")
 
 
 def levels(pi, pins):

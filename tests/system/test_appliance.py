@@ -8,13 +8,18 @@ import pytest
 
 from tests.system.machine import eventually
 from tests.system.table import (
+    CONFIG,
+    DROP_IN,
+    INSTALLER,
     PINS,
     api,
     game,
+    games,
     install,
     journal,
     levels,
     play_a_turn,
+    press,
     pull,
     register,
     start,
@@ -22,11 +27,11 @@ from tests.system.table import (
     unit,
     use_mock_hardware,
     use_real_hardware,
+    wait_until_ready,
 )
 from towerkeeper_hw.drivers.ht16k33 import DIGIT_ADDRESSES
 from towerkeeper_hw.outputs import PIP_PATTERNS
 
-CONFIG = "/etc/towerkeeper/config.toml"
 OUR_FILES = "find /boot /etc /opt /usr/local /var/lib -iname '*towerkeeper*' -not -path '/var/lib/systemd/*'"
 KEPT = f"cat {CONFIG} /etc/towerkeeper/hotspot.toml /var/lib/towerkeeper/{{key,calibration.json}}"
 
@@ -46,17 +51,35 @@ def test_the_installer_prints_the_link_and_asks_for_the_reboot_that_i2c_needs(pi
     assert f"http://table.local:8470/?key={pi.shell('cat /var/lib/towerkeeper/key')}" in said
     assert said.endswith("sudo reboot")
     assert pi.shell("cat /boot/firmware/config.txt").endswith("dtparam=i2c_arm_baudrate=400000")
-    assert pi.shell("find /opt/towerkeeper/current/lib -path '*/towerkeeper/__pycache__/core.*.pyc'")
+    assert pi.shell("find /opt/towerkeeper/current/lib -path '*/towerkeeper/__pycache__/config.*.pyc'")
 
 
 def test_after_the_reboot_it_is_ready_and_wants_the_key(pi):
+    pi.shell("logger --tag owner Before the reboot")
     pi.reboot()
-    eventually(lambda: unit(pi, "ActiveState") == "active")
+    wait_until_ready(pi)
 
     assert unit(pi, "NRestarts") == "0"
     assert api(pi, "state") == {"game": None}
     assert pi.http("/api/state")[0] == 401
     assert pi.shell("cat /var/lib/towerkeeper/key") not in journal(pi)
+
+
+def test_the_header_is_found_among_other_gpiochips(pi):
+    assert pi.shell("readlink /run/header").endswith("gpiochip11")
+    assert set(re.findall(r"gpiochip\d+", pi.shell(f"ls -l /proc/{unit(pi, 'MainPID')}/fd"))) == {
+        "gpiochip11"
+    }
+
+
+def test_the_table_and_its_hotspot_are_named_after_the_host(pi):
+    assert tomllib.loads(pi.shell(f"cat {CONFIG}"))["table"]["name"] == "table"
+    assert pi.shell("nmcli --get-values 802-11-wireless.ssid connection show towerkeeper-hotspot") == "table"
+
+
+def test_the_log_outlives_a_reboot_and_is_capped(pi):
+    assert pi.shell("journalctl --boot=-1 --identifier=owner --output=cat") == "Before the reboot"
+    assert re.search(r"System Journal .* max 64(\.0)?M", pi.shell("journalctl --boot -u systemd-journald"))
 
 
 def test_the_installed_units_are_clean_and_tight(pi):
@@ -99,7 +122,7 @@ def test_a_button_rolls_the_die_and_a_stop_turns_the_lights_off(pi, factory):
     pi.shell(f"sed -i 's/^factory = .*/factory = \"{factory}\"/' {CONFIG}; systemctl restart towerkeeper")
     start(pi, "tower-of-power")
 
-    pi.shell(pull([PINS.roll], "down") + "sleep 0.3\n" + pull([PINS.roll], "up") + "sleep 3")
+    press(pi, PINS.roll)
     assert state(pi, "moves") == (2,)
     face = int(re.search(r"[1-6]", state(pi, "call")[0]["text"])[0])
     assert levels(pi, PINS.pips) == tuple(PIP_PATTERNS[face])
@@ -110,7 +133,7 @@ def test_a_button_rolls_the_die_and_a_stop_turns_the_lights_off(pi, factory):
         cd /sys/kernel/tracing; echo >trace; echo 'get == 0' >events/gpio/gpio_value/filter
         echo 1 >events/gpio/gpio_value/enable; systemctl stop towerkeeper
         echo 0 >events/gpio/gpio_value/enable; cat trace""")
-    base = 512 if pi.shell("uname -r").split(".")[:2] != ["6", "1"] else 1024 - 28
+    base = int(pi.shell("cat $(dirname $(grep -l pinctrl /sys/class/gpio/*/label))/base"))
     last = {int(line) - base: int(level) for line, level in re.findall(r"(\d+) set (\d)", writes)}
     assert {last.get(pin) for pin, lit in zip(PINS.pips, PIP_PATTERNS[face], strict=True) if lit} == {0}
     assert not any(register(pi, 0x70, digit) for digit in DIGIT_ADDRESSES)
@@ -128,6 +151,19 @@ def test_a_pico_that_is_plugged_in_later_is_greeted_from_the_sandbox(pi):
     pi.shell(f"rmmod g_serial dummy_hcd; sed -i '/pico/,$d' {CONFIG}")
 
 
+def test_a_speaker_that_is_plugged_in_later_is_heard_from_the_sandbox(pi):
+    """ALSA's loopback card gives back what is played to it."""
+    speak = 'ExecStartPost=sh -c "espeak-ng --stdout Red, roll | aplay -q"'
+    pi.shell(f"""
+        modprobe snd-aloop; udevadm settle
+        printf '[Service]\\n{speak}\\n' >{DROP_IN}; systemctl daemon-reload
+        systemd-run --unit=ear arecord -D hw:Loopback,1 -f S16_LE -r 48000 -c 2 -t raw /run/heard
+        sleep 1; systemctl restart towerkeeper; systemctl stop ear
+        rm {DROP_IN}; systemctl daemon-reload""")
+
+    assert int(pi.shell("tr -d '\\0' </run/heard | wc -c")) > 48000
+
+
 def test_sudo_towerkeeper_works_on_the_services_state(pi):
     def as_red(command, status=0):
         return pi.shell(f"cd /home/red; SUDO_UID=$(id -u red) SUDO_GID=$(id -g red) {command}", status)
@@ -140,7 +176,7 @@ def test_sudo_towerkeeper_works_on_the_services_state(pi):
     checks = as_red("towerkeeper doctor", status=1)
     assert "Pausing the service" in checks
     assert "busy" not in checks
-    eventually(lambda: unit(pi, "ActiveState") == "active")
+    wait_until_ready(pi)
     assert pi.shell("find /var/lib/towerkeeper -not -user towerkeeper") == ""
 
 
@@ -162,6 +198,10 @@ def test_a_phone_joins_the_hotspot_and_finds_the_page(pi):
     assert pi.http("/api/state", key=link["key"], host="table.local")[0] == 200
 
 
+def test_wi_fi_does_not_doze(pi):
+    assert pi.shell("iw dev wlan0 get power_save") == "Power save: off"
+
+
 def test_a_bad_config_is_named_in_the_journal_and_tried_again_slowly(pi):
     pi.shell(f"echo 'factroy = 1' >>{CONFIG}; systemctl restart --no-block towerkeeper; sleep 15")
 
@@ -169,7 +209,7 @@ def test_a_bad_config_is_named_in_the_journal_and_tried_again_slowly(pi):
     assert said.count("Did you mean pins.factory?") == 1
 
     pi.shell(f"sed -i /factroy/d {CONFIG}")
-    eventually(lambda: unit(pi, "ActiveState") == "active")
+    wait_until_ready(pi)
 
 
 def test_the_sensors_referee_a_game_in_the_sandbox(pi):
@@ -214,20 +254,30 @@ def test_after_a_power_cut_it_is_the_same_turn(pi):
 
     pi.cut_power()
     pi.boot()
-    eventually(lambda: unit(pi, "ActiveState") == "active")
+    wait_until_ready(pi)
 
     pi.shell("sleep 5")
     assert game(pi) == before
     play_a_turn(pi)
 
 
-def test_an_upgrade_from_a_git_url_keeps_config_calibration_and_game(pi):
+def test_a_plug_in_is_added_in_mid_game(pi):
     use_real_hardware(pi)
+    before = game(pi)
+    pi.shell("cp -r /mnt/checkout/examples/coin-stack /srv")
+
+    install(pi, "--add-plugin /srv/coin-stack", script=INSTALLER)
+
+    assert "coin-stack" in games(pi)
+    assert game(pi) == before
+
+
+def test_an_upgrade_from_a_git_url_keeps_config_calibration_game_and_plug_in(pi):
     pi.shell("""
         cd /var/lib/towerkeeper
         echo '{"format": 1, "counts_per_gram": 1000.0, "noise_grams": 0.05}' >calibration.json
         chown towerkeeper: calibration.json
-        cp -r /mnt/checkout /srv/newer; cd /srv/newer
+        rm -r /srv/coin-stack; cp -r /mnt/checkout /srv/newer; cd /srv/newer
         sed -i 's/^version = .*/version = "99.0"/' pyproject.toml
         git init -q; git add .; git -c user.name=Red -c user.email=red@example.org commit -qm Newer""")
     before, kept = game(pi), pi.shell(KEPT)
@@ -240,6 +290,14 @@ def test_an_upgrade_from_a_git_url_keeps_config_calibration_and_game(pi):
     assert "release-2" in pi.shell(f"cat /proc/{unit(pi, 'MainPID')}/cmdline")
     assert (game(pi), pi.shell(KEPT)) == (before, kept)
     assert api(pi, "health")["calibrated"]
+    assert "coin-stack" in games(pi)
+
+
+def test_a_plug_in_is_removed(pi):
+    install(pi, "--remove-plugin coin-stack", script=INSTALLER)
+
+    assert games(pi) == ["tipsy-tower", "teeter-tower", "tower-of-power"]
+    assert pi.shell("cat /etc/towerkeeper/plugins.txt; ls /etc/towerkeeper/plugins") == ""
 
 
 def test_an_upgrade_that_cannot_be_built_never_stops_the_service(pi):
@@ -272,12 +330,12 @@ def test_holding_both_buttons_shuts_down_and_the_game_is_there_next_time(pi):
     assert "Power down" in pi.console.read_text(errors="replace")
 
     pi.boot()
-    eventually(lambda: unit(pi, "ActiveState") == "active")
+    wait_until_ready(pi)
     assert game(pi) == before
 
 
 def test_the_uninstall_keeps_only_config_and_state_and_a_purge_nothing(pi):
-    pi.shell("bash /opt/towerkeeper/current/share/towerkeeper/install.sh --uninstall")
+    install(pi, "--uninstall", script=INSTALLER)
 
     assert pi.http("/api/state")[0] == 0
     assert "towerkeeper" not in pi.shell("nmcli connection show; systemctl list-units --state=active")
@@ -286,6 +344,9 @@ def test_the_uninstall_keeps_only_config_and_state_and_a_purge_nothing(pi):
         "/etc/systemd/system/towerkeeper.service.d",
         "/var/lib/towerkeeper",
     }
+    assert "powersave" not in pi.shell("NetworkManager --print-config")
+    pi.shell("logger --tag owner After the uninstall; journalctl --sync")
+    assert "After the uninstall" in pi.shell("journalctl --directory=/run/log/journal --identifier=owner")
 
     install(pi, "--uninstall --purge")
     assert pi.shell(OUR_FILES) == ""

@@ -1,5 +1,6 @@
-"""Runs as root in the guest. Each line on the virtual serial port asks for a script or an HTTP request."""
+"""Runs as root in the guest. Each line on the virtual serial port is a script, an HTTP request or a file."""
 
+import base64
 import json
 import subprocess
 from http.client import HTTPConnection, HTTPException
@@ -29,6 +30,10 @@ def http(host, path, body, headers):
         connection.close()
 
 
+def put(path, data):
+    return Path(path).write_bytes(base64.b64decode(data))
+
+
 with Path("/dev/virtio-ports/agent").open("r+b", buffering=0) as port:
     answer = [0, "booted"]
     while True:
@@ -38,4 +43,4 @@ with Path("/dev/virtio-ports/agent").open("r+b", buffering=0) as port:
         if not (question := port.readline()):
             break
         name, *arguments = json.loads(question)
-        answer = {"shell": shell, "http": http}[name](*arguments)
+        answer = {"shell": shell, "http": http, "put": put}[name](*arguments)

@@ -10,6 +10,11 @@ if [ ! -e /boot/firmware/config.txt ]; then
 BindReadOnlyPaths=/run/cpuinfo:/proc/cpuinfo
 Environment=RPI_LGPIO_REVISION=902120
 END
+    # Pi OS keeps its log in memory.
+    mkdir -p /usr/lib/systemd/journald.conf.d
+    printf '[Journal]\nStorage=volatile\n' >/usr/lib/systemd/journald.conf.d/40-rpi-volatile-storage.conf
+    systemctl restart systemd-journald
+    rm -rf /var/log/journal/*
 fi
 printf 'Hardware\t: BCM2835\nRevision\t: 902120\nModel\t\t: Raspberry Pi Zero 2 W Rev 1.0\n' |
     cat /proc/cpuinfo - >/run/cpuinfo
@@ -17,9 +22,17 @@ mount --bind /run/cpuinfo /proc/cpuinfo
 
 modprobe gpio-sim
 mountpoint -q /sys/kernel/config || mount -t configfs none /sys/kernel/config
-mkdir -p /sys/kernel/config/gpio-sim/header/bank
-echo 28 >/sys/kernel/config/gpio-sim/header/bank/num_lines
-echo 1 >/sys/kernel/config/gpio-sim/header/live
+# add_chip NAME LABEL. Each gets the next number.
+add_chip() {
+    mkdir -p "/sys/kernel/config/gpio-sim/$1/bank"
+    echo 28 >"/sys/kernel/config/gpio-sim/$1/bank/num_lines"
+    echo "$2" >"/sys/kernel/config/gpio-sim/$1/bank/label"
+    echo 1 >"/sys/kernel/config/gpio-sim/$1/live"
+}
+header=$(sed 's/.*header=//' /proc/cmdline)
+for other in $(seq "$header"); do add_chip "other$other" "gpio-brcmstb@$other"; done
+add_chip header pinctrl-bcm2835
+ln -s "/sys/bus/gpio/devices/gpiochip$header" /run/header
 
 # As on a Pi, the bus is there only if config.txt asked for it at boot. The PC's own bus takes number 0.
 if grep -qx dtparam=i2c_arm=on /boot/firmware/config.txt; then
