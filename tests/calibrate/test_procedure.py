@@ -274,7 +274,7 @@ def test_a_mass_typed_tenfold_wrong_is_questioned_and_can_be_corrected(workshop,
     shop.follow(until="mass")
     shop.do("load", 3, grams=200)
 
-    with pytest.raises(UserError, match=r"Is that really 20+ g\?.* about [123]\d0 g"):
+    with pytest.raises(UserError, match=r"Is that really 20+ g\?.* about [123]\d\d g"):
         shop.measure(typed)
     assert not shop.procedure.changed
     shop.measure("200")

@@ -255,7 +255,7 @@ class Procedure:
                 float(f"{seeming:.2g}"),
             )
             raise _Refusal(
-                f"Is that really {grams:g} g? {measure} it is about {about:g} g. "
+                f"Is that really {grams:g} g? {measure} it is about {seeming:.0f} g. "
                 "Correct the mass, or if it is right, give it again."
             )
         return round(counts / grams, 2)
