@@ -1,4 +1,4 @@
-"""The example game, installed by pip outside the checkout, and played through the command alone."""
+"""The example games, installed by pip outside the checkout, and played through the command alone."""
 
 import json
 import os
@@ -9,19 +9,30 @@ from pathlib import Path
 
 import pytest
 
-EXAMPLE = Path(__file__).parents[2] / "examples" / "coin-stack"
+EXAMPLES = Path(__file__).parents[2] / "examples"
+# Coin Stack as the first release had it. It stands for every plug-in out there, so it is never edited.
+RELEASED = Path(__file__).with_name("released")
 COMMAND = Path(sys.executable).with_name("towerkeeper")
+
+
+def installed(folder, *packages):
+    sources = [shutil.copytree(package, folder / package.name) for package in packages]
+    offline = ("--no-deps", "--no-index", "--no-build-isolation", "--disable-pip-version-check")
+    install = (sys.executable, "-m", "pip", "install", "--quiet", *offline, "--target", folder / "site")
+    subprocess.run([*install, *sources], check=True)
+    for source in sources:
+        shutil.rmtree(source)
+    return folder / "site"
 
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("plug-in")
-    source = shutil.copytree(EXAMPLE, folder / "source")
-    offline = ("--no-deps", "--no-index", "--no-build-isolation", "--disable-pip-version-check")
-    install = (sys.executable, "-m", "pip", "install", "--quiet", *offline, "--target", folder / "site")
-    subprocess.run([*install, source], check=True)
-    shutil.rmtree(source)
-    return folder / "site"
+    return installed(tmp_path_factory.mktemp("plug-ins"), EXAMPLES / "coin-stack", EXAMPLES / "block-tower")
+
+
+@pytest.fixture
+def released_site(tmp_path):
+    return installed(tmp_path, RELEASED)
 
 
 def towerkeeper(site, *arguments, given=None):
@@ -30,7 +41,9 @@ def towerkeeper(site, *arguments, given=None):
     return subprocess.run(command, input=given, env=environment, cwd=site, capture_output=True, text=True)
 
 
-def test_bots_play_it_and_its_journal_replays(site, tmp_path):
+@pytest.mark.parametrize("version", ["site", "released_site"])
+def test_bots_play_coin_stack_and_its_journal_replays(version, request, tmp_path):
+    site = request.getfixturevalue(version)
     played = towerkeeper(site, "autoplay", "coin-stack", "--seed", 1, "--state", tmp_path, "--json")
     end = json.loads(played.stdout.splitlines()[-1])
     assert (end["over"], end["losers"], end["wrong_calls"]) == (True, [end["turn"]], 0)
@@ -41,6 +54,17 @@ def test_bots_play_it_and_its_journal_replays(site, tmp_path):
     replayed = towerkeeper(site, "replay", "-", "--json", given=moves)
     assert replayed.returncode == 0
     assert json.loads(replayed.stdout.splitlines()[-1]).items() <= end.items()
+
+
+def test_the_block_tower_starts_full_and_a_collapse_loses(site, tmp_path):
+    played = towerkeeper(site, "autoplay", "block-tower", "--seed", 1, "--state", tmp_path, "--json")
+    end = json.loads(played.stdout.splitlines()[-1])
+    assert (end["over"], end["losers"], end["wrong_calls"]) == (True, [end["turn"]], 0)
+
+    moves = towerkeeper(site, "history", "--state", tmp_path, "--export", "last").stdout
+    words = [json.loads(line)["move"] for line in moves.splitlines()]
+    assert (words[:4], words[-1]) == (["start", "removed", "placed", "settled"], "fell")
+    assert (site / "block_tower" / "page" / "look.js").exists()
 
 
 def test_a_broken_plug_in_is_named_and_costs_no_other_game(site, tmp_path):
