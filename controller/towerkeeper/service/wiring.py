@@ -27,12 +27,6 @@ from towerkeeper_hw.rig import Rig
 log = logging.getLogger(__name__)
 
 
-def mock_stage(*arguments: Any, **named: Any) -> Any:
-    from towerkeeper.mock import stage
-
-    return stage.mock_stage(*arguments, **named)
-
-
 class Simulation(Protocol):
     """What stands in for the hardware and the table under `--mock`."""
 
