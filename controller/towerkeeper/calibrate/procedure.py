@@ -250,10 +250,7 @@ class Procedure:
         seeming = abs(counts / (known or USUAL_COUNTS_PER_GRAM))
         if not 1 / _DOUBTFUL_RATIO < seeming / grams < _DOUBTFUL_RATIO and grams != self._doubted_grams:
             self._doubted_grams = grams
-            measure, about = (
-                "By the last calibration" if known else "On a usual cell",
-                float(f"{seeming:.2g}"),
-            )
+            measure = "By the last calibration" if known else "On a usual cell"
             raise _Refusal(
                 f"Is that really {grams:g} g? {measure} it is about {seeming:.0f} g. "
                 "Correct the mass, or if it is right, give it again."
