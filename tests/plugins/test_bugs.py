@@ -3,6 +3,7 @@
 import dataclasses
 import logging
 import sys
+from types import SimpleNamespace
 from typing import Any
 
 import msgspec
@@ -11,7 +12,7 @@ import pytest
 from tests.plugins.released import coin_stack
 from tests.plugins.released.coin_stack import CoinJudge, CoinLook, Coins
 from tests.web.served import Served
-from towerkeeper.games import Outputs, VirtualTable, call, installed_games
+from towerkeeper.games import Outputs, VirtualTable, call, catalogue, installed_games
 from towerkeeper.mock.evening import Evening
 from towerkeeper.referee.orders import Play
 from towerkeeper.rules import Placed, Refused, Settled
@@ -82,7 +83,8 @@ IN_PLAY = ON_REPLAY | {
 AT_SET_UP = {
     "constructor": with_judge(__init__=fail),
     "no variants": with_judge(variants={}),
-    "no pieces": {"grams": {}},
+    "page that is no path": {"page": "page"},
+    "cautions": {"cautions": fail},
     "short name": with_look(short_name=None),
 }
 
@@ -160,6 +162,15 @@ def test_a_game_that_cannot_be_set_up_is_left_out(install, tmp_path, caplog, bug
             evening.start("coin-stack", "Red", "Blue")
         evening.restart()
         assert_another_game_plays(evening)
+
+
+@pytest.mark.parametrize("grams", [{}, None, {"coin": 0}, {"coin": "7.5"}])
+def test_a_game_without_weights_does_not_load(monkeypatch, caplog, grams):
+    entry = SimpleNamespace(name="coin-stack", load=lambda: dataclasses.replace(coin_stack.GAME, grams=grams))
+    monkeypatch.setattr(catalogue, "entry_points", lambda group: [entry])
+
+    assert installed_games.__wrapped__() == {}
+    assert "coin-stack does not load" in caplog.text
 
 
 def test_a_start_that_fails_leaves_the_game_on_the_table_as_it_was(install, tmp_path):

@@ -3,7 +3,10 @@
 import logging
 from functools import cache
 from importlib.metadata import entry_points
-from typing import Any
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta
 
 from towerkeeper.games.bundle import Game
 from towerkeeper.rules import Match, Move, Refused, Start
@@ -14,6 +17,8 @@ log = logging.getLogger(__name__)
 # Entry points come in no order, and the menu's should not change when a plug-in is installed.
 _MENU_ORDER = {"tipsy-tower": 0, "teeter-tower": 1, "tower-of-power": 2}
 
+_Weights = Annotated[dict[str, Annotated[float, Meta(gt=0)]], Meta(min_length=1)]
+
 
 @cache
 def installed_games() -> dict[str, Game]:
@@ -23,6 +28,7 @@ def installed_games() -> dict[str, Game]:
     for entry in sorted(found, key=lambda entry: (_MENU_ORDER.get(entry.name, len(_MENU_ORDER)), entry.name)):
         try:
             game = entry.load()
+            msgspec.convert(dict(game.grams), _Weights)
             games[game.rules.name] = game
         except (Exception, SystemExit) as error:  # noqa: BLE001
             log.warning("The game %s does not load, and is left out: %r", entry.name, error)

@@ -4,6 +4,7 @@ All that a game makes is checked here before the journal, a pin or a page gets i
 """
 
 import logging
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from traceback import extract_tb
@@ -51,9 +52,13 @@ ANSWERS = (Refused, UserError)
 
 
 def check_bundle(game: Game) -> None:
-    """Raises unless the menu and the page can offer the game."""
+    """Raises unless the menu, the page and calibration can offer the game."""
     msgspec.json.encode(game.describe())
     check_outputs(Outputs(display=game.look.short_name))
+    msgspec.convert(list(game.cautions(game.grams)), list[str])
+    for path in game.page.rglob("*") if game.page else ():
+        if not os.access(path, os.R_OK) or {"{", "}"} & {*game.rules.name, *path.name}:
+            raise ValueError(f"{path} cannot be served: it is unreadable, or has a brace in its address.")
     if not game.judge.variants:
         raise ValueError("Its judge has no variant.")
 
