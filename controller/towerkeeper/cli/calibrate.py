@@ -15,7 +15,7 @@ from towerkeeper.calibrate import Procedure, Step, findings
 from towerkeeper.calibrate.bench import Bench
 from towerkeeper.cli._options import AsJson, ConfigFile, Mock, StateFolder
 from towerkeeper.cli._recording import Fault, named_game
-from towerkeeper.config import load_config, state_folder
+from towerkeeper.config import Config, load_config, state_folder
 from towerkeeper.doctor.storage import writable_bytes
 from towerkeeper.errors import UserError
 from towerkeeper.games import Game, installed_games
@@ -29,6 +29,7 @@ from towerkeeper.store.calibration import (
     load_calibration,
     save_calibration,
 )
+from towerkeeper.store.folder import sole_writer
 from towerkeeper_hw.clock import VirtualClock
 from towerkeeper_hw.errors import PinsBusy
 from towerkeeper_hw.mock.faults import with_part_for
@@ -58,6 +59,17 @@ def calibrate(
         raise UserError("--fault is for --mock only.")
     config = with_part_for(fault, config) if fault else config
     writable_bytes(folder)  # Better found out now than after all the weighing.
+    with sole_writer(
+        state_folder(state), "calibrate on its page, under Rig (`towerkeeper link` has the address)"
+    ):
+        result = _calibrate(config, folder, games, mock, fault, out)
+    if as_json:
+        print(msgspec.json.encode({"calibration": result, "findings": findings(result, games)}).decode())
+
+
+def _calibrate(
+    config: Config, folder: Path, games: list[Game], mock: bool, fault: str | None, out: Console
+) -> Calibration:
     previous = _previous(folder, out)
     stage = mock_stage(config, VirtualClock()) if mock else None
     if fault and stage:
@@ -86,8 +98,7 @@ def calibrate(
     out.print(
         f"\nSaved in {folder / FILE_NAME}" if bench.procedure.changed else f"\n{_UNCHANGED}", soft_wrap=True
     )
-    if as_json:
-        print(msgspec.json.encode({"calibration": result, "findings": findings(result, games)}).decode())
+    return result
 
 
 def _previous(folder: Path, out: Console) -> Calibration | None:

@@ -20,6 +20,7 @@ from towerkeeper.service.scribe import Scribe
 from towerkeeper.service.tuning import Tuning
 from towerkeeper.service.watch import Watch
 from towerkeeper.store.calibration import Calibration, load_calibration
+from towerkeeper.store.folder import sole_writer
 from towerkeeper.store.journal import Journal
 from towerkeeper_hw.ports import Ports
 from towerkeeper_hw.rig import Rig
@@ -70,6 +71,7 @@ class Service:
         self._clock = ports.clock
         tuning = Tuning(config, self._calibration())
         with ExitStack() as opened:
+            opened.enter_context(sole_writer(folder))
             self.rig = opened.enter_context(Rig(config, ports))
             scribe = Scribe(Journal(folder), writer or ThreadPoolExecutor(1, "journal"), time.time)
             opened.callback(scribe.close)
