@@ -13,7 +13,7 @@ from towerkeeper.config import SYSTEM_CONFIG, load_config, state_folder
 from towerkeeper.errors import UserError
 from towerkeeper.web.addresses import is_everywhere, is_loopback, local_name, network_addresses, url
 from towerkeeper.web.card import STAY_CONNECTED, draw_card, read_hotspot
-from towerkeeper.web.key import ensure_key, replace_key
+from towerkeeper.web.key import Rank, ensure_key, replace_key
 
 STDOUT = Path("-")
 
@@ -23,8 +23,12 @@ def link(
     state: StateFolder = None,
     host: Annotated[str | None, Option(help="Where the service listens, if not as in the config.")] = None,
     port: Annotated[int | None, Option(min=1, max=65535, help="Its port, if not as in the config.")] = None,
+    guest: Annotated[
+        bool,
+        Option("--guest", help="Give the guests' key, which plays but cannot calibrate or edit History."),
+    ] = False,
     new_key: Annotated[
-        bool, Option("--new-key", help="Replace the key. Every phone must scan again.")
+        bool, Option("--new-key", help="Replace both keys, or with --guest only theirs.")
     ] = False,
     card: Annotated[
         Path | None, Option(metavar="FILE.svg", help="Write a card to print; - is stdout.")
@@ -38,7 +42,7 @@ def link(
     if card and card != STDOUT and card.suffix.lower() != ".svg":
         raise UserError(f"The card is an SVG file. Name it {card.stem or 'card'}.svg.")
     hotspot = read_hotspot((config or SYSTEM_CONFIG).with_name("hotspot.toml"))
-    key = _key(folder, new_key)
+    key = _key(folder, Rank.GUEST if guest else Rank.OWNER, new_key)
 
     def link_to(name: str) -> str:
         return f"{url(name, port)}?key={key}"
@@ -69,12 +73,13 @@ def link(
         print(f"\nA service on {host} answers only this machine, at {url(host, port)}")
         print('To let phones in, start it with --host 0.0.0.0, or set web.host = "0.0.0.0".')
     if card:
-        print(f"\nThe card is in {card}. Whoever holds it can play.")
+        powers = "can play" if guest else "can play and calibrate. For a card that only plays, add --guest"
+        print(f"\nThe card is in {card}. Whoever holds it {powers}.")
 
 
-def _key(folder: Path, new: bool) -> str:
+def _key(folder: Path, rank: Rank, new: bool) -> str:
     try:
-        return replace_key(folder) if new else ensure_key(folder)
+        return replace_key(folder, rank) if new else ensure_key(folder, rank)
     except OSError as error:
         raise UserError(
             f"Cannot keep the key in {folder}: {error.strerror}. Try again with sudo, or check --state."

@@ -1,6 +1,8 @@
 """Internal: reads the journal, in transactions short enough that a running service need not wait."""
 
+import re
 import sqlite3
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,12 +16,15 @@ from towerkeeper.store import journal_file as file
 from towerkeeper.store.journal_file import Damaged, Newer
 from towerkeeper.store.journal_rescue import damage_report
 from towerkeeper.store.journal_summary import Summary
+from towerkeeper.store.names import Forget, Names, load_names
 
 # Far longer than any commit takes, even on an SD card.
 PATIENCE_S = 3.0
 MOST_PLAYERS = 20
 MOST_RECORDS = 3
 GAMES_AT_A_TIME = 50
+UNNAMED = re.compile(r"Player \d+")
+"""What a seat is called that was given no name. It is someone else in each game."""
 
 
 class Past(Summary, frozen=True, kw_only=True):
@@ -52,25 +57,26 @@ class Kind(Totals, frozen=True, kw_only=True):
 
 class History(Totals, frozen=True, kw_only=True):
     players: tuple[Standing, ...] = ()
+    podium: tuple[Standing, ...] = ()
+    """The best who have a name and a win."""
     by_game: tuple[Kind, ...] = ()
     recent: tuple[Past, ...] = ()
 
 
 def load_history(folder: Path, limit: int = 20) -> History:
     """The totals, and the `limit` latest games. Its cost does not grow with the journal."""
+    names = load_names(folder)
     with reading(folder) as db:
-        kinds = tuple(
-            _kind(db, *row) for row in db.execute("SELECT * FROM totals ORDER BY games DESC, game").fetchall()
-        )
-        players = db.execute(
-            "SELECT name, played, won FROM players WHERE played ORDER BY won DESC, played, name LIMIT ?",
-            (MOST_PLAYERS,),
-        )
+        totals = db.execute("SELECT * FROM totals ORDER BY games DESC, game").fetchall()
+        kinds, players = tuple(_kind(db, names, *row) for row in totals), _standings(db, names)
         return History(
             **{name: sum(getattr(kind, name) for kind in kinds) for name in Totals.__struct_fields__},
-            players=tuple(Standing(*_checked(row, tuple[str, int, int])) for row in players),
+            players=players[:MOST_PLAYERS],
+            podium=tuple(each for each in players if each.won and not UNNAMED.fullmatch(each.name))[
+                :MOST_RECORDS
+            ],
             by_game=kinds,
-            recent=_games(db, "ORDER BY id DESC LIMIT ?", limit),
+            recent=_games(db, names, "ORDER BY id DESC LIMIT ?", limit),
         )
 
 
@@ -82,10 +88,10 @@ def read_history(folder: Path, limit: int = 20) -> dict[str, Any]:
 
 def every_game(folder: Path) -> Iterator[Past]:
     """Oldest first. No lock is held while the caller works, or waits for a pager."""
-    last = 0
+    last, names = 0, load_names(folder)
     while True:
         with reading(folder) as db:
-            games = _games(db, "WHERE id > ? ORDER BY id LIMIT ?", last, GAMES_AT_A_TIME)
+            games = _games(db, names, "WHERE id > ? ORDER BY id LIMIT ?", last, GAMES_AT_A_TIME)
         if not games:
             return
         yield from games
@@ -93,17 +99,41 @@ def every_game(folder: Path) -> Iterator[Past]:
 
 
 def moves_of(folder: Path, game_id: int) -> list[str]:
-    """Lines that `replay` reads."""
+    """Lines that `replay` reads, with the names as they were typed."""
     with reading(folder) as db:
-        if game_id > file.latest_id(db) or not _games(db, "WHERE id = ?", game_id):
+        if game_id > file.latest_id(db) or not _games(db, Names(), "WHERE id = ?", game_id):
             raise UserError(f"There is no game {game_id}. `towerkeeper history` lists their numbers.")
         rows, _, _ = file.read_game(db, game_id)
     return [row.move for row in rows]
 
 
-def _kind(db: sqlite3.Connection, *totals: object) -> Kind:
+def known_names(folder: Path) -> Counter[str]:
+    """In how many games each name stands, finished or not."""
+    return Counter(
+        name for past in every_game(folder) for name in past.players if not UNNAMED.fullmatch(name)
+    )
+
+
+def forgetting(folder: Path, name: str) -> Forget:
+    """The change that takes a name out of all games so far."""
+    with reading(folder) as db:
+        players = _standings(db, load_names(folder))
+        found = next((each for each in players if each.name == name), Standing(name, 0, 0))
+        return Forget(name, file.latest_id(db), found.played, found.won)
+
+
+def _standings(db: sqlite3.Connection, names: Names) -> tuple[Standing, ...]:
+    played, won = Counter[str](), Counter[str]()
+    for row in db.execute("SELECT name, played, won FROM players"):
+        name, played[name], won[name] = _checked(row, tuple[str, int, int])
+    names.recount(played, won)
+    standings = (Standing(name, count, max(won[name], 0)) for name, count in (+played).items())
+    return tuple(sorted(standings, key=lambda each: (-each.won, each.played, each.name)))
+
+
+def _kind(db: sqlite3.Connection, names: Names, *totals: object) -> Kind:
     game, games, finished, calls, corrected = _checked(totals, tuple[str, int, int, int, int])
-    tallest = _games(db, "WHERE game = ? ORDER BY height DESC, id LIMIT ?", game, MOST_RECORDS)
+    tallest = _games(db, names, "WHERE game = ? ORDER BY height DESC, id LIMIT ?", game, MOST_RECORDS)
     if not tallest:
         raise Damaged("its totals and its games disagree")
     faces = db.execute("SELECT face, count FROM faces WHERE game = ? AND count ORDER BY face", (game,))
@@ -120,9 +150,21 @@ def _kind(db: sqlite3.Connection, *totals: object) -> Kind:
     )
 
 
-def _games(db: sqlite3.Connection, which: str, *values: object) -> tuple[Past, ...]:
+def _games(db: sqlite3.Connection, names: Names, which: str, *values: object) -> tuple[Past, ...]:
     ids = [game_id for (game_id,) in db.execute(f"SELECT id FROM games {which}", values)]
-    return tuple(Past(id=each, **msgspec.structs.asdict(file.read_summary(db, each)[0])) for each in ids)
+    return tuple(_past(each, file.read_summary(db, each)[0], names) for each in ids)
+
+
+def _past(game_id: int, summary: Summary, names: Names) -> Past:
+    """A player who is forgotten leaves an unnamed seat."""
+    shown = {
+        name: names.shown(name, game_id) or f"Player {seat}" for seat, name in enumerate(summary.players, 1)
+    }
+    sides: dict[str, Any] = {
+        side: tuple(shown.get(name, name) for name in getattr(summary, side))
+        for side in ("players", "winners", "losers")
+    }
+    return Past(id=game_id, **msgspec.structs.asdict(summary) | sides)
 
 
 T = TypeVar("T")

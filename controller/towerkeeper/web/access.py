@@ -1,6 +1,7 @@
 """Who is let in: the Host, the Origin, the rate and the key, checked before any route."""
 
 import asyncio
+import re
 import secrets
 import socket
 from collections.abc import Iterable
@@ -9,15 +10,23 @@ from urllib.parse import urlsplit
 
 from aiohttp import hdrs, web
 from aiohttp.typedefs import Handler
+from msgspec import Struct
 
+from towerkeeper.errors import UserError
+from towerkeeper.rules import Refused
+from towerkeeper.web import join
 from towerkeeper.web.addresses import is_loopback, local_name
-from towerkeeper.web.key import read_key
+from towerkeeper.web.key import Rank, ensure_key, read_key
 from towerkeeper.web.limits import Limits, Throttle
-from towerkeeper.web.wire import reply
+from towerkeeper.web.wire import checked, read_object, reply
 
 COOKIE = "towerkeeper-key"
+TICKET = "towerkeeper-ticket"
 COOKIE_LIFE_S = 365 * 24 * 3600
 NO_KEY = "This table needs its key. Scan the QR code that `towerkeeper link` prints."
+NOT_OWNER = "Only the table's owner can do that. A guest's key is for playing."
+OWNERS_PATHS = ("/api/calibration", "/api/drill", "/api/disputes", "/api/profile", "/api/names")
+"""Every route whose path begins with one of these needs the owner's key."""
 HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -31,13 +40,22 @@ HEADERS = {
 }
 
 
+class Approval(Struct, forbid_unknown_fields=True):
+    code: str
+    owner: bool = False
+
+
 class Access:
-    def __init__(self, names: Iterable[str], key_folder: Path | None, limits: Limits) -> None:
-        """With no `key_folder` nobody is asked for a key."""
+    def __init__(self, table: str, names: Iterable[str], key_folder: Path | None, limits: Limits) -> None:
+        """With no `key_folder` nobody is asked for a key, and everyone is the owner."""
         own = (socket.gethostname(), local_name(), local_name().removesuffix(".local"))
         self._names = {name.lower().rstrip(".") for name in (*own, *names)}
         self._key_folder = key_folder
         self._throttle = Throttle(limits)
+        self._table, self._lobby = table, join.Lobby()
+
+    def routes(self) -> list[web.RouteDef]:
+        return [web.get("/api/access", self._look), web.post("/api/screens", self._let_in)]
 
     @web.middleware
     async def guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
@@ -47,22 +65,74 @@ class Access:
             raise web.HTTPForbidden(text="This table does not answer to that name. Add it to web.names.")
         if not _is_own_origin(request):
             raise web.HTTPForbidden(text="Pages from other sites may not use this table.")
-        if not self.admitted([request]):
-            return _ask_for_key(request)
-        if self._key_folder and request.path == "/" and "key" in request.query:
-            return _keep_key(request.query["key"])
+        keys = self._keys()
+        if not (rank := self._rank(_offered(request), keys)) and request.path not in join.PAGE_FILES:
+            return self._ask_for_key(request)
+        if rank is not Rank.OWNER and request.path.startswith(OWNERS_PATHS):
+            raise web.HTTPForbidden(text=NOT_OWNER)
+        if self._key_folder and request.path == "/" and request.query.get("key"):
+            # An owner who scans the guests' card stays the owner.
+            kept = request.cookies.get(COOKIE, "")
+            return _keep_key(kept if self._rank(kept, keys) is Rank.OWNER else request.query["key"])
         return await handler(request)
 
     def has_credit(self, request: web.Request) -> bool:
         """Charges the sender for one request or message."""
-        return self._throttle.allows(request.remote, asyncio.get_running_loop().time())
+        return self._throttle.allows(request.remote, _now())
 
     def admitted(self, requests: list[web.Request]) -> list[web.Request]:
-        """Those that carry today's key. It is read afresh, since `link` may have replaced it."""
+        """Those that carry one of today's keys."""
+        keys = self._keys()
+        return [request for request in requests if self._rank(_offered(request), keys)]
+
+    def _keys(self) -> dict[Rank, str]:
+        """They are read afresh, since `link` may have replaced them."""
+        folder = self._key_folder
+        return {rank: key for rank in Rank if folder and (key := read_key(folder, rank))}
+
+    def _rank(self, offered: str, keys: dict[Rank, str]) -> Rank | None:
         if self._key_folder is None:
-            return requests
-        key = read_key(self._key_folder)
-        return [request for request in requests if key and _carries(request, key)]
+            return Rank.OWNER
+        fitting = (
+            rank for rank, key in keys.items() if offered.isascii() and secrets.compare_digest(offered, key)
+        )
+        return next(fitting, None)
+
+    def _is_owner(self, request: web.Request) -> bool:
+        return self._rank(_offered(request), self._keys()) is Rank.OWNER
+
+    async def _look(self, request: web.Request) -> web.Response:
+        return reply({"keyed": self._key_folder is not None, "owner": self._is_owner(request)})
+
+    async def _let_in(self, request: web.Request) -> web.Response:
+        approval = checked(await read_object(request), Approval)
+        if self._key_folder is None:
+            raise Refused("This table asks for no key, so a screen needs no code.")
+        if approval.owner and not self._is_owner(request):
+            raise web.HTTPForbidden(text=NOT_OWNER)
+        try:
+            key = ensure_key(self._key_folder, Rank.OWNER if approval.owner else Rank.GUEST)
+        except OSError as error:
+            raise UserError(f"Cannot keep a guests' key in {self._key_folder}: {error.strerror}.") from error
+        if not self._lobby.approve(re.sub(r"[\s-]", "", approval.code), key, _now()):
+            raise Refused("No screen shows that code. Look again: it may have changed.")
+        return reply({"owner": approval.owner})
+
+    def _ask_for_key(self, request: web.Request) -> web.Response:
+        if request.path == "/":
+            screen = self._lobby.visit(request.cookies.get(TICKET, ""), request.remote, _now())
+            if screen.key:
+                return _keep_key(screen.key)
+            # With no script, so that it works in any TV's browser.
+            response = web.Response(text=screen.page(self._table), content_type="text/html", status=401)
+            response.headers["Refresh"] = f"{join.REFRESH_S}; url=/"
+            response.set_cookie(TICKET, screen.ticket, httponly=True, samesite="Lax")
+        elif request.path.startswith("/api/"):
+            response = reply({"error": NO_KEY}, 401)
+        else:
+            response = web.Response(text=NO_KEY, status=401)
+        response.headers[hdrs.WWW_AUTHENTICATE] = "Bearer"
+        return response
 
     def _is_own_host(self, request: web.Request) -> bool:
         """A site that points its own name at this address would otherwise count as the same origin."""
@@ -86,18 +156,14 @@ def _is_own_origin(request: web.Request) -> bool:
     return origin is None or origin.lower() in (f"http://{host}", f"https://{host}")
 
 
-def _carries(request: web.Request, key: str) -> bool:
+def _now() -> float:
+    return asyncio.get_running_loop().time()
+
+
+def _offered(request: web.Request) -> str:
     scheme, _, token = request.headers.get(hdrs.AUTHORIZATION, "").partition(" ")
     bearer = token.strip() if scheme.lower() == "bearer" else None
-    offered = request.query.get("key") or bearer or request.cookies.get(COOKIE, "")
-    return offered.isascii() and secrets.compare_digest(offered, key)
-
-
-def _ask_for_key(request: web.Request) -> web.Response:
-    for_people = not request.path.startswith("/api/")
-    response = web.Response(text=NO_KEY, status=401) if for_people else reply({"error": NO_KEY}, 401)
-    response.headers[hdrs.WWW_AUTHENTICATE] = "Bearer"
-    return response
+    return request.query.get("key") or bearer or request.cookies.get(COOKIE, "")
 
 
 def _keep_key(key: str) -> web.Response:

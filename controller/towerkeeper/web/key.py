@@ -1,52 +1,55 @@
-"""The key that opens the table to a phone: one line in the state folder."""
+"""The keys that open the table to a phone: one line each in the state folder."""
 
-import os
 import re
 import secrets
-import tempfile
+from contextlib import suppress
+from enum import StrEnum
 from pathlib import Path
+
+from towerkeeper.store.folder import replacing
 
 KEY_BYTES = 16
 # A file that was cut short must not become a key that is easy to guess.
 WELL_FORMED = re.compile(rb"[\w-]{22,128}")
 
 
-def read_key(folder: Path) -> str | None:
+class Rank(StrEnum):
+    """Each is the name of its key's file."""
+
+    OWNER = "key"
+    GUEST = "guest-key"
+
+
+def read_key(folder: Path, rank: Rank = Rank.OWNER) -> str | None:
     """None if there is none that this user can read."""
     try:
-        return _read(folder)
+        return _read(folder / rank)
     except OSError:
         return None
 
 
-def ensure_key(folder: Path) -> str:
+def ensure_key(folder: Path, rank: Rank = Rank.OWNER) -> str:
     """Makes one if it is missing or damaged. Raises OSError."""
-    try:
-        return _read(folder) or replace_key(folder)
-    except FileNotFoundError:
-        return replace_key(folder)
+    with suppress(FileNotFoundError):
+        if key := _read(folder / rank):
+            return key
+    return _write(folder, rank)
 
 
-def replace_key(folder: Path) -> str:
-    """Atomic, and readable by its owner alone from the first byte. Raises OSError."""
+def replace_key(folder: Path, rank: Rank = Rank.OWNER) -> str:
+    """Whoever had the owner's key may have let guests in, so theirs goes with it. Raises OSError."""
+    (folder / Rank.GUEST).unlink(missing_ok=True)
+    return _write(folder, rank)
+
+
+def _write(folder: Path, rank: Rank) -> str:
     key = secrets.token_urlsafe(KEY_BYTES)
     folder.mkdir(parents=True, exist_ok=True)
-    descriptor, draft = tempfile.mkstemp(dir=folder, prefix=".key-")
-    try:
-        with os.fdopen(descriptor, "w") as file:
-            if os.geteuid() == 0:
-                # Under sudo, the key must still be the service's.
-                owner = folder.stat()
-                os.fchown(descriptor, owner.st_uid, owner.st_gid)
-            file.write(key + "\n")
-            file.flush()
-            os.fsync(descriptor)
-        Path(draft).replace(folder / "key")
-    finally:
-        Path(draft).unlink(missing_ok=True)
+    with replacing(folder / rank, 0o600, like=folder) as file:
+        file.write(f"{key}\n".encode())
     return key
 
 
-def _read(folder: Path) -> str | None:
-    line = (folder / "key").read_bytes().strip()
+def _read(path: Path) -> str | None:
+    line = path.read_bytes().strip()
     return line.decode() if WELL_FORMED.fullmatch(line) else None

@@ -25,6 +25,7 @@ from towerkeeper.web.games import game_routes
 from towerkeeper.web.key import ensure_key
 from towerkeeper.web.limits import BODY_BYTES, Door, Limits
 from towerkeeper.web.live import Live
+from towerkeeper.web.names import NameRoutes
 from towerkeeper.web.wire import reply
 
 log = logging.getLogger(__name__)
@@ -68,7 +69,9 @@ async def serve(
 def make_app(service: Service, door: Door, keyed: bool, limits: Limits) -> web.Application:
     if keyed:
         _prepare_key(service.folder)
-    access = Access(service.config.web.names, service.folder if keyed else None, limits)
+    access = Access(
+        service.config.table.name, service.config.web.names, service.folder if keyed else None, limits
+    )
     live = Live(service, access, limits)
     app = web.Application(
         middlewares=[_explain, access.guard, _receive(door, limits.patience_s)], client_max_size=BODY_BYTES
@@ -76,6 +79,8 @@ def make_app(service: Service, door: Door, keyed: bool, limits: Limits) -> web.A
     app.on_response_prepare.append(add_headers)
     app.on_shutdown.append(live.close)
     app.add_routes(Api(service).routes())
+    app.add_routes(access.routes())
+    app.add_routes(NameRoutes(service.folder).routes())
     app.add_routes(file_routes(service.core.games))
     app.router.add_get("/api/live", live.socket, allow_head=False)
     calibration.add_routes(app, service)

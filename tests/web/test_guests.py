@@ -1,0 +1,125 @@
+"""The guests' key, and screens that join by a code. Every server here listens on loopback."""
+
+import json
+import re
+
+import pytest
+
+from tests.web.listener import Listener
+from towerkeeper.config import Config, Table
+from towerkeeper.web import join
+from towerkeeper.web.key import Rank, ensure_key, read_key
+from towerkeeper.web.page import KEY_REPLACED
+
+START = {"move": "start", "game": "tipsy-tower", "players": ["Red", "Blue"]}
+
+
+@pytest.fixture
+def served(serving):
+    return serving(Config(table=Table(name="<b>Den $code")), keyed=True)
+
+
+@pytest.fixture
+def owner(served):
+    return {"Authorization": f"Bearer {read_key(served.folder)}"}
+
+
+@pytest.fixture
+def guest(served, towerkeeper):
+    key = json.loads(towerkeeper("link", "--guest", "--json", "--state", served.folder).out)["key"]
+    return {"Authorization": f"Bearer {key}"}
+
+
+def cookie(answer):
+    return {"Cookie": answer.headers["Set-Cookie"].partition(";")[0]}
+
+
+def code_on(answer):
+    return re.search(r'class="code">([\d ]+)<', answer.body.decode())[1]
+
+
+def test_a_guest_plays(served, guest):
+    assert served.post("/api/moves", START, **guest).status == 200
+    assert {served.get(path, **guest).status for path in ("/", "/api/history", "/api/health")} == {200}
+    assert served.get("/api/access", **guest).json == {"keyed": True, "owner": False}
+
+
+@pytest.mark.parametrize(
+    ("method", "path"),
+    [
+        ("GET", "/api/calibration"),
+        ("POST", "/api/calibration/start"),
+        ("GET", "/api/%63alibration"),
+        ("POST", "/api/drill/start"),
+        ("GET", "/api/disputes/1.zip"),
+        ("GET", "/api/profile"),
+        ("POST", "/api/names/forget"),
+    ],
+)
+def test_a_guest_is_kept_from_what_is_the_owners(served, guest, owner, method, path):
+    refusal = served.ask(method, path, **guest)
+
+    assert (refusal.status, "owner" in refusal.json["error"]) == (403, True)
+    assert served.ask(method, path, **owner).status not in (401, 403)
+
+
+def test_a_new_guests_key_leaves_the_owner_in_and_a_new_key_shuts_out_both(served, guest, owner, towerkeeper):
+    with Listener(served, **guest) as page:
+        towerkeeper("link", "--guest", "--new-key", "--state", served.folder)
+        assert page.close_code() == KEY_REPLACED
+    newer = {"Authorization": f"Bearer {read_key(served.folder, Rank.GUEST)}"}
+    assert [served.get("/api/state", **key).status for key in (guest, newer, owner)] == [401, 200, 200]
+
+    towerkeeper("link", "--new-key", "--state", served.folder)
+
+    assert [served.get("/api/state", **key).status for key in (newer, owner)] == [401, 401]
+
+
+def test_an_owner_who_scans_the_guests_card_stays_the_owner(served):
+    kept = cookie(served.get(f"/?key={read_key(served.folder)}"))
+
+    kept = cookie(served.get(f"/?key={ensure_key(served.folder, Rank.GUEST)}", **kept))
+
+    assert served.get("/api/access", **kept).json["owner"]
+
+
+@pytest.mark.parametrize(("by", "as_owner"), [("guest", False), ("owner", False), ("owner", True)])
+def test_a_screen_joins_by_its_code_and_no_other_does(served, request, by, as_owner):
+    tv, other = served.get("/"), served.get("/")
+    assert (tv.status, code_on(served.get("/", **cookie(tv)))) == (401, code_on(tv))
+    assert "&lt;b&gt;Den $code" in tv.body.decode()
+
+    approval = {"code": code_on(tv), "owner": as_owner}
+    assert served.post("/api/screens", approval, **request.getfixturevalue(by)).status == 200
+
+    assert served.get("/", **cookie(other)).status == 401
+    assert served.get("/api/access", **cookie(served.get("/", **cookie(tv)))).json["owner"] == as_owner
+    assert served.get("/", **cookie(tv)).status == 401
+
+
+def test_only_a_key_approves_and_never_with_more_than_its_own_powers(served, guest):
+    tv = served.get("/")
+
+    assert served.post("/api/screens", {"code": code_on(tv)}, **cookie(tv)).status == 401
+    assert served.post("/api/screens", {"code": code_on(tv), "owner": True}, **guest).status == 403
+    assert served.post("/api/screens", {"code": "12"}, **guest).status == 409
+    assert served.get("/", **cookie(tv)).status == 401
+
+
+def test_a_code_ends_when_its_screen_is_gone_or_it_is_old():
+    lobby = join.Lobby()
+    gone, staying = lobby.visit("", "a", 0), lobby.visit("", "b", 0)
+    assert lobby.visit(staying.ticket, "b", 60) is staying
+    assert not lobby.approve(gone.code, "key", 61)
+    for now in range(120, join.LIFE_S + 1, 60):
+        assert lobby.visit(staying.ticket, "b", now) is staying
+    assert not lobby.approve(staying.code, "key", join.LIFE_S + 1)
+
+
+def test_one_address_that_keeps_asking_crowds_out_only_itself():
+    lobby = join.Lobby()
+    tv = lobby.visit("", "tv", 0)
+    codes = [lobby.visit("", "pest", 1).code for _ in range(200)]
+
+    assert sum(lobby.approve(code, "key", 2) for code in codes) == join.MOST_PER_ADDRESS
+    assert lobby.approve(tv.code, "key", 2)

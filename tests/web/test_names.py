@@ -1,0 +1,120 @@
+"""Which names may be given, and how an owner merges and forgets them in History."""
+
+import pytest
+
+from tests.journal.games import entries
+from towerkeeper.rules import Placed, Refused, Roll, Settled, Start
+from towerkeeper.rules.moves import Join
+from towerkeeper.rules.names import check_new_names
+from towerkeeper.store.history import moves_of
+from towerkeeper.store.journal import Journal
+
+UNSEEN = [
+    "\u200b",
+    "\u2060\u00ad",
+    "\u3164",
+    "\u2800 ",
+    "\u200d\ufe0f",
+    "\u115f\u1160",
+    "\U000e0041",
+    "\u0301",
+    "\u200f",
+]
+TURNING = ["\u202eAnn", "Ann\u202b", "\u2067Ann", "A\u202dnn\u202c"]
+FINE = [
+    "Zoë", "李雷", "שרה", "می\u200cشد", "क्\u200dष", "น้ำ",
+    "👩\u200d👩\u200d👧", "❤\ufe0f", "1\ufe0f\u20e3", "🇳🇿", "\U0001fae8", "?",
+    "🏴\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f",
+    "🏴\U000e0067\U000e0062\U000e0077\U000e006c\U000e0073\U000e007f",
+]  # fmt: skip
+
+
+@pytest.mark.parametrize("name", [*UNSEEN, *TURNING, "Bo\u200b", "B\u00ado"], ids=ascii)
+def test_a_name_that_hides_or_turns_text_is_refused_when_it_is_given(name):
+    for move in (Start("tipsy-tower", ("Bo", name)), Join(name)):
+        with pytest.raises(Refused) as refusal:
+            check_new_names(move, ("Bo",))
+        assert str(refusal.value).isprintable()
+
+
+def test_any_script_and_emoji_are_fine_and_so_is_whoever_comes_back():
+    assert check_new_names(Start("tipsy-tower", tuple(FINE)), FINE) is None
+    assert check_new_names(Join(TURNING[0]), TURNING) is None
+
+
+def won_by(*players):
+    """The first puts on all of their pawns."""
+    start = Start("tipsy-tower", players, players[0], 7, {"pawns": 2})
+    return entries(start, Roll("green"), Placed("pawn"), Settled())
+
+
+@pytest.fixture
+def served(serving, tmp_path):
+    journal = Journal(tmp_path / "state")
+    for players in [("Ann", "Bo"), ("ann", "Bo"), ("Bo", "Ann"), *[("Player 1", "Player 2")] * 3]:
+        journal.append(won_by(*players))
+    return serving()
+
+
+def standings(served, which="players"):
+    return [tuple(each.values()) for each in served.get("/api/history").json[which]]
+
+
+def test_the_podium_leaves_out_unnamed_seats(served):
+    assert standings(served)[0] == ("Player 1", 3, 3)
+    assert standings(served, "podium") == [("ann", 1, 1), ("Ann", 2, 1), ("Bo", 3, 1)]
+
+
+def test_merged_names_count_as_one_everywhere_but_in_the_moves(served, towerkeeper):
+    answer = served.post("/api/names/merge", {"name": "ann", "into": "Ann"})
+
+    assert answer.json["names"] == [{"name": "Ann", "games": 3}, {"name": "Bo", "games": 3}]
+    assert standings(served, "podium") == [("Ann", 3, 2), ("Bo", 3, 1)]
+    assert '"ann"' not in served.get("/api/history").body.decode() + towerkeeper("history", "--csv").out
+    assert '"ann"' in moves_of(served.folder, 2)[0]
+
+
+def test_a_forgotten_name_leaves_an_unnamed_seat_and_starts_afresh(served):
+    served.post("/api/names/merge", {"name": "ann", "into": "Ann"})
+    served.post("/api/names/forget", {"name": "Ann"})
+
+    history = served.get("/api/history")
+    assert "ann" not in history.body.decode().lower()
+    assert [history.json["recent"][-1][side] for side in ("players", "winners")] == [
+        ["Player 1", "Bo"],
+        ["Player 1"],
+    ]
+    served.start("tipsy-tower", "Ann", "Bo", pawns=2)
+    for move in ("roll", "placed", "settled"):
+        served.move(move)
+    assert standings(served, "podium") == [("Ann", 1, 1), ("Bo", 4, 1)]
+
+
+def test_changes_are_taken_back_one_by_one(served):
+    before = served.get("/api/history").json
+    served.post("/api/names/merge", {"name": "ann", "into": "Ann"})
+    assert served.post("/api/names/forget", {"name": "Bo"}).json["last_change"]["change"] == "forget"
+
+    assert [served.post("/api/names/undo", {"name": name}).status for name in ("Bo", "Bo", "ann", "ann")] == [
+        200,
+        409,
+        200,
+        409,
+    ]
+    assert served.get("/api/history").json == before
+
+
+def test_only_names_that_history_has_can_be_changed(served):
+    for name, into in [("Ann", "Ann"), ("Ann", "Nobody"), ("Nobody", "Ann"), ("Player 1", "Ann")]:
+        assert served.post("/api/names/merge", {"name": name, "into": into}).status == 409
+    assert served.post("/api/names/forget", {"name": 5}).status == 400
+    assert served.get("/api/names").json["last_change"] is None
+
+
+def test_names_in_format_1_still_apply(served):
+    (served.folder / "names.json").write_text(
+        '{"format": 1, "changes": [{"change": "merge", "name": "ann", "into": "Ann"},'
+        ' {"change": "forget", "name": "Bo", "last_game": 3, "played": 3, "won": 1}]}'
+    )
+
+    assert standings(served, "podium") == [("Ann", 3, 2)]
