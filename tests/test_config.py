@@ -56,6 +56,7 @@ def test_it_may_be_saved_by_any_editor(saved, newline, encoding):
         ("[scale]\nchip = hx711", "line 2"),
         ('[scale]\nchip = "hx710"', "scale.chip is one of 'nau7802', 'hx711', not 'hx710'"),
         ('[web]\nhost = ""', "web.host"),
+        (f"[table]\nhidden_games = {list(installed_games())}", "table.hidden_games hides every game"),
         ("[weights.tipsy-tower]\npwan = 2", "weights.tipsy-tower.pwan"),
         ("[weights.tipsy-tower]\npawn = -2", "weights.tipsy-tower.pawn"),
     ],

@@ -3,8 +3,6 @@
 import difflib
 import logging
 import os
-import re
-import tomllib
 from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args, get_origin
@@ -14,6 +12,7 @@ from msgspec import Meta, Struct, field
 
 from towerkeeper.errors import UserError
 from towerkeeper.games import installed_games
+from towerkeeper.text import plain, read_toml
 from towerkeeper_hw.config import RigConfig, Section
 
 log = logging.getLogger(__name__)
@@ -27,6 +26,8 @@ SYSTEM_CONFIG = Path("/etc/towerkeeper/config.toml")
 class Table(Section, frozen=True):
     name: Annotated[str, Meta(min_length=1, max_length=64)] = "towerkeeper"
     sound: bool = True
+    hidden_games: tuple[str, ...] = ()
+    """Left out of the menus. One that is under way goes on."""
 
 
 class Thresholds(Section, frozen=True):
@@ -74,25 +75,16 @@ def load_config(path: Path | None) -> Config:
     if path is None:
         return load_config(SYSTEM_CONFIG) if SYSTEM_CONFIG.exists() else Config()
     try:
-        tables = tomllib.loads(_text(path.read_bytes()))
+        tables = read_toml(path, errors="strict")  # A password must not be garbled in silence.
         _check_keys(tables, Config(), prefix="")
         _check_weights(tables.get("weights"), path)
-        return msgspec.convert(tables, Config)
+        config = msgspec.convert(tables, Config)
+        _check_hidden(config.table.hidden_games, path)
+        return config
     except OSError as error:
         raise UserError(f"Cannot read the config {path}: {error.strerror}.") from error
     except (ValueError, msgspec.ValidationError) as error:
         raise UserError(f"{path}: {_place_first(str(error))}") from error
-
-
-def _text(saved: bytes) -> str:
-    """Decodes whatever an editor on any system calls text."""
-    if saved.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return saved.decode("utf-16")
-    try:
-        return re.sub(r"\r\n?", "\n", saved.decode("utf-8-sig"))
-    except UnicodeDecodeError as error:
-        line = saved.count(b"\n", 0, error.start) + 1
-        raise ValueError(f"line {line} is not UTF-8. Save the file as UTF-8.") from error
 
 
 def _check_keys(table: dict[str, Any], defaults: Struct, prefix: str) -> None:
@@ -105,14 +97,25 @@ def _check_keys(table: dict[str, Any], defaults: Struct, prefix: str) -> None:
             _check_keys(value, section, f"{prefix}{key}.")
 
 
+def _check_game(game: str, path: Path, prefix: str, outcome: str) -> None:
+    try:
+        _check_key(game, installed_games(), prefix)
+    except ValueError as error:
+        # Its plug-in may have been removed, or fail to load. That must not keep the other games off.
+        log.warning("%s: %s No such game is installed, so %s.", path, error, outcome)
+
+
+def _check_hidden(hidden: tuple[str, ...], path: Path) -> None:
+    for game in hidden:
+        _check_game(game, path, "", "table.hidden_games hides nothing by it")
+    if hidden and set(hidden) >= installed_games().keys():
+        raise ValueError("table.hidden_games hides every game. Leave at least one")
+
+
 def _check_weights(weights: object, path: Path) -> None:
     """Only the installed games know which keys these may have."""
     for game, pieces in weights.items() if isinstance(weights, dict) else ():
-        try:
-            _check_key(game, installed_games(), "weights.")
-        except ValueError as error:
-            # Its plug-in may have been removed, or fail to load. That must not keep the other games off.
-            log.warning("%s: %s No such game is installed, so its weights are not used.", path, error)
+        _check_game(game, path, "weights.", "its weights are not used")
         for piece, grams in pieces.items() if isinstance(pieces, dict) else ():
             if game in installed_games():
                 _check_key(piece, installed_games()[game].grams, f"weights.{game}.")
@@ -126,9 +129,9 @@ def _check_key(key: str, known: Collection[str], prefix: str) -> None:
     if key not in known:
         near = difflib.get_close_matches(key.lower(), known, n=1)
         hint = f"Did you mean {prefix}{near[0]}?" if near else f"The keys here are {', '.join(known)}."
-        raise ValueError(f"unknown key {prefix}{key}. {hint}")
+        raise ValueError(f"unknown key {prefix}{plain(key[:64])}. {hint}")
 
 
 def _place_first(message: str) -> str:
     problem, _, place = message.partition(" - at `$.")
-    return f"{place.rstrip('`')}: {problem}." if place else message
+    return f"{place.rstrip('`')}: {problem}." if place else message.rstrip(".") + "."

@@ -14,13 +14,13 @@ from typer import Argument, Option
 
 from towerkeeper.cli._game import read_opening
 from towerkeeper.cli._network import network
-from towerkeeper.cli._text import plain
 from towerkeeper.config import Web
 from towerkeeper.errors import UserError
 from towerkeeper.service.host import host
 from towerkeeper.terminal.director import Director
 from towerkeeper.terminal.programme import ALL_THREE, FEATURED, Programme
 from towerkeeper.terminal.screen import Screen
+from towerkeeper.text import plain
 from towerkeeper_hw.clock import SystemClock
 
 LOOPBACK = "127.0.0.1"

@@ -14,11 +14,11 @@ from rich.text import Text
 from typer import Option
 
 from towerkeeper.cli._options import AsJson, StateFolder
-from towerkeeper.cli._text import plain
 from towerkeeper.config import state_folder
 from towerkeeper.errors import UserError
 from towerkeeper.store.history import History, Kind, Past, every_game, load_history, moves_of
 from towerkeeper.store.history_csv import write_csv
+from towerkeeper.text import plain
 
 BAR_WIDTH = 30
 

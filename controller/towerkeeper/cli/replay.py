@@ -10,10 +10,10 @@ import typer
 from typer import Argument
 
 from towerkeeper.cli._options import AsJson
-from towerkeeper.cli._text import plain
 from towerkeeper.errors import UserError
 from towerkeeper.rules import Match, Move, Roll, Start, State
 from towerkeeper.store.moves_file import Played, Refusal, play_file
+from towerkeeper.text import plain
 
 
 def replay(

@@ -44,7 +44,7 @@ def restore_backup(path: Path, folder: Path, config: Path) -> Restored:
                 staged, installed = Path(draft), set(map(_canonical, backup.installed_plugins()))
                 missing = {n: at for n, at in manifest.plugins.items() if _canonical(n) not in installed}
                 _unpack(path, archive, manifest, staged)
-                _check(path, staged, missing)
+                _check(path, staged)
                 return Restored(manifest, _swap(staged, folder, config), missing)
     except OSError as error:
         raise UserError(
@@ -100,7 +100,7 @@ def _unpack(path: Path, archive: zipfile.ZipFile, manifest: Manifest, staged: Pa
             raise _damaged(path, error) from error
 
 
-def _check(path: Path, staged: Path, missing_plugins: dict[str, str]) -> None:
+def _check(path: Path, staged: Path) -> None:
     """That this version can open it. A calibration that was damaged when it was saved costs no games."""
     try:
         if (journal := staged / STATE / journal_file.FILE_NAME).exists():
@@ -113,8 +113,7 @@ def _check(path: Path, staged: Path, missing_plugins: dict[str, str]) -> None:
             except UserError as error:
                 if isinstance(error, NewerFormat):
                     raise
-        # A config may name the games of plug-ins that are still to be installed.
-        if (staged / CONFIG).exists() and not missing_plugins:
+        if (staged / CONFIG).exists():
             load_config(staged / CONFIG)
     except (journal_file.Damaged, sqlite3.Error) as error:
         raise _damaged(path, f"its journal cannot be read ({error})") from error

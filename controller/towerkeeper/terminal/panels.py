@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from rich.console import Console, ConsoleOptions
 from rich.text import Text
 
-from towerkeeper.cli._text import plain
 from towerkeeper.games import find_game
 from towerkeeper.rules import State
 from towerkeeper.sim import Figure
@@ -25,6 +24,7 @@ from towerkeeper.sim.palette import (
 )
 from towerkeeper.terminal.onlooker import Frame
 from towerkeeper.terminal.style import style
+from towerkeeper.text import plain
 from towerkeeper_hw.outputs import PIP_PATTERNS, RINGS, Outputs, Rgb
 
 NAME_WIDTH = 8

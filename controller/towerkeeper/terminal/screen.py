@@ -9,7 +9,6 @@ from rich.styled import Styled
 from rich.table import Table
 from rich.text import Text
 
-from towerkeeper.cli._text import plain
 from towerkeeper.games import find_game
 from towerkeeper.sim.palette import CYAN, GREEN, INK, MUTED, NIGHT, TRACK, YELLOW
 from towerkeeper.terminal import panels
@@ -18,6 +17,7 @@ from towerkeeper.terminal.onlooker import Frame, minutes
 from towerkeeper.terminal.panels import heading, line
 from towerkeeper.terminal.side_view import SideView
 from towerkeeper.terminal.style import style
+from towerkeeper.text import plain
 
 LIGHTS_WIDTH, LIGHTS_ROWS = 13, 6
 PANELS_WIDTHS = (44, 72)

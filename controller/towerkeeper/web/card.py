@@ -9,6 +9,7 @@ from msgspec import Struct
 from segno.helpers import make_wifi_data
 
 from towerkeeper.errors import UserError
+from towerkeeper.text import read_toml
 
 WIDTH_MM, HEIGHT_MM = 148, 105
 INK = "#1d1740"
@@ -28,12 +29,12 @@ class Hotspot(Struct, frozen=True):
 
 def read_hotspot(path: Path) -> Hotspot | None:
     try:
-        return msgspec.toml.decode(path.read_bytes(), type=Hotspot)
+        return msgspec.convert(read_toml(path), Hotspot)
     except FileNotFoundError:
         return None
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}. Try again with sudo.") from error
-    except (msgspec.DecodeError, UnicodeError) as error:
+    except (msgspec.ValidationError, ValueError) as error:
         raise UserError(f"{path} is damaged: {error}. Run the installer again.") from error
 
 

@@ -27,7 +27,10 @@ def game_routes(service: Service) -> list[web.RouteDef]:
 
 
 async def _describe(service: Service, _: web.Request) -> web.Response:
-    return reply({"games": [game.describe() for game in service.core.games.values()]})
+    hidden = service.config.table.hidden_games
+    return reply(
+        {"games": [game.describe() for name, game in service.core.games.items() if name not in hidden]}
+    )
 
 
 async def _steps(service: Service, request: web.Request) -> web.Response:
