@@ -124,8 +124,11 @@ class Sampler:
     def _sample(self, now: float) -> None:
         """The IMU is read along with each reading of the scale, so that the reader wakes once for both."""
         taken: list[Batch] = []
+        # A weight that waited in the Pico's port while later frames were handed on would be dated late.
+        imu_due = self._imu and self._imu.connection.due_at <= now
         for feed in self._feeds:
-            if ((taken or self.glancing) and feed.connection.connected) or feed.connection.due_at <= now:
+            along = taken or self.glancing or (imu_due and feed.connection is self._pico)
+            if (along and feed.connection.connected) or feed.connection.due_at <= now:
                 batch = feed.step(self.glancing)
                 if batch.samples and self._queue.qsize() >= _QUEUE_PASSES:
                     feed.give_back(batch)

@@ -1,6 +1,7 @@
 """`towerkeeper run`."""
 
 import logging
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -8,6 +9,7 @@ from typer import Option
 from towerkeeper.cli._network import network
 from towerkeeper.cli._options import ConfigFile, Mock, StateFolder
 from towerkeeper.config import Config, load_config, state_folder
+from towerkeeper.errors import UserError
 from towerkeeper.service.fault_log import FaultLog
 from towerkeeper.service.host import host as run_on
 from towerkeeper.service.logs import configure_logging
@@ -20,6 +22,9 @@ log = logging.getLogger(__name__)
 
 def run(
     mock: Mock = False,
+    recording: Annotated[
+        Path | None, Option(metavar="FOLDER", help="With --mock: the chips play it, from each game's start.")
+    ] = None,
     config: ConfigFile = None,
     state: StateFolder = None,
     host: Annotated[
@@ -28,9 +33,11 @@ def run(
     port: Annotated[int | None, Option(metavar="P", min=0, max=65535)] = None,
 ) -> None:
     """Referee games, and serve the page."""
+    if recording and not mock:
+        raise UserError("--recording plays through the emulated chips. Add --mock.")
     settings = load_config(config)
     configure_logging()
-    hardware = _simulation(settings) if mock else real_ports(settings)
+    settings, hardware = _simulation(settings, recording) if mock else (settings, real_ports(settings))
     service = Service(settings, state_folder(state), hardware)
 
     async def announce(url: str) -> None:
@@ -43,7 +50,14 @@ def run(
     run_on(service, network(service, host, settings.web.port if port is None else port), announce)
 
 
-def _simulation(settings: Config) -> Simulation:
-    from towerkeeper.mock.stage import mock_stage  # A real run has no use for the simulator.
+def _simulation(settings: Config, recording: Path | None) -> tuple[Config, Simulation]:
+    # A real run has no use for the simulator.
+    from towerkeeper.mock.playback import Playback, Tapes
+    from towerkeeper.mock.stage import mock_stage
 
-    return mock_stage(settings, SystemClock())
+    if recording is None:
+        return settings, mock_stage(settings, SystemClock())
+    tapes = Tapes(recording)
+    log.info("Each game that starts plays the %.0f s of %s.", tapes.seconds, recording)
+    settings = tapes.config(settings)
+    return settings, Playback(tapes, settings, SystemClock())

@@ -1,0 +1,227 @@
+import math
+from random import Random
+
+import pytest
+
+from tests.recordings.made_up import SETUP, imu_csv, load_csv, load_rows, save, set_down
+from towerkeeper.config import Config, Thresholds
+from towerkeeper.detect import Detector, Event
+from towerkeeper.errors import UserError
+from towerkeeper.mock.playback import Tapes
+from towerkeeper.mock.recorded_evening import RecordedEvening
+from towerkeeper.recordings.reader import Recording
+from towerkeeper.store.calibration import Calibration, save_calibration
+from towerkeeper_hw.samples import ImuSample, LoadSample
+
+
+def grams_csv(hz, seconds=8, first_s=0.0, grams=lambda s: set_down(4, (s - 3) / 0.5), digits=3):
+    rng = Random(hz)
+    times = [step / hz for step in range(round(seconds * hz))]
+    rows = (f"{first_s + s:.4f},{rng.gauss(250 + grams(s), 0.03):.{digits}f}\n" for s in times)
+    return "time_s,grams\n" + "".join(rows)
+
+
+@pytest.fixture
+def recording(tmp_path):
+    def make(setup=SETUP, **files):
+        (folder := tmp_path / "recording").mkdir()
+        save(folder, setup, "recording.toml")
+        for name, content in files.items():
+            save(folder, content, f"{name}.csv")
+        return folder
+
+    return make
+
+
+@pytest.fixture
+def opened(tmp_path):
+    evenings = []
+    yield lambda *given: evenings.append(RecordedEvening(tmp_path / "state", *given)) or evenings[-1]
+    for evening in evenings:
+        evening.close()
+
+
+def calls(events):
+    return [(event.event, round(event.grams)) for event in events if event.final and event.event != "bumped"]
+
+
+def heard_in(evening, seconds):
+    heard = []
+    stop = evening.core.listen(heard.append)
+    evening.wait(seconds)
+    stop()
+    return [news for news in heard if isinstance(news, Event)]
+
+
+def samples_of(folder):
+    return [sample for batch in Recording(folder).batches() for sample in batch]
+
+
+@pytest.mark.parametrize(("hz", "first_s"), [(5, 0), (10.64, 1.7e9), (60, 86_400), (100, 0), (320, 0)])
+def test_every_reading_of_the_scale_reaches_the_detector_at_its_time(recording, opened, hz, first_s):
+    folder = recording(load=grams_csv(hz, 5, first_s))
+    evening, tapped = opened(folder), []
+    evening.core.tap(tapped.extend)
+    evening.play()
+
+    wanted, gain = samples_of(folder), evening.core.calibration.counts_per_gram
+    zero_at = evening.stage.zero_at
+    got = [sample for sample in tapped if sample.time_s - zero_at > wanted[0].time_s - 0.001][: len(wanted)]
+    assert [mine.time_s - zero_at for mine in got] == pytest.approx([s.time_s for s in wanted], abs=0.003)
+    assert [(mine.counts - got[0].counts) / gain for mine in got] == pytest.approx(
+        [theirs.counts - wanted[0].counts for theirs in wanted], abs=0.025
+    )
+    health = evening.core.health()
+    assert (health["status"], health["scale"]["lost"], health["imu"]["fitted"]) == ("ready", 0, False)
+
+
+def test_weights_keep_their_times_beside_the_imu(recording, opened):
+    evening, tapped = opened(recording(load=load_csv(), imu=imu_csv())), []
+    evening.core.tap(tapped.extend)
+    evening.play()
+
+    times = [sample.time_s - evening.stage.zero_at for sample in tapped if isinstance(sample, LoadSample)]
+
+    assert [at for at in times if -0.005 < at < 8.995] == pytest.approx(
+        [row[0] / 1000 for row in load_rows()], abs=0.003
+    )
+
+
+@pytest.mark.parametrize("every", [1, 2])
+def test_the_imu_gives_its_frames_with_nothing_added(recording, opened, every):
+    header, *rows = imu_csv().splitlines(keepends=True)
+    folder = recording(SETUP.replace("teeter", "tipsy"), imu=header + "".join(rows[::every]))
+    evening, tapped = opened(folder), []
+    evening.core.tap(tapped.extend)
+
+    [tip] = [event for event in evening.play() if event.event == "tipped"]
+
+    wanted = [sample for sample in samples_of(folder) if 4 <= sample.time_s < 5]
+    got = [sample for sample in tapped if isinstance(sample, ImuSample) and sample.gx_dps > 10]
+    assert len(got) == len(wanted) == 200 // every
+    for mine, theirs in zip(got, wanted, strict=True):
+        assert mine.time_s - evening.stage.zero_at == pytest.approx(theirs.time_s, abs=0.008)
+        assert mine[1:4] == pytest.approx(theirs[1:4], abs=1e-4)
+    assert tip.at == pytest.approx(4.7, abs=0.05)
+    assert not evening.core.health()["scale"]["fitted"]
+
+
+def test_a_game_is_followed_as_detect_follows_it(towerkeeper, opened, tmp_path):
+    folder = tmp_path / "evening"
+    towerkeeper("record", folder, "--mock", "--seed", 1, "--seconds", 40)
+    read = Recording(folder)
+    wanted = Detector(read.settings).feed(samples_of(folder))
+    evening = opened(folder)
+
+    got = evening.play(die="box")
+
+    assert calls(got) == calls(wanted)
+    assert len(calls(got)) >= 8
+    assert evening.view.state.on_tower == round(sum(event.grams for event in wanted) / read.setup.piece_grams)
+
+
+def test_it_rests_until_a_start_and_after_its_end_and_plays_again_at_the_next(recording, opened):
+    evening = opened(recording(load=load_csv()))
+
+    assert heard_in(evening, 12) == []
+    assert evening.stage.look()["recording"] == {"name": "recording", "seconds": 9, "at_s": None}
+    first = evening.play()
+    assert heard_in(evening, 12) == []
+    assert evening.core.reading.grams == pytest.approx(13, abs=0.3)
+    assert evening.stage.look()["recording"]["at_s"] == 9
+    assert calls(evening.play()) == calls(first) == [("placed", 9), ("placed", 4)]
+
+
+def test_a_logger_that_rounds_is_not_a_stuck_scale(recording, opened):
+    evening = opened(recording(load=grams_csv(80, digits=0)))
+
+    assert calls(evening.play()) == [("placed", 4)]
+    assert evening.core.health()["scale"]["ok"]
+
+
+@pytest.mark.parametrize("hz", [10, 80])
+def test_neither_a_spike_at_the_start_nor_a_move_at_the_end_is_repeated(recording, opened, hz):
+    def grams(s):
+        return 300 * (s == 0.5) + set_down(4, (s - 3) / 0.5)
+
+    evening, tapped = opened(recording(load=grams_csv(hz, 3.9, grams=grams))), []
+    evening.core.tap(tapped.extend)
+
+    def swing_grams():
+        tapped.clear()
+        evening.wait(4)
+        counts = [sample.counts for sample in tapped if isinstance(sample, LoadSample)]
+        return (max(counts) - min(counts)) / evening.core.calibration.counts_per_gram
+
+    assert swing_grams() < 0.3
+    evening.play()
+    assert swing_grams() < 0.3
+    assert evening.core.reading.grams == pytest.approx(4, abs=0.3)
+
+
+def test_a_tower_that_was_cut_off_in_mid_swing_stays_where_it_was(recording, opened):
+    header, *rows = imu_csv().splitlines(keepends=True)
+    evening = opened(recording(SETUP.replace("teeter", "tipsy"), imu=header + "".join(rows[:900])))
+
+    assert calls(evening.play() + heard_in(evening, 8)) == []
+    assert evening.core.reading.tilt_degrees == pytest.approx(9, abs=2)
+
+
+@pytest.mark.parametrize(("piece_grams", "tile"), [(1.5, "kept"), (25, "grown")])
+def test_its_piece_is_the_lightest_of_every_game(recording, piece_grams, tile):
+    tapes = Tapes(recording(SETUP.replace("= 4", f"= {piece_grams}"), load=load_csv()))
+
+    weights = tapes.config(Config(weights={"teeter-tower": {"die": 3.0, "tile": 9.0}})).weights
+
+    assert all(math.isclose(min(each.values()), piece_grams) for each in weights.values())
+    assert weights["teeter-tower"]["tile"] == {"kept": 9.0, "grown": 3 * piece_grams}[tile]
+
+
+def test_the_virtual_tables_calibration_is_not_used_and_the_configs_tip_angle_is(recording, opened, tmp_path):
+    save_calibration(tmp_path / "state" / "mock", Calibration(counts_per_gram=-7, tip_degrees=30))
+    folder = recording(SETUP + "tip_degrees = 9", load=load_csv())
+
+    with RecordedEvening(tmp_path / "state", folder) as evening:
+        assert calls(evening.play()) == [("placed", 9), ("placed", 4)]
+        assert evening.core.tip_degrees == 9
+    assert opened(folder, Config(thresholds=Thresholds(tip_degrees=20))).core.tip_degrees == 20
+
+
+def test_buttons_and_faults_work_and_hands_do_not(recording, opened):
+    evening = opened(recording(load=load_csv()))
+    evening.start("tipsy-tower", "Red", "Blue")
+
+    evening.stage.do({"do": "press", "button": "roll"})
+    evening.stage.do({"do": "fault", "name": "scale-missing"})
+    evening.wait(2)
+
+    assert (evening.view.state.phase, evening.core.health()["scale"]["ok"]) == ("place", False)
+    for act in ("place", "bots", ["press"]):
+        with pytest.raises(UserError, match="A recording is on the table"):
+            evening.stage.do({"do": act})
+
+
+@pytest.mark.parametrize(
+    ("files", "told"),
+    [
+        ({}, "has no load.csv and no imu.csv"),
+        ({"load": "time_s,grams\n"}, "holds no samples"),
+        ({"load": "time_s,grams\n0,5\n"}, "its scale gives 0 samples a second"),
+        ({"load": grams_csv(1, 30)}, "its scale gives 1 samples a second"),
+        ({"load": load_csv(), "setup": "game = 'chess'"}, "chess"),
+    ],
+    ids=range(5),
+)
+def test_a_recording_that_cannot_be_played_is_refused(towerkeeper, recording, tmp_path, files, told):
+    ran = towerkeeper("run", "--mock", "--port", 0, "--recording", recording(**files))
+
+    assert (ran.status, told in ran.err) == (2, True), ran.err
+    assert not (tmp_path / "state").exists()
+
+
+def test_it_takes_a_folder_and_the_mock(towerkeeper, recording, tmp_path):
+    folder = recording(load=load_csv())
+
+    assert "Add --mock" in towerkeeper("run", "--recording", folder).err
+    assert "put it in a folder" in towerkeeper("run", "--mock", "--recording", folder / "load.csv").err
+    assert "No such file" in towerkeeper("run", "--mock", "--recording", tmp_path / "nothing").err
