@@ -56,6 +56,10 @@ WEIGHTS = {
     "a second labelled value": logged("19:04:{at} -> Reading: {lb:.9f} lbs calibration_factor: -7050.00"),
     "labels on both": logged("t={ms}ms, weight={kg:.7f}kg"),
     "a plotter's labels": logged("millis:{ms},temp:21.5,mass:{g:.3f}"),
+    "a unit in brackets": logged("19:04:{at} -> Weight: {kg:.7f} [kg]"),
+    "a label and a decimal comma": logged("19:04:{at} -> Gewicht: {kg:.7f} kg").replace("0.0", "0,0"),
+    "a title with a comma": logged("{s},{g:.3f}", "Scale log, kitchen"),
+    "a unit on a time with no name": logged("{ms},{g:.3f}").replace("\n600,", "\n600 ms,"),
     "a bench scale": logged("19:04:{at} -> ST,GS,{kg:+11.7f} kg"),
     "labels that take turns": logged("19:04:{at} -> Temp: 21.5 C\n19:04:{at} -> Mass: {g:.3f} g"),
     "boot text with numbers": logged(
@@ -109,10 +113,11 @@ def test_rows_that_share_a_stamp_are_spread_out(tmp_path, row, tick_s):
         logged("{kg:.7f}", "Weight (kg)"),
         logged("Weight: {kg:.7f} kg", "Starting\nTare: 8123"),
         logged("{g:.3f},21.5", "weight,temp"),
+        logged("{g:.3f},21.5", "weight,temp", GRAMS[:9]) + logged("{g:.3f},21.6", rows=GRAMS[9:]),
         logged("19:04:05 -> {g:.3f}"),
         logged("{g:.3f},0", "grams,time"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_file_with_no_usable_times_asks_for_the_rate_and_takes_it(tmp_path, text):
     path = save(tmp_path, text)

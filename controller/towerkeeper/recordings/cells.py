@@ -15,12 +15,14 @@ _CLOCK = r"(?:\d+[-/.]\d+[-/.]\d+[t ]+)?(\d\d?):(\d\d?):(\d\d?(?:[.,:]\d+)?) ?([
 _STAMP = re.compile(rf"\[?(?P<time>{_CLOCK})(?:\]| ?-?>) ?(?P<rest>.*)", re.IGNORECASE)
 """How a serial monitor dates a line."""
 _UNIT = "(?i:" + "|".join(map(re.escape, UNIT_WORDS)) + ")"
-_WORD = re.compile(rf"(?:[^\W\d][^:=]{{0,40}}[:=]\s*)?\S+(?:(?<=\d)\s+{_UNIT}(?!\S))?")
+_WORD = re.compile(rf"(?:[^\W\d][^:=]{{0,40}}[:=]\s*)?\S+(?:(?<=\d)\s+[(\[]?{_UNIT}[)\]]?(?!\S))?")
+_ONE_VALUE = re.compile(r"[^\d,]*\d+,\d+[^\d,]*")
+"""After a stamp, and with a label or a unit, this has a decimal comma."""
 _MISSING = re.compile(r"-?|n/?a|null|none|ovf|[-+]?(?:nan|inf|infinity)|#[^\s,;]*|err:\d+")
 _CELL = re.compile(
     r"(?P<label>(?!\d)[^:=]+[:=]|[^\W\d]+ )? *"
     r"(?P<number>[-+(]? *[\d.,][\d.,' \u2019]*+(?:e[-+]?\d+)?[-)]?|[-+]?(?:nan|inf|ovf))"
-    r" *(?P<unit>(?:[^\W\d]|[°%\ufffd])[^\d\s,;|]*2?)?"
+    r" *(?:[(\[]?(?P<unit>(?:[^\W\d]|[°%\ufffd])[^\d\s,;|)\]]*2?)[)\]]?)?"
 )
 _NUMBER = {
     decimal: re.compile(
@@ -49,7 +51,8 @@ class Cell(NamedTuple):
 def split(line: str, separator: str) -> list[str]:
     """A label stays with its number, and a unit that stands alone joins the number before it."""
     if stamped := _STAMP.fullmatch(line):
-        return [stamped["time"], *(split(stamped["rest"], separator) or [""])]
+        whole = _ONE_VALUE.fullmatch(rest := stamped["rest"]) and any(map(str.isalpha, rest))
+        return [stamped["time"], *([rest] if whole else split(rest, separator) or [""])]
     if separator == " ":
         return _WORD.findall(line)
     row = next(csv.reader([re.sub("(?<=[:=])\t", " ", line)], delimiter=separator, skipinitialspace=True))

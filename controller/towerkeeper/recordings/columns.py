@@ -99,7 +99,7 @@ def read_columns(layout: Layout, hints: Hints) -> tuple[list[Column], str]:
     if len(readings) > 1:
         readings = _with_imu_units(readings, time, decimal, len(layout.rows[0]))
     return [
-        column._replace(per_unit=_time_unit(column, decimal, hints)) for column in time
+        column._replace(role="time", per_unit=_time_unit(column, decimal, hints)) for column in time
     ] + readings, decimal
 
 
@@ -123,9 +123,9 @@ def _pick(found: list[Column], row: list[str], hints: Hints) -> tuple[list[Colum
         example = ["time", *["-"] * (len(row) - 2), "grams"]
         raise Doubt(
             f"cannot tell what these {len(row)} columns hold: {' | '.join(row)[:80]!r}. A weight or six axes "
-            f"are needed. Name each, as in --columns {','.join(example)}, where - is one to ignore."
-            + " If it is one number with a decimal comma, pass --decimal comma."
-            * (len(rest) == 2)
+            "are needed."
+            + f" Name each, as in --columns {','.join(example)}, where - is one to ignore." * (len(row) > 1)
+            + " If it is one number with a decimal comma, pass --decimal comma." * (len(rest) == 2)
         )
     times = [] if hints.rate_hz else (times or _rising(rest if readings else []))[:1]
     if not (times or hints.rate_hz):
@@ -161,7 +161,11 @@ def _rising(columns: list[Column]) -> list[Column]:
         steps = sum((later > earlier) - 3 * (later < earlier) for earlier, later in pairwise(values))
         return steps + len(values) * any(value > UNIX_S for value in values)
 
-    return [column for column in sorted(columns, key=rise, reverse=True)[:1] if rise(column) > 0]
+    return [
+        column
+        for column in sorted(columns, key=rise, reverse=True)[:1]
+        if 8 * rise(column) > len(column.head)
+    ]
 
 
 def _decimal(columns: list[Column], separator: str, whole: bool) -> str:

@@ -106,4 +106,9 @@ def _roles(names: list[str], shape: Shape, separator: str) -> int:
         return 0
     if separator == " " and len(names) != shape[-1][0] + 1:
         return 0
-    return sum(understand(name).role is not None for name in names if ":" not in name.strip(": "))
+    known = [
+        (name, found) for name in names if ":" not in name.strip(": ") and (found := understand(name)).role
+    ]
+    # `Scale log, kitchen` is a title.
+    wordy = len(known) == 1 < len(shape) and len(known[0][0].split()) > 1 and not known[0][1].per_unit
+    return 0 if wordy else len(known)

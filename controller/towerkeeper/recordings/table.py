@@ -35,6 +35,8 @@ class SampleTable:
         except Doubt as doubt:
             raise file.error(layout.first_line, str(doubt)) from doubt
         self.holds = "imu" if len(self.columns) > 2 else self.columns[-1].role
+        self._plain = [(column.place, column.per_unit or 1) for column in self.columns]
+        self._plain_width = 0 if self._decimal == "," or self.columns[0].is_clock else layout.width
         self._skipped: dict[str, list[int]] = {}
 
     @property
@@ -71,15 +73,16 @@ class SampleTable:
 
     def _plain_values(self, line: str) -> list[float] | None:
         """The fast way, for a row of nothing but numbers. It accepts only what `_values` would."""
-        if "_" in line or self._decimal == ",":
-            return None
         try:
             numbers = list(map(float, line.split(self._layout.separator)))
-            row = [numbers[column.place] / (column.per_unit or 1) for column in self.columns]
+            row = [numbers[place] / per_unit for place, per_unit in self._plain]
         except (ValueError, IndexError):
             return None
-        sound = len(numbers) <= self._layout.width and math.hypot(*row) < MAX_VALUE
-        return row if sound and not self.columns[0].is_clock else None
+        return (
+            row
+            if len(numbers) <= self._plain_width and "_" not in line and math.hypot(*row) < MAX_VALUE
+            else None
+        )
 
     def _values(self, number: int, line: str) -> list[float] | None:
         line, layout = line.rstrip("\n"), self._layout
