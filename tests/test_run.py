@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 import time
+from importlib.metadata import version
 from pathlib import Path
 from urllib.request import urlopen
 
@@ -46,6 +47,7 @@ def run(tmp_path):
 def test_a_turn_is_played_through_the_mock_and_outlives_a_kill(run):
     rig = run()
     assert rig.ask("state") == {"game": None}
+    assert rig.ask("health")["version"] == version("towerkeeper")
     rig.ask("moves", move="start", game="tipsy-tower", players=["Red", "Blue"])
     rig.ask("mock", do="press", button="roll")
     shown, face = rig.until("mock", lambda pins: pins["rings"]), rig.ask("state")["face"]
@@ -63,6 +65,10 @@ def test_a_turn_is_played_through_the_mock_and_outlives_a_kill(run):
 
     rig.process.terminate()
     assert rig.process.wait(30) == 0
+
+
+def test_it_tells_its_version(towerkeeper):
+    assert towerkeeper("--version") == (0, f"towerkeeper {version('towerkeeper')}\n", "")
 
 
 def test_without_a_bus_it_says_what_to_do_and_does_not_fall_back_to_the_mock(towerkeeper, tmp_path):

@@ -1,5 +1,6 @@
 """Internal: how the rig is: for the lights, for the referee, and for GET /api/health."""
 
+from importlib.metadata import version
 from typing import Any
 
 import msgspec
@@ -9,6 +10,8 @@ from towerkeeper.service.scribe import Scribe
 from towerkeeper.service.tuning import Tuning
 from towerkeeper_hw.health import Health
 from towerkeeper_hw.rig import Rig
+
+VERSION = version("towerkeeper")
 
 
 class Vitals:
@@ -34,6 +37,7 @@ class Vitals:
         journal, health = self._scribe.journal, self._rig.health()
         chips: dict[str, Any] = msgspec.to_builtins(health)
         return chips | {
+            "version": VERSION,
             "status": self._status_of(health, tuning).name.lower().replace("_", "-"),
             "calibrated": tuning.calibrated,
             "saved": self._scribe.saved,

@@ -22,6 +22,8 @@ FRAMES_PER_S = 20
 # A phone that sleeps drops its socket, and should still find the fall that it missed.
 LINGER_S = 600
 PING_S = 20
+MESSAGE_BYTES = 1024
+"""The most that a client may send at once. aiohttp refuses a message that reaches its own limit."""
 
 
 class Live:
@@ -44,7 +46,9 @@ class Live:
     async def socket(self, request: web.Request) -> web.StreamResponse:
         if len(self._pages) >= self._limits.pages:
             raise web.HTTPServiceUnavailable(text=f"{self._limits.pages} pages are open already. Close one.")
-        socket = web.WebSocketResponse(heartbeat=PING_S, compress=False, max_msg_size=1024, timeout=1)
+        socket = web.WebSocketResponse(
+            heartbeat=PING_S, compress=False, max_msg_size=MESSAGE_BYTES + 1, timeout=1
+        )
         _check_handshake(request, socket)
         bound_buffer(request)
         page = Page(request, socket, self._limits.patience_s)
