@@ -1,0 +1,70 @@
+/** Merges and forgets the names in History. It is the owner's, and each change can be taken back. */
+
+import { explain, get, post } from "../api.js";
+import { counted, fill, h } from "../dom.js";
+import { ownersOnly } from "./access.js";
+import { sheet } from "./sheet.js";
+
+/** @typedef {{names: {name: string, games: number}[], last_change: {name: string, into?: string} | null}} Names */
+
+const TITLE = "Edit names";
+
+/** @param {string} name */
+const named = (name) => h("bdi", { class: "name" }, name);
+
+/** A button, and the dialog that it opens. @param {() => unknown} changed */
+export function nameEditor(changed) {
+  const body = h("div", { class: "stack" });
+  const dialog = sheet(TITLE, body);
+
+  /** @param {Promise<Names>} answer */
+  const show = (answer) =>
+    answer.then(
+      (names) => fill(body, ...form(names)),
+      (error) => fill(body, h("p", { class: "notice bad", role: "alert" }, explain(error))),
+    );
+
+  /** @param {string} action @param {object} fields */
+  const send = (action, fields) => show(post(`/api/names/${action}`, fields)).then(changed);
+
+  /** @param {NonNullable<Names["last_change"]>} change */
+  const lastChange = ({ name, into }) =>
+    h(
+      "div",
+      { class: "notice", role: "status" },
+      h("p", {}, named(name), into ? [" now counts as ", named(into), "."] : " is forgotten."),
+      h("button", { class: "small", onclick: () => send("undo", { name }) }, "Take that back"),
+    );
+
+  /** @param {Names} known */
+  function form({ names, last_change }) {
+    const picker = (/** @type {string} */ key) =>
+      h(
+        "select",
+        { "data-key": key, onchange: enable },
+        h("option", { value: "" }, "Choose a name"),
+        names.map(({ name, games }) => h("option", { value: name }, `\u2068${name}\u2069, ${counted(games, "game")}`)),
+      );
+    const [who, into] = [picker("who"), picker("into")];
+    const merge = h("button", { onclick: () => send("merge", { name: who.value, into: into.value }) }, "Merge");
+    const forget = h("button", { onclick: () => send("forget", { name: who.value }) }, "Forget");
+
+    function enable() {
+      forget.disabled = !who.value;
+      merge.disabled = !who.value || !into.value || who.value === into.value;
+    }
+
+    enable();
+    return [
+      h("label", { class: "field" }, "This name", who),
+      h("label", { class: "field" }, "is the same person as", into),
+      merge,
+      h("p", { class: "muted" }, "Or take the name out of History. Its games stay, with an unnamed seat."),
+      forget,
+      last_change && lastChange(last_change),
+    ];
+  }
+
+  const onclick = () => show(get("/api/names")).then(() => dialog.showModal());
+  return [ownersOnly(h("button", { onclick }, TITLE)), dialog];
+}

@@ -1,0 +1,50 @@
+/** Lets in a TV, or any screen that cannot scan, by the code that it shows. */
+
+import { explain, post } from "../api.js";
+import { h, say } from "../dom.js";
+import { ownersOnly, shownIf } from "./access.js";
+import { sheet } from "./sheet.js";
+import { toast } from "./toast.js";
+
+const TITLE = "Let a screen in";
+
+/** A button, and the dialog that it opens. */
+export function letAScreenIn() {
+  const code = h("input", { inputmode: "numeric", autocomplete: "off", maxlength: 12, required: true });
+  const owner = h("input", { type: "checkbox" });
+  const trouble = h("p", { role: "alert", class: "notice bad", hidden: true });
+
+  /** @param {Event} submit */
+  async function onsubmit(submit) {
+    submit.preventDefault();
+    try {
+      await post("/api/screens", { code: code.value, owner: owner.checked });
+      dialog.close();
+      toast("The screen will open in a moment.");
+    } catch (error) {
+      trouble.hidden = false;
+      say(trouble, explain(error));
+    }
+  }
+
+  const dialog = sheet(
+    TITLE,
+    h(
+      "form",
+      { class: "stack", onsubmit },
+      h("p", {}, "On the TV, open ", h("b", {}, location.host), ". It shows a code of six digits."),
+      h("label", { class: "field" }, "The screen's code", code),
+      ownersOnly(h("label", { class: "tick" }, owner, "Let it calibrate and edit History too")),
+      trouble,
+      h("button", { class: "primary" }, "Let it in"),
+    ),
+  );
+
+  function onclick() {
+    [code.value, owner.checked, trouble.hidden] = ["", false, true];
+    dialog.showModal();
+    code.focus();
+  }
+
+  return [shownIf("keyed", h("button", { onclick }, TITLE)), dialog];
+}
