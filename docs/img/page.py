@@ -34,6 +34,9 @@ def tipsy(served: Served, screen: Screen) -> Tour:
         served.sensed("place", ring=served.move("roll")["face"])
     served.move("roll")
     yield "tipsy"
+    screen.tap("Players")
+    yield "players"
+    screen.tap("Close")
     served.sensed("knock", count=3)
     screen.has_shown("Timber!")
     yield "fall"
@@ -80,6 +83,13 @@ def power(served: Served, screen: Screen) -> Tour:
         served.sensed("place")
     served.move("roll", face=4)
     yield "power"
+    served.move("leave", player="Green")
+    served.move("roll", face=6)
+    served.sensed("place")
+    served.move("roll", face=6)
+    yield "naming"
+    served.start("tower-of-power", *TWELVE, die="box")
+    yield "sixes"
     screen.tap("Mischief…")
     yield "mischief"
     screen.tap("Close")
@@ -87,8 +97,8 @@ def power(served: Served, screen: Screen) -> Tour:
     served.move("drinking")
     for seat, face in ((4, 6), (2, 3), (7, 5), (9, 6), (5, 1)):
         served.move("roll", player=TWELVE[seat], face=face)
-    screen.page.get_by_label("Whose phone is this?").select_option(TWELVE[0])
     yield "race-twelve"
+    screen.page.get_by_label("Whose phone is this?").select_option(TWELVE[0])
     served.move("raced", loser=TWELVE[0])
     yield "race-lost"
     served.reach_race(*FOUR)
@@ -97,6 +107,9 @@ def power(served: Served, screen: Screen) -> Tour:
         served.move("roll", player=name, face=face)
     screen.page.get_by_label("Whose phone is this?").select_option("Green")
     yield "race"
+    screen.tap("Skip the race")
+    yield "skip"
+    screen.tap("Close")
 
 
 def backstage(served: Served, screen: Screen) -> Tour:

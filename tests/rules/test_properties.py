@@ -22,9 +22,9 @@ LISTED = {
         "settle": "settled fell",
     },
     "tower-of-power": {
-        "roll": "roll fell",
-        "build": "placed fell",
-        "take": "removed fell",
+        "roll": "roll fell named",
+        "build": "placed fell named",
+        "take": "removed fell named",
         "ready": "drinking skip",
         "race": "roll finished raced skip",
         "rebuild": "rebuilt",

@@ -83,6 +83,7 @@ class Game:
             "name": rules.name,
             "title": rules.title,
             "players": [rules.players[0], rules.players[-1]],
+            "house": rules.house is not None,
             "options": schemas[rules.options.__name__],
             "variants": [
                 {"label": label, "options": options} for label, options in self.judge.variants.items()

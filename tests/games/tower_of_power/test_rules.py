@@ -34,6 +34,21 @@ def test_chance_picks_who_begins():
     assert firsts == set(PLAYERS)
 
 
+def test_a_drink_is_named_before_or_after_its_cup_goes_on(story):
+    start(story)
+    story.play("roll", face=6)
+    story.play("named", level=1, drink="cola")
+    story.play("placed", piece="level")
+    sixes(story, "placed", 2)
+    story.play("named", level=3, drink="tea")
+
+    story.shows(
+        turn="Yellow", levels=3, drinks=["cola", "coaster", "tea", "coaster", "bomb shot", "coaster", "shot"]
+    )
+    for level, drink in ((0, "cola"), (2, "cola"), (9, "cola"), (1, " ")):
+        story.refuses("named", level=level, drink=drink)
+
+
 def test_the_game_begins_with_an_empty_plate(story):
     start(story)
     story.shows(round=1, levels=0, drinker=None, rolling=[], finished=False)

@@ -16,9 +16,11 @@ def test_the_page_says_when_it_is_out_of_touch_and_survives_a_restart(served, sc
 
     expect(phone.page.get_by_text("Out of touch")).to_be_visible()
     expect(phone.button("Roll")).to_be_disabled()
+    expect(phone.page.locator(".parts .good")).to_have_count(0)
     served.reboot()
     served.open()
     expect(phone.page.get_by_text("Out of touch")).to_be_hidden()
+    expect(phone.page.locator(".parts .good")).not_to_have_count(0)
     pawn_on(served, phone)
     expect(phone.piles).to_have_text(["11 pawns", "11 pawns"])
     phone.forgive("ERR_CONNECTION_")
@@ -47,6 +49,16 @@ def test_the_link_lets_a_phone_in_until_the_key_is_replaced(serving, screens):
 
     expect(phone.page.get_by_text("Scan its QR code again")).to_be_visible()
     phone.forgive("401")
+
+
+def test_a_browser_that_is_too_old_is_told_so(served, browser):
+    with browser.new_context() as context:
+        context.add_init_script("delete Document.prototype.replaceChildren")
+        page = context.new_page()
+
+        page.goto(served.url)
+
+        expect(page.locator("body")).to_contain_text("This browser is too old")
 
 
 @pytest.mark.parametrize(("tab", "ready"), [("New game", "Set the table"), ("History", "Latest games")])

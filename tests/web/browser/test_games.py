@@ -58,7 +58,7 @@ def test_tower_of_power_is_played_to_the_end_of_its_race(served, screens):
     phone.tap("Finished: Blue")
 
     expect(phone.headline).to_have_text("Red loses")
-    expect(phone.prompt).to_have_text("Clear the table, then press Roll to play again.")
+    expect(phone.prompt).to_have_text("Clear the table before the next game.")
     assert served.state["options"] == {"soft": True, "die": "box"}
 
 
@@ -90,6 +90,7 @@ def test_a_question_a_mismatch_and_a_pause_are_settled_on_the_page(served, scree
     phone = screens(served.url)
     phone.tap("Pause")
     expect(phone.page.locator(".paused")).to_be_visible()
+    expect(phone.prompt).to_have_text("Paused. Move or tidy what you like.")
     phone.tap("Carry on")
     served.until(lambda: not served.state["paused"])
     act(served, phone, "Place a tile gently")
@@ -162,6 +163,7 @@ def test_the_bag_is_passed_with_one_button_once_a_die_is_on(served, screens):
     for count in (1, 3):
         phone.catch_up(served.move("placed", piece="die", count=count))
         expect(buttons).to_have_text(["Pass the bag", "Does it fit?"])
+        expect(phone.prompt).not_to_contain_text("Roll")
     phone.tap("Pass the bag")
 
     expect(phone.headline).to_have_text("Blue")

@@ -31,12 +31,12 @@ def test_with_twelve_long_names_every_view_fits_and_passes_axe(served, screens, 
         audit(screen, axe)
         if size == TV:
             assert screen.page.evaluate("document.documentElement.scrollHeight <= innerHeight")
-            expect(screen.page.locator(".seat").last).to_be_in_viewport(ratio=1)
+            expect(screen.page.locator(".seat:visible, .racer button").last).to_be_in_viewport(ratio=1)
             expect(screen.button("Undo")).to_be_in_viewport(ratio=1)
 
     served.start("teeter-tower", *LONG_NAMES[:4])
     audit_play("dice in the bag")
-    for dialog in ("Does it fit?", "Bots…", "Mischief…"):
+    for dialog in ("Does it fit?", "Players", "Bots…", "Mischief…"):
         screen.tap(dialog)
         expect(screen.page.get_by_role("dialog")).to_be_visible()
         audit(screen, axe)
@@ -50,6 +50,9 @@ def test_with_twelve_long_names_every_view_fits_and_passes_axe(served, screens, 
 
     served.start("tipsy-tower", *LONG_NAMES)
     audit_play("on the tower")
+    screen.page.evaluate("scrollTo(0, 0)")
+    pile, tabs = screen.piles.last.bounding_box(), screen.page.locator("nav").bounding_box()
+    assert size == TV or pile["y"] + pile["height"] < tabs["y"]
     for move in ("roll", "placed") * 13:
         served.move(move)
     served.post("/api/moves", {"move": "settled"})  # Unless the referee has said so first.

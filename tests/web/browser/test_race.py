@@ -20,11 +20,11 @@ def test_racers_who_share_a_screen_do_not_hold_each_other_up(racing, screens):
     sent = tablet.orders()
     expect(tablet.button("Roll: Red")).to_be_enabled()
 
-    tablet.page.locator(".seats button").evaluate_all(
+    tablet.page.locator(".everyone button").evaluate_all(
         "([red, blue, green]) => [red, green, red].forEach((button) => button.click())"
     )
 
-    expect(tablet.button("Undo")).to_be_enabled()
+    expect(tablet.button("Roll: Yellow")).to_be_enabled()
     assert sorted(order["player"] for order in sent) == ["Green", "Red"]
 
 
@@ -41,15 +41,31 @@ def test_a_press_counts_though_another_racer_rolls_during_it(racing, screens):
     assert sent.value.post_data_json == {"move": "roll", "player": "Red"}
 
 
-@pytest.mark.parametrize("place", [".mine", ".seats"])
-def test_after_a_six_the_enter_key_neither_skips_the_race_nor_rolls_for_another(racing, screens, place):
+@pytest.mark.parametrize("holder", ["Red", "Everyone's"])
+def test_after_a_six_the_enter_key_neither_skips_the_race_nor_rolls_for_another(racing, screens, holder):
     laptop = screens(racing.url)
-    laptop.page.get_by_label("Whose phone is this?").select_option("Red")
-    laptop.page.locator(place).get_by_role("button", name="Roll: Red").focus()
+    laptop.page.get_by_label("Whose phone is this?").select_option(holder)
+    laptop.button("Roll: Red").focus()
 
     laptop.catch_up(racing.move("roll", player="Red", face=6))
 
-    expect(laptop.page.locator("button:focus")).to_have_count(0)
+    expect(laptop.button("Safe: Red")).to_be_disabled()
+    expect(laptop.page.locator("button:enabled:focus")).to_have_count(0)
+    expect(laptop.headline).to_have_text("You are safe" if holder == "Red" else "Roll a six!")
+
+
+def test_skipping_the_race_takes_a_second_thought(racing, screens):
+    phone = screens(racing.url)
+
+    phone.tap("Skip the race")
+    phone.tap("No, race on")
+    assert racing.state["phase"] == "race"
+    phone.tap("Skip the race")
+    racing.move("roll", player="Red", face=1)
+    phone.tap("Yes, skip it")
+
+    expect(phone.headline).to_have_text("Everyone wins!")
+    expect(phone.page.get_by_role("dialog")).to_be_hidden()
 
 
 def test_a_racers_die_does_not_show_the_last_races_roll(racing, screens):

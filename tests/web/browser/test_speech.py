@@ -30,7 +30,7 @@ def test_the_result_is_spoken_once(served, screens):
         phone.catch_up(served.move(move, piece=piece))
 
     assert phone.page.evaluate("queue") == [
-        "A die fell. The game is lost. Clear the table, then press Roll to play again."
+        "A die fell. The game is lost. Clear the table before the next game."
     ]
 
 

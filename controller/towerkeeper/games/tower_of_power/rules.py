@@ -24,6 +24,13 @@ LEVELS = ("beer", COASTER, "cocktail", COASTER, "bomb shot", COASTER, "shot")
 SOFT_LEVELS = ("soda", COASTER, "mocktail", COASTER, "iced tea", COASTER, "juice")
 
 
+class Named(Move, frozen=True):
+    """What is in a cup, before or after it goes on: the scale calls that, and knows no names."""
+
+    level: int
+    drink: Name
+
+
 class Drinking(Move, frozen=True):
     pass
 
@@ -91,12 +98,17 @@ def roll(state: Power, move: Roll) -> Power:
 
 def build(state: Power, move: Placed) -> Power:
     one("level", move)
-    drinks = list(state.drinks)
     if move.drink and LEVELS[state.levels] != COASTER:
-        check_name(move.drink)
-        drinks[state.levels] = move.drink
-    state = state.but(levels=state.levels + 1, drinks=tuple(drinks)).next_turn("roll")
+        state = name_drink(state, Named(level=state.levels + 1, drink=move.drink))
+    state = state.but(levels=state.levels + 1).next_turn("roll")
     return state.but(round=2) if state.levels == len(LEVELS) else state
+
+
+def name_drink(state: Power, move: Named) -> Power:
+    if not 1 <= move.level <= len(LEVELS) or LEVELS[move.level - 1] == COASTER:
+        raise Refused(f"The cups are levels 1, 3, 5 and 7, not {move.level}.")
+    check_name(move.drink)
+    return state.but(drinks=(*state.drinks[: move.level - 1], move.drink, *state.drinks[move.level :]))
 
 
 def take(state: Power, move: Removed) -> Power:
@@ -212,6 +224,7 @@ RULES: Rules[Power] = Rules(
         ("race", Raced): name_loser,
         ("race", Skip): skip,
         ("rebuild", Rebuilt): rebuild,
+        **{(phase, Named): name_drink for phase in ("roll", "build", "take")},
         **{(phase, Fell): fall for phase in ("roll", "build", "take")},
     },
 )

@@ -1,9 +1,9 @@
 /** All that a game's own page files may import. docs/plugins.md describes it. */
 
 export { explain, get, post } from "./api.js";
-export { animate, fill, h, phrase, range, redraw, s, set } from "./dom.js";
-export { figure, plain, stackOf } from "./games/plain.js";
-export { newCall } from "./live.js";
+export { animate, fill, h, phrase, range, redraw, s, say, set } from "./dom.js";
+export { figure, plain, present, stackOf } from "./games/plain.js";
+export { newCall, now, on, refresh } from "./live.js";
 export { recall, remember } from "./memory.js";
 export { callButton, orderButton, play } from "./orders.js";
 export { choice } from "./parts/choice.js";
@@ -13,6 +13,7 @@ export { icon } from "./parts/icons.js";
 export { ROCKER_RADIUS } from "./parts/scene.js";
 export { sheet } from "./parts/sheet.js";
 export { toast } from "./parts/toast.js";
+export { nameField, tidied } from "./parts/typing.js";
 
 /** @typedef {import("./dom.js").Attributes} Attributes */
 /** @typedef {import("./parts/scene.js").Sprite} Sprite */

@@ -1,7 +1,6 @@
 /** The WebSocket, and the last that it said of everything. */
 
 import { get } from "./api.js";
-import { range } from "./dom.js";
 
 /** @import { Fall, Health, Mock, Reading, Sensed, State } from "./types.js" */
 
@@ -18,6 +17,8 @@ export const now = {
   state: undefined,
   /** Undefined if the state is no news: the first after connecting. @type {State | null | undefined} */
   before: undefined,
+  /** Why a game was stopped: a bug in it. */
+  notice: "",
   /** @type {Reading} */
   reading: { at: 0, grams: null, tilt_degrees: null, lean_degrees: 0 },
   /** @type {Health | null} */
@@ -48,11 +49,8 @@ export function newCall() {
   return state.moves !== before?.moves || state.call?.text !== before.call?.text ? state.call : null;
 }
 
-/** The prompt. At the end it leaves out the result, which the last call has told. @param {State} state */
-export function whatNext({ over, prompt, call }) {
-  const told = range(prompt.length).filter((length) => over && call?.text.endsWith(prompt.slice(0, length)));
-  return prompt.slice(told.pop()).trim();
-}
+/** Draws the game again, after a change that only this device knows of. */
+export const refresh = () => publish("state", { before: now.state });
 
 /** @param {Topic} topic @param {Partial<typeof now>} news */
 function publish(topic, news) {
@@ -109,7 +107,7 @@ function hear(message) {
       const state = message.state.game === null ? null : message.state;
       failures = 0;
       now.link = "live";
-      publish("state", { state, before: fresh ? undefined : now.state });
+      publish("state", { state, before: fresh ? undefined : now.state, notice: message.state.notice ?? "" });
       if (fresh) publish("link", {});
       else if (state?.moves === 1) publish("fall", { fall: null });
       return;

@@ -1,11 +1,11 @@
 /** The frame around the four views, and the line that says when the table is out of touch. */
 
-import { h, say, set } from "./dom.js";
+import { h, outdated, say, set } from "./dom.js";
 import { loadLooks } from "./games/looks.js";
-import { connect, now, on } from "./live.js";
+import { connect, newCall, now, on } from "./live.js";
 import { icon } from "./parts/icons.js";
 import { closeSheets } from "./parts/sheet.js";
-import { toasts } from "./parts/toast.js";
+import { toast, toasts } from "./parts/toast.js";
 import { speechSwitch } from "./speech.js";
 import { historyView } from "./views/history.js";
 import { playView } from "./views/play.js";
@@ -96,6 +96,13 @@ on("link", () => {
   say(tableName, now.table === "towerkeeper" ? "" : now.table);
   document.body.dataset.link = now.link;
 });
-on("state", route);
+on("state", () => {
+  const { state, before, notice } = now;
+  // Nothing hides a result, or outlasts the game that it was opened in.
+  if (state?.over !== before?.over && before !== undefined) closeSheets();
+  if (newCall()?.kind === "start") closeSheets();
+  if (outdated(toasts, notice) && notice && state) toast(notice);
+  route();
+});
 addEventListener("hashchange", route);
 loadLooks().finally(connect);

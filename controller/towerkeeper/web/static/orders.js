@@ -54,7 +54,6 @@ export function orderButton(attributes, label, send) {
   button.classList.add("order");
   const answered = () => send().catch((error) => toast(explain(error)));
   return set(button, {
-    "aria-disabled": false,
     onclick: () => hold(answered().then(reaction), button.dataset.lane),
   });
 }

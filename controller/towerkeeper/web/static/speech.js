@@ -1,8 +1,9 @@
 /** Spoken calls. They are off until asked for, and whatever is new silences whatever is old. */
 
 import { h, set } from "./dom.js";
-import { newCall, now, on, whatNext } from "./live.js";
+import { newCall, now, on } from "./live.js";
 import { icon } from "./parts/icons.js";
+import { instruction } from "./words.js";
 
 let wanted = false;
 
@@ -15,12 +16,17 @@ function speak(...lines) {
   }
 }
 
+/** A listener cannot see the headline, which has the name. @param {import("./types.js").State} state */
+function spoken(state) {
+  const words = instruction(state);
+  const addressed = state.prompt.startsWith(`${state.turn}, `) && !state.question && !state.mismatch;
+  return addressed ? `${state.turn}, ${words.replace(/./, (first) => first.toLowerCase())}` : words;
+}
+
 function follow() {
   const { state, before } = now;
   if (!state || before === undefined) return speak();
-  /** @param {typeof state} of */
-  const next = (of) => of.question?.text ?? of.mismatch ?? whatNext(of);
-  if (newCall() || (before && next(state) !== next(before))) speak(newCall()?.text, next(state));
+  if (newCall() || (before && spoken(state) !== spoken(before))) speak(newCall()?.text, spoken(state));
 }
 
 export function speechSwitch() {
@@ -38,7 +44,7 @@ export function speechSwitch() {
       wanted = !wanted;
       show();
       // Phones speak only if the first words come from a tap.
-      speak(now.state?.prompt ?? "Calls will be spoken.");
+      speak(now.state ? spoken(now.state) : "Calls will be spoken.");
     },
   });
 }

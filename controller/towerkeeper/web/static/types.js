@@ -7,6 +7,7 @@
  * @property {string} game
  * @property {string} title
  * @property {string[]} players
+ * @property {string[]} absent Those of the players who have left.
  * @property {string} phase
  * @property {string} turn
  * @property {boolean} over
@@ -23,6 +24,17 @@
  * @property {{id: number, text: string, choices: string[], selected: number} | null} question
  * @property {{number: number, text: string, source: string, kind: string} | null} call
  * @property {{label: string, moves: Move[]}[]} by_hand
+ */
+
+/**
+ * A game on offer.
+ * @typedef {object} Game
+ * @property {string} name
+ * @property {string} title
+ * @property {[number, number]} players
+ * @property {boolean} house Whether it has the house moves.
+ * @property {{label: string, options: Record<string, unknown>}[]} variants
+ * @property {{properties: Record<string, {default?: unknown, minimum?: number, maximum?: number}>}} options
  */
 
 /** @typedef {{at: number, grams: number | null, tilt_degrees: number | null, lean_degrees: number}} Reading */
@@ -72,6 +84,7 @@
  * @property {string[]} acts
  * @property {string[]} bots
  * @property {Picture | null} table
+ * @property {{name: string, seconds: number, at_s: number | null}} [recording]
  */
 
 export {};

@@ -7,6 +7,9 @@ import {
   get,
   h,
   icon,
+  newCall,
+  now,
+  on,
   phrase,
   post,
   range,
@@ -16,29 +19,40 @@ import {
 } from "/static/kit.js";
 
 /** @typedef {number | string} Space */
+/** @typedef {{places: Space[][][], may_redraw: boolean}} Fit */
 /** @typedef {{name: string, spaces: Space[], twisted_spaces: Space[] | null}} Tile */
 
-const DRAW = 4;
+export const DRAW = 4;
 // The bag may hold fewer than four.
 const NO_DIE = "no-die";
+const NO_SPACES = "No spaces yet";
 const MOST_SPACES = 12;
 const NUMBERS = range(6).map((index) => index + 1);
 
 /** @param {Space} space */
 const label = (space) => (typeof space === "number" ? [space] : [swatch(space), space]);
 
-/** @param {Space[][]} places */
-function verdict(places) {
-  const where = places.map((spaces) =>
-    spaces.length > 1 ? `across ${spaces.join(" and ")}` : `on ${spaces[0]}`,
+/** @param {number} nth */
+const tileName = (nth) => `Tile ${nth + 1}`;
+
+/** Where one die may stand. @param {Space[][][]} byTile */
+function verdict(byTile) {
+  const where = (/** @type {Space[]} */ spaces) =>
+    spaces.length > 1 ? `across ${spaces.join(" and ")}` : `on ${spaces[0]}`;
+  const fits = byTile.flatMap((places, nth) =>
+    places.length ? `${tileName(nth)}: ${places.map(where).join(", or ")}` : [],
   );
-  return places.length ? [icon("check"), `Fits ${where.join(", or ")}`] : [icon("close"), "Does not fit"];
+  return fits.length ? [icon("check"), fits.join(". ")] : [icon("close"), "Does not fit"];
 }
 
-/** @param {boolean} allowed @param {boolean} complete Every tile on offer has been entered. */
-function ruling(allowed, complete) {
-  if (!allowed) return "No redraw: a die fits a tile on offer.";
-  return complete ? "Nothing fits: you may redraw." : "You may redraw, if no other tile is on offer.";
+/** @param {(Fit | null)[]} answers By tile. Null for one whose spaces nobody has entered. */
+function ruling(answers) {
+  const fitting = answers.flatMap((answer, nth) => (answer && !answer.may_redraw ? nth + 1 : []));
+  if (fitting.length) return `No redraw: a die fits tile ${fitting.join(" and tile ")}.`;
+  if (!answers.some(Boolean)) return "Tap each tile's spaces, in order round it.";
+  return answers.every(Boolean)
+    ? "Nothing fits: you may redraw."
+    : "You may redraw, if no other tile is on offer.";
 }
 
 /** @param {string} name @param {Space[]} values @param {number} chosen @param {() => void} onchange */
@@ -74,15 +88,16 @@ function form({ colours, tiles }) {
     number: select(`Number of die ${nth + 1}`, NUMBERS, nth, ask),
     answer: h("output"),
   }));
-  const tile = h("p", { class: "spaces", "aria-live": "polite" });
-  const redraw = h("p", { class: "notice", role: "status" });
+  // All three are in sight, since the ruling rests on all three.
+  const rows = offer.map(() => h("span", { class: "spaces" }, NO_SPACES));
+  const redraw = h("p", { class: "notice ruling", role: "status" });
   let asked = 0;
 
   /** @param {Space[]} next @param {number} picked Which of the known tiles it is, if any. */
   function show(next, picked = 0) {
     offer[shown] = next.slice(0, MOST_SPACES);
     known.selectedIndex = picked;
-    fill(tile, next.length ? offer[shown].map((space) => h("span", {}, label(space))) : "No spaces yet");
+    fill(rows[shown], next.length ? offer[shown].map((space) => h("span", {}, label(space))) : NO_SPACES);
     ask();
   }
 
@@ -90,15 +105,17 @@ function form({ colours, tiles }) {
     const turn = ++asked;
     const drawn = dice.filter(({ colour }) => colour.value !== NO_DIE);
     const rolled = drawn.map(({ colour, number }) => ({ colour: colour.value, number: +number.value }));
-    const [spaces, ...others] = [...offer.slice(shown), ...offer.slice(0, shown)].filter((one) => one.length);
-    const answer = spaces && (await post("/api/tiles/fit", { dice: rolled, spaces, others }).catch(explain));
+    /** @type {(Fit | null)[] | string} */
+    const answers = await Promise.all(
+      offer.map((spaces) => (spaces.length ? post("/api/tiles/fit", { dice: rolled, spaces }) : null)),
+    ).catch(explain);
     if (turn !== asked) return;
+    const fits = typeof answers === "string" ? [] : answers;
     for (const die of dice) {
-      const places = offer[shown].length > 0 && answer.places?.[drawn.indexOf(die)];
-      fill(die.answer, places && verdict(places));
+      const nth = drawn.indexOf(die);
+      fill(die.answer, nth >= 0 && fits.some(Boolean) && verdict(fits.map((fit) => fit?.places[nth] ?? [])));
     }
-    redraw.hidden = !answer;
-    fill(redraw, answer?.places ? ruling(answer.may_redraw, others.length + 1 === offer.length) : answer);
+    fill(redraw, typeof answers === "string" ? answers : ruling(answers));
   }
 
   /** @param {number} nth */
@@ -111,10 +128,10 @@ function form({ colours, tiles }) {
   const adders = [...NUMBERS, ...colours].map((space) =>
     h("button", { onclick: () => show([...offer[shown], space]) }, label(space)),
   );
-  const stacks = offer.map((_, nth) => ({ value: nth, label: `Tile ${nth + 1}` }));
+  const stacks = offer.map((_, nth) => ({ value: nth, label: [h("b", {}, tileName(nth)), " ", rows[nth]] }));
   return [
-    choice("The tiles on offer", stacks, shown, turnTo),
-    h("h3", {}, "Tap its spaces, in order round it"),
+    redraw,
+    choice("The tiles on offer", stacks, shown, turnTo, "offer"),
     h(
       "div",
       { class: "row" },
@@ -122,10 +139,8 @@ function form({ colours, tiles }) {
       h("button", { class: "quiet", onclick: () => show([]) }, "Clear"),
       known,
     ),
-    tile,
     h("h3", {}, "The roll"),
     ...dice.map(({ colour, number, answer }) => h("div", { class: "row" }, colour, number, answer)),
-    redraw,
     h(
       "p",
       { class: "muted" },
@@ -137,6 +152,13 @@ function form({ colours, tiles }) {
 
 /** @type {ReturnType<typeof sheet> | undefined} */
 let dialog;
+
+// The tiles were an earlier game's. After time out of touch, they may be.
+on("state", () => {
+  if (now.before && newCall()?.kind !== "start") return;
+  dialog?.remove();
+  dialog = undefined;
+});
 
 export async function fitCheck() {
   try {

@@ -13,12 +13,11 @@ import {
   range,
   s,
 } from "/static/kit.js";
-import { fitCheck } from "./fit.js";
+import { DRAW, fitCheck } from "./fit.js";
 
 /** @import { Piece, Sprite, Tower } from "/static/kit.js" */
 /** @import { Teeter } from "./types.js" */
 
-const DICE = 42;
 const TILE_HALF = 70;
 const DIE = 30;
 const TILE_THICKNESS = 8;
@@ -122,15 +121,21 @@ export const look = {
   blurb: "Together, stack tiles on dice up to the capstone. Drop no die.",
   blind: "The scale counts tiles and dice. It cannot see their numbers, colours or spaces.",
   firstByDefault: "The first seat",
+  pieces: { dice: "Dice you have" },
   reach: TILE_HALF,
   poster: () => tower(stacked([3, 2, 4, 2, 3, 2, 1])),
   guess,
   tower: (_, pieces) => tower(pieces),
   title: (state) => `${state.title} · ${phrase(String(state.options?.difficulty))}`,
+  prompt(state) {
+    const dice = state.phase === "dice" && state.stack[state.stack.length - 1];
+    if (!dice) return plain.prompt(state);
+    return dice < DRAW && state.bag ? "Add more dice, or pass the bag." : "Pass the bag.";
+  },
   emblem: (state) => bag(state.bag),
   tally: (state) => [
     meter(state.stack.length, state.tiles_goal, `of ${state.tiles_goal} tiles`),
-    meter(state.bag, DICE, "dice in the bag"),
+    meter(state.bag, Number(state.options?.dice), "dice in the bag"),
   ],
   actions: ({ phase, by_hand }, next) => [
     ...next,

@@ -115,6 +115,7 @@ export const look = {
   blurb: "Roll a colour, stand a pawn on its ring, and hold your breath.",
   blind: "The sensors count pawns. They cannot see which ring a pawn is on.",
   firstByDefault: "The first seat",
+  pieces: { pawns: "Pawns you have" },
   rocks: true,
   reach: RING_RADII[0],
   poster: () => tower(["blue", "green", "purple", "yellow"], scattered(9), null),

@@ -1,7 +1,8 @@
 /** Tower of Power: four cups and three coasters, and then the race. */
 
-import { figure, h, orderButton, plain, play, range, s, stackOf } from "/static/kit.js";
-import { ownDie, seatButton } from "./race.js";
+import { figure, plain, range, s, stackOf } from "/static/kit.js";
+import { namer } from "./namer.js";
+import { ownDice, racePad, raceWords, sixes, skipButton } from "./race.js";
 import { racetrack } from "./racetrack.js";
 
 /** @import { Piece, Sprite, Tower } from "/static/kit.js" */
@@ -98,18 +99,6 @@ function tower(drinks, pieces, planned) {
 /** @param {number} count */
 const levels = (count) => stackOf(count, "").map((piece) => ({ ...piece, kind: kindAt(piece.level) }));
 
-/** Whoever builds a cup chooses what is in it. */
-function namer() {
-  const input = h("input", {
-    maxlength: 64,
-    autocomplete: "off",
-    placeholder: "Name the drink",
-    "aria-label": "Name the drink",
-  });
-  const built = () => play({ move: "placed", piece: "level", drink: input.value.trim() || undefined });
-  return h("div", { class: "namer" }, input, orderButton({}, "Built", built));
-}
-
 /** @type {import("/static/kit.js").Look<Power>} */
 export const look = {
   ...plain,
@@ -124,25 +113,21 @@ export const look = {
     tower(state.drinks, pieces, state.round === 1 && state.phase !== "rebuild" ? LEVELS : state.levels),
   sideshow: (state) => (state.round === 3 ? racetrack(state) : null),
   title: (state) => `${state.title} · ${ROUNDS[state.round - 1]}`,
-  headline: (state) => (state.phase === "race" ? "Roll a six!" : state.turn),
-  prompt: (state) =>
-    state.phase === "race" && !state.paused ? `${state.rolling.length} still rolling.` : plain.prompt(state),
-  faces: (state) => (state.options?.die === "box" || state.phase === "race" ? [] : [1, 2, 3, 4, 5, 6]),
-  playing: (state) => (state.phase === "race" ? state.rolling : [state.turn]),
-  allAtOnce: (state) => state.phase === "race",
-  standing(state, name) {
-    if (state.phase !== "race") return name === state.drinker ? "Last cup" : null;
-    // Whoever is still in it has a button that says so.
-    if (name === state.drinker) return state.finished ? "Finished" : "";
-    return state.rolling.includes(name) ? "" : "Safe";
+  pad: (state) => (state.round === 3 ? racePad(state) : null),
+  headline: (state) => (state.phase === "race" ? raceWords(state)[0] : state.turn),
+  prompt(state) {
+    if (state.phase === "race") return raceWords(state)[1];
+    if (state.phase === "rebuild") return `Build the tower back up to level ${state.levels}.`;
+    return state.phase === "ready" ? "Start the race when everyone is ready." : plain.prompt(state);
   },
-  holding: seatButton,
+  faces: (state) => (ownDice(state) || state.round === 3 ? [] : [1, 2, 3, 4, 5, 6]),
+  allAtOnce: (state) => state.phase === "race",
+  holding: () => null,
   tally: (state) => [figure(state.round, "of 3 rounds"), figure(state.levels, `of ${LEVELS} levels`)],
   actions(state, next) {
-    const skip = orderButton({}, "Skip the race", () => play({ move: "skip" }));
-    if (state.round === 3) return [ownDie(state), ...(state.phase === "ready" ? next : []), skip];
-    if (state.phase === "roll" && state.options?.die === "box") return null;
-    return state.phase === "build" && kindAt(state.levels) === "cup" ? namer() : next;
+    if (state.round === 3) return [...(state.phase === "ready" ? next : []), skipButton()];
+    if (state.phase === "roll" && ownDice(state)) return sixes(state);
+    return state.phase === "build" && kindAt(state.levels) === "cup" ? [namer(state), ...next] : next;
   },
   inHand: () => ({ piece: "level" }),
 };

@@ -1,69 +1,138 @@
-/** The race: each player rolls on their own phone, or beside their name on a shared one. */
+/** The race's buttons. Fingers drum on them, so each keeps its place from before the start until after the end. */
 
-import { die, fill, h, orderButton, play, post, recall, remember } from "/static/kit.js";
+import {
+  die,
+  h,
+  orderButton,
+  play,
+  post,
+  present,
+  recall,
+  redraw,
+  refresh,
+  remember,
+  say,
+  seatPaint,
+  set,
+  sheet,
+} from "/static/kit.js";
 
 /** @import { Power } from "./types.js" */
 
 const FACES = [1, 2, 3, 4, 5, 6];
 
 const cube = die();
-let [holder] = recall("holder");
-cube.show(null, FACES);
+const buttons = h("div");
+const whose = h("select", { onchange: chooseHolder });
+const pad = h("div", { class: "racer" }, buttons, h("label", {}, "Whose phone is this?", whose));
+let [chosen] = recall("holder");
+/** @type {Power} */
+let race;
 
-/**
- * No `after`: racers roll in any order, so another's roll must not make this one stale.
- * @param {Power} state @param {string} player
- */
-async function roll(state, player) {
-  const face = state.options?.die === "box" ? 6 : undefined;
-  const rolled = await post("/api/moves", { move: "roll", player, face });
+function chooseHolder() {
+  chosen = present(race)[whose.selectedIndex - 1] ?? "";
+  remember("holder", [chosen]);
+  refresh();
+}
+
+/** Whose phone this is. Null for a screen that everyone shares. @param {Power} state */
+const holder = (state) => (present(state).includes(chosen) ? chosen : null);
+
+/** @param {Power} state */
+export const ownDice = (state) => state.options?.die === "box";
+
+/** @param {Power} state @param {string} name */
+const safe = (state, name) =>
+  state.phase === "race" && name !== state.drinker && !state.rolling.includes(name);
+
+/** @param {Power} state @param {string} name @returns {[label: string, ready: boolean]} */
+function face(state, name) {
+  const racing = state.phase === "race" && !state.paused;
+  if (state.over) return [state.losers.includes(name) ? "Lost" : "Safe", false];
+  if (name === state.drinker) return ["Finished", racing && !state.finished];
+  if (safe(state, name)) return ["Safe", false];
+  // If the answer is that the cup was empty, the last racer has lost already.
+  return [ownDice(state) ? "Six!" : "Roll", racing && !(state.question && state.rolling.length === 1)];
+}
+
+/** @param {string} player */
+async function press(player) {
+  if (player === race.drinker) return play({ move: "finished" });
+  const rolled = await post("/api/moves", { move: "roll", player, face: ownDice(race) ? 6 : undefined });
   cube.show(rolled.face, FACES);
   cube.tumble();
 }
 
-/** @param {Power} state @param {string} name @param {import("/static/kit.js").Attributes} attributes */
-function button(state, name, attributes) {
-  const ownDice = state.options?.die === "box";
-  const own = { "data-key": name, "data-lane": state.phase === "race" && name, ...attributes };
-  /** @param {string} label @param {() => Promise<unknown>} send */
-  const offer = (label, send) => orderButton({ ...own, "aria-label": `${label}: ${name}` }, label, send);
-  if (state.paused || state.question) return null;
-  if (state.phase === "roll" && ownDice)
-    return offer("Six!", () => play({ move: "roll", player: name, face: 6 }));
-  if (state.phase !== "race") return null;
-  if (state.rolling.includes(name)) return offer(ownDice ? "Six!" : "Roll", () => roll(state, name));
-  return name === state.drinker && !state.finished
-    ? offer("Finished", () => post("/api/moves", { move: "finished" }))
-    : null;
-}
-
-/** @param {Power} state @param {string} name */
-export const seatButton = (state, name) => button(state, name, { class: "small" });
-
-/** @param {Power} state */
-export function ownDie(state) {
-  if (state.phase === "ready") cube.show(null, FACES);
-  const mine = h("div", { class: "mine" });
-  const draw = () =>
-    fill(
-      mine,
-      state.phase === "race" && state.options?.die !== "box" && holder !== state.drinker && cube.element,
-      button(state, holder, { class: "primary big" }),
-    );
-  const choose = h(
-    "select",
+/** @param {Power} state @param {string} name @param {string} label @param {() => Promise<unknown>} send */
+const seatButton = (state, name, label, send, lane = false) =>
+  orderButton(
     {
-      "data-key": "holder",
-      onchange: () => {
-        holder = state.players[choose.selectedIndex - 1] ?? "";
-        remember("holder", [holder]);
-        draw();
-      },
+      "data-key": name,
+      "data-lane": lane && name,
+      "aria-label": `${label}: ${name}`,
+      "--paint": seatPaint(state.players.indexOf(name)),
     },
-    ["Everyone's", ...state.players].map((name, index) =>
-      h("option", { selected: index > 0 && name === holder }, name),
+    [h("b", {}, label), " ", h("bdi", { class: "name" }, name)],
+    send,
+  );
+
+/** With their own dice, players report only sixes. @param {Power} state */
+export const sixes = (state) =>
+  h(
+    "div",
+    { class: "everyone" },
+    present(state).map((player) =>
+      seatButton(state, player, "Six!", () => play({ move: "roll", player, face: 6 })),
     ),
   );
-  draw();
-  return h("div", { class: "racer" }, mine, h("label", { class: "field" }, "Whose phone is this?", choose));
+
+/** One big button on a racer's own phone, or one for each on a shared screen. @param {Power} state */
+export function racePad(state) {
+  race = state;
+  const [mine, all] = [holder(state), present(state)];
+  const names = mine === null ? all : [mine];
+  if (state.phase === "ready") cube.show(null, FACES);
+  redraw(whose, all, () => ["Everyone's", ...all].map((name) => h("option", {}, name)));
+  whose.selectedIndex = all.indexOf(chosen) + 1;
+  const rolls = mine !== null && mine !== state.drinker && !ownDice(state);
+  buttons.className = mine === null ? "everyone" : "mine";
+  redraw(buttons, [state.players, names, rolls], () => [
+    rolls && cube.element,
+    ...names.map((name) => seatButton(state, name, "", () => press(name), true)),
+  ]);
+  for (const [nth, button] of [...buttons.querySelectorAll("button")].entries()) {
+    const [label, ready] = face(state, names[nth]);
+    set(button, { disabled: !ready, "aria-label": `${label}: ${names[nth]}` });
+    say(button.children[0], label);
+  }
+  return pad;
 }
+
+/** The headline and the prompt, for whoever holds this phone. @param {Power} state */
+export function raceWords(state) {
+  const mine = holder(state);
+  const left = `${state.rolling.length} still rolling.`;
+  if (mine !== null && safe(state, mine)) return ["You are safe", left];
+  if (mine !== state.drinker) return ["Roll a six!", left];
+  return state.finished
+    ? ["Finished", left]
+    : ["Last cup", `${left} Tap Finished, or put the cup back empty.`];
+}
+
+const sure = sheet(
+  "Skip the race?",
+  h("p", {}, "The game ends, and nobody loses."),
+  h(
+    "div",
+    { class: "row" },
+    h("button", { class: "primary", onclick: () => sure.close() }, "No, race on"),
+    orderButton({}, "Yes, skip it", () => play({ move: "skip" })),
+  ),
+);
+
+export const skipButton = () =>
+  h(
+    "button",
+    { "data-key": "skip", onclick: () => document.body.appendChild(sure).showModal() },
+    "Skip the race",
+  );

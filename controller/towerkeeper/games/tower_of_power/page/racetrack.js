@@ -1,6 +1,6 @@
 /** The race as the room sees it: on the empty stage, a die for each racer and a cup for whoever has it. */
 
-import { animate, h, newCall, pips, redraw, s, seatPaint, set } from "/static/kit.js";
+import { animate, h, newCall, pips, present, redraw, s, seatPaint, set } from "/static/kit.js";
 
 /** @import { Power } from "./types.js" */
 
@@ -38,8 +38,11 @@ const lane = (name, seat) =>
 
 /** @param {Power} state */
 export function racetrack(state) {
-  const { players, drinker, finished } = state;
-  redraw(track, players, () => players.map(lane));
+  const { drinker, finished } = state;
+  const players = present(state);
+  redraw(track, [state.players, players], () =>
+    players.map((name) => lane(name, state.players.indexOf(name))),
+  );
   const across = Math.min(4, Math.ceil(players.length / (players.length > 4 ? 2 : 1)));
   set(track, { "--across": across, "--down": Math.ceil(players.length / across) });
   for (const [seat, name] of players.entries()) {

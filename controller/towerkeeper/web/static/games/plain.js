@@ -14,6 +14,7 @@ import { seatPaint } from "../parts/colours.js";
  * @property {string} blurb
  * @property {string} blind What the sensors cannot see.
  * @property {string} firstByDefault
+ * @property {Record<string, string>} pieces The options that say how many pieces a box has, with their labels.
  * @property {boolean} rocks
  * @property {boolean} findsLoser The game ends with a loser rather than with a winner.
  * @property {number} reach How many of the drawing's units a spot's x of 1 is.
@@ -21,6 +22,7 @@ import { seatPaint } from "../parts/colours.js";
  * @property {(state: S) => Piece[]} guess Where pieces might stand, on a real table.
  * @property {(state: S, pieces: Piece[]) => Tower} tower
  * @property {(state: S) => Element | null} sideshow It takes the stage in place of the tower.
+ * @property {(state: S) => Element | null} pad It takes the seats' place, and stays put whatever is asked or called.
  * @property {(state: S) => string} title
  * @property {(state: S) => string} headline
  * @property {(state: S) => string} prompt
@@ -38,6 +40,9 @@ import { seatPaint } from "../parts/colours.js";
 
 const BLOCK = 34;
 const MOST_BLOCKS = 40;
+
+/** The players who are at the table. @param {State} state */
+export const present = ({ players, absent }) => players.filter((name) => !absent.includes(name));
 
 /** @param {number} figure @param {string} label */
 export const figure = (figure, label) => h("p", {}, h("b", {}, figure), " ", label);
@@ -81,6 +86,7 @@ export const plain = {
   blurb: "A game from a plug-in.",
   blind: "The sensors weigh the tower. They cannot see where a piece is.",
   firstByDefault: "As the game decides",
+  pieces: {},
   rocks: false,
   findsLoser: false,
   reach: 62,
@@ -88,6 +94,7 @@ export const plain = {
   guess: (state) => stackOf(Math.min(state.height, MOST_BLOCKS), "block"),
   tower: (_, pieces) => blocks(pieces),
   sideshow: () => null,
+  pad: () => null,
   title: (state) => state.title,
   headline: (state) => state.turn,
   // The headline has the name already.

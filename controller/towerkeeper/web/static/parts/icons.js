@@ -12,6 +12,7 @@ const PATHS = {
   play: "M7 5v14l12-7z",
   hand: "M4 20l1-5L16 4l4 4L9 19zM13 7l4 4",
   replay: "M4 4v5h5M4.5 9A8 8 0 1 1 4 13M11 9.5v5l4-2.5z",
+  people: "M9 4a3.5 3.5 0 1 0 .01 0M2 20q1-6 7-6t7 6M17 5a3 3 0 0 1 0 6M19 14q2.5 1.5 3 6",
   close: "M6 6l12 12M18 6 6 18",
   check: "M4 13l5 5L20 7",
   warning: "M12 3 2 20h20zM12 10v4M12 17v.1",

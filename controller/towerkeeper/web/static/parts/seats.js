@@ -1,6 +1,6 @@
 /** The players, each with what they hold. Whose turn it is and who won are said in words as well. */
 
-import { h, outdated, redraw } from "../dom.js";
+import { h, redraw } from "../dom.js";
 import { lookOf } from "../games/looks.js";
 import { now, on } from "../live.js";
 import { seatPaint } from "./colours.js";
@@ -14,14 +14,16 @@ function seat(state, name, index) {
   const look = lookOf(state.game);
   const won = state.winners.includes(name);
   const playing = !state.over && look.playing(state).includes(name);
-  const standing = state.over
-    ? won
-      ? "Won"
-      : "Lost"
-    : (look.standing(state, name) ?? (playing && "To play"));
+  const away = state.absent.includes(name);
+  const result = state.over && (won ? "Won" : "Lost");
+  const standing = away ? "Away" : result || (look.standing(state, name) ?? (playing && "To play"));
   return h(
     "li",
-    { class: won ? "seat won" : "seat", "aria-current": playing, "--paint": seatPaint(index) },
+    {
+      class: won ? "seat won" : away ? "seat away" : "seat",
+      "aria-current": playing,
+      "--paint": seatPaint(index),
+    },
     h("span", { class: "token", "aria-hidden": true }, won ? icon("crown") : index + 1),
     h(
       "span",
@@ -41,14 +43,7 @@ export function seats() {
     if (!state) return;
     list.classList.toggle("crowded", state.players.length > 6);
     redraw(tally, state, () => lookOf(state.game).tally(state));
-    if (!outdated(list, [state, now.mock?.bots])) return;
-    // A seat that has not changed stays, or another racer's roll would take its button from under a press.
-    for (const [index, name] of state.players.entries()) {
-      const [old, next] = [list.children[index], seat(state, name, index)];
-      if (!old) list.append(next);
-      else if (!old.isEqualNode(next)) old.replaceWith(next);
-    }
-    for (const spare of [...list.children].slice(state.players.length)) spare.remove();
+    redraw(list, [state, now.mock?.bots], () => state.players.map((name, index) => seat(state, name, index)));
   });
   return h("section", { class: "seats", "aria-label": "Players" }, tally, list, commentary());
 }

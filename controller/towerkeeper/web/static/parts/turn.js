@@ -1,15 +1,16 @@
-/** Whose turn it is, what to do now, and every way to set the referee right. */
+/** Whose turn it is, what to do now, and the buttons for it. */
 
 import { post } from "../api.js";
-import { h, outdated, redraw, say, set } from "../dom.js";
+import { h, redraw, say, set } from "../dom.js";
 import { lookOf } from "../games/looks.js";
-import { newCall, now, on, whatNext } from "../live.js";
-import { callButton, orderButton, play, takeBack } from "../orders.js";
+import { present } from "../games/plain.js";
+import { newCall, now, on } from "../live.js";
+import { callButton, orderButton, play } from "../orders.js";
+import { instruction } from "../words.js";
 import { seatPaint } from "./colours.js";
 import { die } from "./die.js";
 import { icon } from "./icons.js";
-import { replay } from "./replay.js";
-import { sheet } from "./sheet.js";
+import { tools } from "./tools.js";
 import { trophy } from "./trophy.js";
 
 /** @import { Move, State } from "../types.js" */
@@ -38,12 +39,8 @@ function headline(state) {
 }
 
 /** @param {State} state */
-const instruction = (state) =>
-  state.question?.text ?? state.mismatch ?? (state.over ? whatNext(state) : lookOf(state.game).prompt(state));
-
-/** @param {State} state */
 function actions(state) {
-  const { game, players, options, question } = state;
+  const { game, options, question } = state;
   if (question) {
     return question.choices.map((label, choice) =>
       orderButton(
@@ -55,7 +52,9 @@ function actions(state) {
   }
   if (state.over) {
     return [
-      orderButton({ class: "primary big" }, "Rematch", () => play({ move: "start", game, players, options })),
+      orderButton({ class: "primary big" }, "Rematch", () =>
+        play({ move: "start", game, players: present(state), options }),
+      ),
       h("a", { class: "button", href: "#new" }, "Another game"),
     ];
   }
@@ -79,51 +78,6 @@ function troubles(state) {
   ].flatMap((text) => text || []);
 }
 
-function corrections() {
-  const calls = h("div", { class: "row" });
-  const byHand = sheet("Make a call by hand", calls);
-  const again = replay();
-  const lastFall = sheet("The last fall", again.element);
-  const showFall = () => {
-    lastFall.showModal();
-    if (now.fall) again.show(now.fall);
-  };
-  const row = h("div", { class: "tools" });
-
-  /** @param {State} state */
-  const tools = (state) => [
-    orderButton({ "data-key": "undo", disabled: state.moves === 1 }, [icon("undo"), "Undo"], takeBack),
-    !state.over &&
-      orderButton(
-        { "data-key": "pause" },
-        state.paused ? [icon("play"), "Resume"] : [icon("pause"), "Pause"],
-        () => post(state.paused ? "/api/resume" : "/api/pause"),
-      ),
-    !state.over &&
-      h("button", { "data-key": "hand", onclick: () => byHand.showModal() }, icon("hand"), "By hand"),
-    now.fall && h("button", { "data-key": "fall", onclick: showFall }, icon("replay"), "Replay"),
-  ];
-
-  on(["state", "fall"], () => {
-    const { state } = now;
-    if (state) redraw(row, [state.moves > 1, state.over, state.paused, !now.fall], () => tools(state));
-  });
-  on("state", () => {
-    const { state } = now;
-    if (!state) return;
-    const allAtOnce = lookOf(state.game).allAtOnce(state);
-    // Its calls were for the game as it stood.
-    if (outdated(byHand, [state.by_hand, state.turn, state.question?.text, !allAtOnce && state.moves]))
-      byHand.close();
-    redraw(calls, state.by_hand, () =>
-      state.by_hand.map(({ label, moves }) =>
-        orderButton({}, label, () => play(...moves).finally(() => byHand.close())),
-      ),
-    );
-  });
-  return [row, byHand, lastFall];
-}
-
 export function turn() {
   const [cube, emblem] = [die(), h("div", { class: "emblem" })];
   const [title, name, prompt] = [
@@ -136,16 +90,7 @@ export function turn() {
     h("div", { class: "troubles", role: "status" }),
   ];
   const words = h("div", { class: "words" }, title, name, h("div", { "aria-live": "polite" }, prompt));
-  const element = h(
-    "section",
-    { class: "turn" },
-    cube.element,
-    emblem,
-    words,
-    buttons,
-    notices,
-    corrections(),
-  );
+  const element = h("section", { class: "turn" }, cube.element, emblem, words, buttons, notices, tools());
 
   function showDie() {
     const { state } = now;
@@ -173,8 +118,8 @@ export function turn() {
     say(title, lookOf(state.game).title(state));
     redraw(name, [who, fate], () => [h("span", {}, who), fate && ` ${fate}`]);
     say(prompt, instruction(state));
-    const { question, over, paused, mismatch, by_hand, players, options, phase } = state;
-    const offered = [question?.id, over, paused, !mismatch, by_hand, players, options, phase];
+    const { question, over, paused, mismatch, by_hand, players, absent, options, phase } = state;
+    const offered = [question?.id, over, paused, !mismatch, by_hand, players, absent, options, phase];
     redraw(buttons, [offered, by_hand[0]?.moves.map((move) => sensed(state, move))], () => actions(state));
     redraw(notices, troubles(state), () =>
       troubles(state).map((text) => h("a", { class: "notice bad", href: "#rig" }, icon("warning"), text)),

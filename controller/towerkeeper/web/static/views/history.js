@@ -1,9 +1,9 @@
 /** Past games and statistics. */
 
 import { explain, get } from "../api.js";
-import { counted, fill, h } from "../dom.js";
+import { counted, h, redraw } from "../dom.js";
 import { lookOf } from "../games/looks.js";
-import { newCall, now, on } from "../live.js";
+import { on } from "../live.js";
 import { bars } from "../parts/chart.js";
 import { paint, seatPaint, swatch } from "../parts/colours.js";
 import { miniature } from "../parts/scene.js";
@@ -17,6 +17,9 @@ import { trophy } from "../parts/trophy.js";
  *   players: {name: string, played: number, won: number}[]}} History
  */
 
+// It is read again once the calls have paused, and now and then for what a command may have changed.
+const LULL_MS = 500;
+const IDLE_MS = 15000;
 const METALS = ["var(--gold)", "#d9d4f5", "#e9a063"];
 const dates = new Intl.DateTimeFormat(undefined, { day: "numeric", month: "short" });
 
@@ -135,15 +138,23 @@ function summary(history) {
 export function historyView() {
   const body = h("div", { class: "stack" });
   const element = h("div", { class: "view" }, h("h1", {}, "History"), body);
-  const enter = () =>
-    get("/api/history?limit=12").then(
-      (history) => fill(body, summary(history)),
-      (error) => fill(body, h("p", { class: "notice bad" }, explain(error))),
+  let timer = 0;
+
+  async function enter() {
+    lookAgain(IDLE_MS);
+    if (element.hidden) return;
+    const history = await get("/api/history?limit=12").catch(explain);
+    redraw(body, history, () =>
+      typeof history === "string" ? h("p", { class: "notice bad" }, history) : summary(history),
     );
-  on("state", () => {
-    const { state, before } = now;
-    const stale = !before || state?.over !== before.over || newCall()?.kind === "start";
-    if (stale && !element.hidden) enter();
-  });
+  }
+
+  /** @param {number} milliseconds */
+  function lookAgain(milliseconds) {
+    clearTimeout(timer);
+    timer = setTimeout(enter, milliseconds);
+  }
+
+  on("state", () => lookAgain(LULL_MS));
   return { element, enter };
 }

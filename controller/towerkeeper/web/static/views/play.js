@@ -1,18 +1,30 @@
 /** The game: whose turn, the tower, the seats, and under --mock the virtual table. */
 
-import { h } from "../dom.js";
+import { fill, h } from "../dom.js";
+import { lookOf } from "../games/looks.js";
+import { now, on } from "../live.js";
 import { moments } from "../parts/moment.js";
 import { seats } from "../parts/seats.js";
 import { stage } from "../parts/stage.js";
 import { turn } from "../parts/turn.js";
 import { virtualTable } from "../virtual/table.js";
 
+/** A game's own buttons, where nothing that is asked or called can move them. */
+function pad() {
+  const element = h("section", { class: "fixture card", "aria-label": "Buttons" });
+  on("state", () => {
+    const content = now.state && lookOf(now.state.game).pad(now.state);
+    if (element.firstChild !== content) fill(element, content);
+  });
+  return element;
+}
+
 export function playView() {
   const centre = stage();
   const { banner, inset } = moments(centre);
   centre.append(inset);
   return {
-    element: h("div", { class: "play" }, turn(), centre, virtualTable(), seats(), banner),
+    element: h("div", { class: "play" }, pad(), turn(), seats(), centre, virtualTable(), banner),
     enter() {},
   };
 }

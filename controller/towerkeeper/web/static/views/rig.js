@@ -100,7 +100,13 @@ export function rigView() {
     readings = [...readings.filter((old) => old.at > at - WINDOW_S && old.at < at), now.reading];
     if (!element.hidden) plot();
   });
-  on("health", () => redraw(parts, now.health, () => now.health && cards(now.health)));
+  on(["health", "link"], () => {
+    const health = now.link === "live" ? now.health : null;
+    redraw(parts, health, () =>
+      health ? cards(health) : PARTS.map(([, name]) => part(name, null, "Not known")),
+    );
+    if (!health) for (const chart of [weight, tilt]) chart.read(null);
+  });
   on("event", () => {
     if (!now.event?.final) return;
     sensed = [now.event, ...sensed].slice(0, EVENTS_SHOWN);

@@ -3,15 +3,18 @@
 import { explain, get } from "../api.js";
 import { fill, h, redraw } from "../dom.js";
 import { lookOf } from "../games/looks.js";
-import { now, on } from "../live.js";
+import { present } from "../games/plain.js";
+import { newCall, now, on } from "../live.js";
 import { recall, remember } from "../memory.js";
 import { orderButton, play } from "../orders.js";
 import { choice } from "../parts/choice.js";
 import { roster } from "../parts/roster.js";
 import { miniature } from "../parts/scene.js";
 
-/** @typedef {{label: string, options: Record<string, unknown>}} Variant */
-/** @typedef {{name: string, title: string, players: [number, number], variants: Variant[]}} Game */
+/** @import { Game } from "../types.js" */
+/** @typedef {Game["variants"][number]} Variant */
+
+const TYPING_MS = 30000;
 
 /** @param {Game} game */
 function poster({ name, title, players }) {
@@ -53,39 +56,62 @@ function variantChoices(variants, choose) {
   ];
 }
 
+/** How many pieces the box has left. It starts from the last game's count. @param {Game} game */
+const pieceFields = ({ name, options }) =>
+  Object.entries(lookOf(name).pieces).map(([option, label]) => {
+    const { default: usual, minimum: min, maximum: max } = options.properties[option];
+    const value = Number((now.state?.game === name && now.state.options?.[option]) || usual);
+    const input = h("input", { type: "number", inputmode: "numeric", required: true, min, max, value });
+    return { option, input, element: h("label", { class: "field" }, label, input) };
+  });
+
 /** @param {Game[]} games */
 function form(games) {
   let game = games.find(({ name }) => name === now.state?.game) ?? games[0];
-  let options = {};
-  const first = h("select");
-  const players = roster(now.state?.players ?? recall("players"), offerFirst);
-  const [variants, steps] = [h("div", { class: "variants" }), h("ol", { class: "steps" })];
+  let variant = {};
+  /** @type {ReturnType<typeof pieceFields>} */
+  let pieces = [];
+  let asked = 0;
+  const starter = orderButton({ class: "primary big start" }, "Start the game", start);
+  const players = roster(now.state ? present(now.state) : recall("players"), () => starter.focus());
+  const variants = h("div", {
+    class: "variants",
+    oninput: (typing) => typing.target.type === "number" && showSteps(),
+  });
+  const steps = h("ol", { class: "steps" });
 
-  /** @param {string[]} names */
-  function offerFirst(names) {
-    const chosen = first.selectedIndex;
-    const labels = [lookOf(game.name).firstByDefault, ...names];
-    redraw(first, labels, () => labels.map((label) => h("option", {}, label)));
-    first.selectedIndex = chosen > 0 && chosen < labels.length ? chosen : 0;
+  function options() {
+    const counted = pieces.filter(({ input }) => input.validity.valid);
+    return { ...variant, ...Object.fromEntries(counted.map(({ option, input }) => [option, +input.value])) };
   }
 
   /** @param {Game} chosen */
   function chooseGame(chosen) {
     game = chosen;
-    players.limit(...game.players);
-    fill(variants, variantChoices(game.variants, chooseVariant));
+    players.limit(game.players, lookOf(game.name).firstByDefault);
+    pieces = pieceFields(game);
+    fill(
+      variants,
+      variantChoices(game.variants, chooseVariant),
+      pieces.map(({ element }) => element),
+    );
   }
 
   /** @param {Variant["options"]} chosen */
-  async function chooseVariant(chosen) {
-    options = chosen;
-    const query = new URLSearchParams({ options: JSON.stringify(chosen) });
+  function chooseVariant(chosen) {
+    variant = chosen;
+    showSteps();
+  }
+
+  async function showSteps() {
+    const turn = ++asked;
+    const query = new URLSearchParams({ options: JSON.stringify(options()) });
     /** @type {string[]} */
     const lines = await get(`/api/games/${encodeURIComponent(game.name)}/steps?${query}`).then(
       (answer) => answer.steps,
       (error) => [explain(error)],
     );
-    if (options !== chosen) return;
+    if (turn !== asked) return;
     fill(
       steps,
       lines.map((line) => h("li", {}, line)),
@@ -93,16 +119,10 @@ function form(games) {
   }
 
   async function start() {
-    const names = players.checked();
-    if (!names) return;
-    remember("players", names);
-    await play({
-      move: "start",
-      game: game.name,
-      players: names,
-      first: names[first.selectedIndex - 1],
-      options,
-    });
+    const seats = players.checked();
+    if (!seats || !pieces.every(({ input }) => input.reportValidity())) return;
+    remember("players", seats.players);
+    await play({ move: "start", game: game.name, ...seats, options: options() });
     location.hash = "#play";
   }
 
@@ -118,24 +138,29 @@ function form(games) {
         { class: "card stack" },
         h("h2", {}, "Players ", h("small", { class: "muted" }, "clockwise")),
         players.element,
-        h("label", { class: "field" }, "Who begins", first),
       ),
       h("section", { class: "card stack" }, h("h2", {}, "Set the table"), variants, steps),
     ),
-    orderButton({ class: "primary big start" }, "Start the game", start),
+    starter,
   ];
 }
 
 export function setupView() {
   const body = h("div", { class: "stack" });
-  const warning = h("div");
+  const warning = h("div", { class: "stack" });
   const element = h("div", { class: "view" }, h("h1", {}, "What shall we play?"), warning, body);
   let failed = false;
+  /** @type {boolean | undefined} */
+  let wasRunning;
+  let typedAt = -Infinity;
+  element.addEventListener("input", () => {
+    typedAt = performance.now();
+  });
   const enter = () =>
     get("/api/games").then(
       ({ games }) => {
         failed = false;
-        redraw(body, [games, now.state?.players], () => form(games));
+        redraw(body, [games, now.state && present(now.state)], () => form(games));
       },
       (error) => {
         failed = true;
@@ -144,7 +169,15 @@ export function setupView() {
     );
   on("state", () => {
     const running = now.state && !now.state.over && `Starting will end the game of ${now.state.title}.`;
-    redraw(warning, running, () => running && h("p", { class: "notice" }, running));
+    redraw(warning, [running, now.notice], () => [
+      now.notice ? h("p", { class: "notice bad" }, now.notice) : null,
+      running && h("p", { class: "notice" }, running),
+    ]);
+    // A screen that was left here follows a game that begins elsewhere, unless someone is filling it in.
+    const begun = running && (wasRunning === false || newCall()?.kind === "start");
+    const typing = performance.now() - typedAt < TYPING_MS;
+    if (begun && !typing && !element.hidden) location.hash = "#play";
+    wasRunning = Boolean(running);
     if (failed && !element.hidden) enter();
   });
   return { element, enter };

@@ -1,0 +1,79 @@
+/** The house moves: a seat is passed by, people leave and join, and a turn goes to whom it belongs. */
+
+import { get } from "../api.js";
+import { h, redraw, set } from "../dom.js";
+import { present } from "../games/plain.js";
+import { now, on } from "../live.js";
+import { orderButton, play } from "../orders.js";
+import { seatPaint } from "./colours.js";
+import { icon } from "./icons.js";
+import { closeSheets, sheet } from "./sheet.js";
+import { alike, nameField, TAKEN, tidied } from "./typing.js";
+
+/** @import { Game, Move, State } from "../types.js" */
+
+/** @param {string} label @param {string} name @param {Move} move @param {boolean} disabled */
+const offer = (label, name, move, disabled = false) =>
+  orderButton({ "aria-label": `${label}: ${name}`, disabled }, label, () => play(move).then(closeSheets));
+
+/** @param {State} state @param {Game} game */
+const seats = (state, game) =>
+  state.players.map((player, seat) => {
+    const away = state.absent.includes(player);
+    const needed = present(state).length <= game.players[0];
+    return h(
+      "li",
+      { class: away && "away" },
+      h("span", { class: "token", "--paint": seatPaint(seat), "aria-hidden": true }, seat + 1),
+      h("bdi", { class: "name" }, player),
+      player === state.turn
+        ? offer("Skip turn", player, { move: "next" }, present(state).length === 1)
+        : offer("Their turn", player, { move: "amend", turn: player }, away),
+      away
+        ? offer("Is back", player, { move: "join", player })
+        : offer("Leaves", player, { move: "leave", player }, needed),
+    );
+  });
+
+function newcomer() {
+  const input = nameField({ placeholder: "A new player", "aria-label": "A new player" });
+  async function join() {
+    const typed = tidied(input.value);
+    const known = now.state?.players.find((name) => alike(name, typed));
+    const here = known !== undefined && !now.state?.absent.includes(known);
+    input.setCustomValidity(here ? TAKEN : typed ? "" : "Type their name.");
+    if (!input.reportValidity()) return;
+    await play({ move: "join", player: known ?? typed });
+    input.value = "";
+    closeSheets();
+  }
+  const button = orderButton({}, "Joins", join);
+  set(input, { onkeydown: (key) => key.key === "Enter" && !key.isComposing && button.click() });
+  return h("div", { class: "entry" }, input, button);
+}
+
+export function house() {
+  const [list, joining] = [h("ol", { class: "house" }), newcomer()];
+  const dialog = sheet("Players", list, joining);
+  const button = h("button", { onclick: () => dialog.showModal() }, icon("people"), "Players");
+  /** @type {Game[]} */
+  let games = [];
+
+  function draw() {
+    const { state } = now;
+    const game = games.find(({ name, house }) => house && name === state?.game);
+    button.hidden = !game;
+    if (!state || !game) return;
+    button.disabled = state.over;
+    joining.hidden = state.players.length >= game.players[1];
+    redraw(list, [state.game, state.players, state.absent, state.turn], () => seats(state, game));
+  }
+
+  on("state", draw);
+  on("link", async () => {
+    if (now.link !== "live") return;
+    ({ games } = await get("/api/games").catch(() => ({ games })));
+    draw();
+  });
+  return [button, dialog];
+}

@@ -1,0 +1,63 @@
+/** Every way to set the referee right. Each keeps its place, whether or not it can be used. */
+
+import { post } from "../api.js";
+import { h, outdated, redraw, set } from "../dom.js";
+import { lookOf } from "../games/looks.js";
+import { now, on } from "../live.js";
+import { orderButton, play, takeBack } from "../orders.js";
+import { house } from "./house.js";
+import { icon } from "./icons.js";
+import { replay } from "./replay.js";
+import { sheet } from "./sheet.js";
+
+function byHand() {
+  const calls = h("div", { class: "row" });
+  const dialog = sheet("Make a call by hand", calls);
+  const button = h("button", { onclick: () => dialog.showModal() }, icon("hand"), "By hand");
+  on("state", () => {
+    const { state } = now;
+    if (!state) return;
+    button.disabled = state.over;
+    const moves = !lookOf(state.game).allAtOnce(state) && state.moves;
+    // Its calls were for the game as it stood.
+    if (outdated(dialog, [state.by_hand, state.question?.text, moves])) dialog.close();
+    redraw(calls, state.by_hand, () =>
+      state.by_hand.map(({ label, moves }) =>
+        orderButton({}, label, () => play(...moves).finally(() => dialog.close())),
+      ),
+    );
+  });
+  return [button, dialog];
+}
+
+function lastFall() {
+  const again = replay();
+  const dialog = sheet("The last fall", again.element);
+  const onclick = () => {
+    dialog.showModal();
+    if (now.fall) again.show(now.fall);
+  };
+  const button = h("button", { onclick }, icon("replay"), "Replay");
+  on("fall", () => set(button, { disabled: !now.fall }));
+  return [button, dialog];
+}
+
+export function tools() {
+  const undo = orderButton({}, [icon("undo"), "Undo"], takeBack);
+  const pause = orderButton({}, null, () => post(now.state?.paused ? "/api/resume" : "/api/pause"));
+  on("state", () => {
+    if (!now.state) return;
+    const { moves, over, paused } = now.state;
+    [undo.disabled, pause.disabled] = [moves === 1, over];
+    redraw(pause, paused, () => (paused ? [icon("play"), "Resume"] : [icon("pause"), "Pause"]));
+  });
+  const pairs = [byHand(), house(), lastFall()];
+  const row = h(
+    "div",
+    { class: "tools" },
+    undo,
+    pause,
+    pairs.map(([button]) => button),
+  );
+  return [row, ...pairs.map(([, dialog]) => dialog)];
+}

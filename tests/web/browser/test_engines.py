@@ -1,0 +1,50 @@
+"""A game in WebKit, and in the oldest Chromium that is supported."""
+
+import json
+
+import pytest
+
+from tests.web.browser.engines import chromium_87, patiently, webkit
+
+LAPTOP = {"width": 1280, "height": 800}
+FIND = """[...document.querySelectorAll("button, a")]
+    .filter((control) => control.textContent === %s && control.getAttribute("aria-disabled") === "false")
+    .map((control) => control.getBoundingClientRect())
+    .filter((box) => box.width)
+    .map((box) => [Math.round(box.x + box.width / 2), Math.round(box.y + box.height / 2)])[0]"""
+NOTE_ERRORS = """void (window.errors = [], ["error", "unhandledrejection"].forEach((kind) =>
+    addEventListener(kind, (event) => errors.push(String(event.message || event.reason)))))"""
+
+
+@pytest.mark.parametrize("engine", [webkit, chromium_87])
+def test_a_game_is_set_up_played_across_an_outage_and_won(served, program, tmp_path, engine):
+    with engine(program, tmp_path, LAPTOP) as browser:
+
+        def tap(label):
+            browser.click(*patiently(lambda: browser.evaluate(FIND % json.dumps(label))))
+
+        def sees(words):
+            patiently(lambda: words in browser.evaluate("document.body ? document.body.innerText : ''"))
+
+        browser.open(served.url)
+        sees("Pawns you have")
+        browser.evaluate(NOTE_ERRORS)
+        browser.evaluate('document.querySelector("input[type=number]").value = 4')
+        tap("Start the game")
+        tap("Roll")
+        sees("Stand a pawn")
+        tap("Place a pawn gently")
+        sees("Player 1 placed a pawn.")
+
+        served.shut()
+        sees("Out of touch")
+        served.open()
+
+        for _ in range(2):
+            tap("Roll")
+            sees("Stand a pawn")
+            tap("Place a pawn gently")
+        sees("Player 1 wins!")
+        tap("History")
+        sees("1 of 1")
+        assert browser.evaluate("errors") == []
