@@ -60,6 +60,8 @@ WEIGHTS = {
     "a label and a decimal comma": logged("19:04:{at} -> Gewicht: {kg:.7f} kg").replace("0.0", "0,0"),
     "a title with a comma": logged("{s},{g:.3f}", "Scale log, kitchen"),
     "a unit on a time with no name": logged("{ms},{g:.3f}").replace("\n600,", "\n600 ms,"),
+    "a column that fills late": logged("{s},{g:.3f},", "time,g,temp", GRAMS[:50])
+    + logged("{s},{g:.3f},21.5", rows=GRAMS[50:]),
     "a bench scale": logged("19:04:{at} -> ST,GS,{kg:+11.7f} kg"),
     "labels that take turns": logged("19:04:{at} -> Temp: 21.5 C\n19:04:{at} -> Mass: {g:.3f} g"),
     "boot text with numbers": logged(

@@ -67,12 +67,8 @@ class Column(NamedTuple):
             return math.nan
         if cell and self.is_clock and cell.unit == "clock":
             return cells.clock_seconds(cell.number)
-        if (
-            not cell
-            or self.is_clock
-            or cell.label not in ("", self.label)
-            or (number := cell.value(decimal)) is None
-        ):
+        number = cell.value(decimal) if cell and cell.label in ("", self.label) else None
+        if not cell or number is None or self.is_clock:
             raise ValueError(f"{said}, but is {text[:40]!r}.")
         if not (unit := per_unit(self.role, cell.unit) if cell.unit else self.per_unit or 1):
             raise ValueError(f"{said}, and {cell.unit[:40]!r} is no known unit of {self.role}.")
@@ -98,9 +94,8 @@ def read_columns(layout: Layout, hints: Hints) -> tuple[list[Column], str]:
     decimal = hints.decimal or _decimal(time + readings, layout.separator, readings[0].role == "counts")
     if len(readings) > 1:
         readings = _with_imu_units(readings, time, decimal, len(layout.rows[0]))
-    return [
-        column._replace(role="time", per_unit=_time_unit(column, decimal, hints)) for column in time
-    ] + readings, decimal
+    time = [column._replace(role="time", per_unit=_time_unit(column, decimal, hints)) for column in time]
+    return time + readings, decimal
 
 
 def _column(place: int, name: str, texts: tuple[str, ...] | str) -> Column:
@@ -161,11 +156,8 @@ def _rising(columns: list[Column]) -> list[Column]:
         steps = sum((later > earlier) - 3 * (later < earlier) for earlier, later in pairwise(values))
         return steps + len(values) * any(value > UNIX_S for value in values)
 
-    return [
-        column
-        for column in sorted(columns, key=rise, reverse=True)[:1]
-        if 8 * rise(column) > len(column.head)
-    ]
+    best = sorted(columns, key=rise, reverse=True)[:1]
+    return [column for column in best if rise(column) > len(column.head) / 8]
 
 
 def _decimal(columns: list[Column], separator: str, whole: bool) -> str:
@@ -175,8 +167,10 @@ def _decimal(columns: list[Column], separator: str, whole: bool) -> str:
     torn = next((cell.number for cell in numbers if cell.value(".") != cell.value(",")), "")
     # Semicolons part the columns wherever commas part the decimals.
     usual = "," if separator == ";" else "."
-    if not torn or (usual in torn and not whole) or ("." in torn and (usual == "." or not whole)):
-        return usual if not torn or usual in torn else "."
+    mark = "," if "," in torn else "." if "." in torn else usual
+    # Counts are whole, so a mark in them is likely one for thousands.
+    if not torn or (mark == usual == ".") or (mark in (usual, ".") and not whole):
+        return mark
     raise Doubt(f"{torn!r} may have decimals or thousands. Pass --decimal point or --decimal comma.")
 
 

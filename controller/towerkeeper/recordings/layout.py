@@ -81,11 +81,11 @@ def _layout(lines: list[tuple[int, str]], last: list[str], separator: str) -> La
         return None
     # Where `Mass: 1.6` takes turns with `Temp: 21.5`, the known label wins.
     shape = max(shapes, key=lambda one: shapes[one] * (1 + 2 * any(understand(name).role for _, name in one)))
-    header, names, known, first_line = None, [], 1, 0
-    rows: list[list[str]] = []
+    header, names, known, first_line, rows = None, [], 1, 0, list[list[str]]()
     for number, line in lines:
-        row = cells.split(line, separator)
-        if not is_filler(line, separator) and set(shape) <= set(_shape(row)):
+        shared = len(set(shape) & set(_shape(row := cells.split(line, separator))))
+        # Under a header, a column may fill only later. Without one, the first line may have been cut.
+        if not is_filler(line, separator) and shared >= len(shape[:2] if header else shape):
             first_line = first_line if rows else number
             rows.append(row)
         elif header and rows:
@@ -106,9 +106,6 @@ def _roles(names: list[str], shape: Shape, separator: str) -> int:
         return 0
     if separator == " " and len(names) != shape[-1][0] + 1:
         return 0
-    known = [
-        (name, found) for name in names if ":" not in name.strip(": ") and (found := understand(name)).role
-    ]
-    # `Scale log, kitchen` is a title.
-    wordy = len(known) == 1 < len(shape) and len(known[0][0].split()) > 1 and not known[0][1].per_unit
-    return 0 if wordy else len(known)
+    known = [name for name in names if ":" not in name.strip(": ") and understand(name).role]
+    is_title = len(known) == 1 < len(shape) and " " in known[0].strip() and not understand(known[0]).per_unit
+    return 0 if is_title else len(known)  # As `Scale log, kitchen` is.
