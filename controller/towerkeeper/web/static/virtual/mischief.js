@@ -1,6 +1,6 @@
 /** Bots, faults, and the rarer things that people do to a table. */
 
-import { h, phrase, redraw } from "../dom.js";
+import { h, phrase, redraw, set } from "../dom.js";
 import { now, on } from "../live.js";
 import { sheet } from "../parts/sheet.js";
 import { act, actButton } from "./acts.js";
@@ -81,6 +81,7 @@ export function bots() {
 
 export function mischief() {
   const [acts, faults] = [h("div", { class: "row" }), h("select")];
+  const heading = h("h3", {}, "Try to fool the referee");
   /** @param {Record<string, unknown>} fields */
   const run = (fields) => {
     dialog.close();
@@ -88,7 +89,7 @@ export function mischief() {
   };
   const dialog = sheet(
     "Mischief",
-    h("h3", {}, "Try to fool the referee"),
+    heading,
     acts,
     h("label", { class: "field" }, "Break something", faults),
     h(
@@ -99,6 +100,7 @@ export function mischief() {
   );
   on("mock", () => {
     const { acts: names = [], all_faults = {} } = now.mock ?? {};
+    set(heading, { hidden: !names.length });
     redraw(acts, names, () =>
       names
         .filter((name) => !ELSEWHERE.includes(name))
