@@ -3,6 +3,7 @@
 import dataclasses
 import logging
 import sys
+from itertools import count
 from types import SimpleNamespace
 from typing import Any
 
@@ -62,6 +63,7 @@ class Laden(Coins, frozen=True, kw_only=True):
     load: Any
 
 
+SERIALS = count()
 ON_REPLAY = {
     "rule": placing(fail),
     "rule that returns nothing": placing(lambda *_: None),
@@ -76,6 +78,7 @@ ON_REPLAY = {
     "display that is no text": showing(display=4),
 }
 IN_PLAY = ON_REPLAY | {
+    "rule that is not pure": placing(lambda state, _: state.but(phase="settle", coins=next(SERIALS))),
     "weigh": with_judge(weigh=fail),
     "illegal call": with_judge(weigh=lambda *_: call(Settled())),
     "notes that are no JSON": with_judge(note=lambda self, *_: self.notes.update(last=object())),

@@ -16,7 +16,7 @@ from towerkeeper.errors import UserError
 from towerkeeper.games import Game
 from towerkeeper.referee.scoresheet import Made
 from towerkeeper.referee.view import View
-from towerkeeper.rules import Match, Refused
+from towerkeeper.rules import Match, Refused, Undo
 from towerkeeper_hw.outputs import COLOURS, RINGS, Outputs
 
 log = logging.getLogger(__name__)
@@ -65,11 +65,20 @@ def check_bundle(game: Game) -> None:
 
 def check_calls(calls: Sequence[Made], match: Match[Any] | None) -> None:
     """Raises unless the journal can hold these calls, which led to `match`."""
-    for move in (move for call in calls for move in call.moves):
+    for move in reversed([move for call in calls for move in call.moves]):
         msgspec.json.encode(move.as_json())
-        if match:
-            msgspec.convert(match.state.height, int)
-            match = match.before
+        if not match or isinstance(move, Undo):
+            match = None  # What it led back to was checked in its time.
+            continue
+        msgspec.convert(match.state.height, int)
+        # The journal plays each move again, and so does a restart.
+        if match.before and _encoded(match.before.play(move)) != _encoded(match):
+            raise ValueError(f"The rule for `{move.word()}` is not pure: played again, it ends otherwise.")
+        match = match.before
+
+
+def _encoded(match: Match[Any]) -> bytes:
+    return msgspec.json.encode(match.state.as_json())
 
 
 def check_view(view: View, game: Game) -> None:
