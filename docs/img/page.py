@@ -143,6 +143,18 @@ def take(sizes: dict[str, dict[str, int]], whole: bool) -> dict[str, Image.Image
     return pictures
 
 
+def shut_out() -> Image.Image:
+    with (
+        TemporaryDirectory() as folder,
+        closing(Served(Path(folder), keyed=True)) as served,
+        sync_playwright() as play,
+    ):
+        browser = play.chromium.launch(executable_path=shutil.which("chromium"), args=CHROMIUM_ARGS)
+        page = browser.new_page(viewport=TV)
+        page.goto(served.open().url)
+        return Image.open(BytesIO(page.screenshot()))
+
+
 def side_by_side(pictures: list[Image.Image]) -> Image.Image:
     width, height = pictures[0].size
     sheet = Image.new("RGBA", (len(pictures) * (width + GAP) - GAP, height))
@@ -161,6 +173,7 @@ def main() -> None:
         return
     for name, picture in {
         "tv": pictures["tv-tipsy"].resize((1280, 720)),
+        "join": shut_out().resize((960, 540)),
         "replay": pictures["tv-after-fall"].resize((1280, 720)),
         "phones": side_by_side([pictures[f"phone-{name}"] for name in ("set-up", "teeter", "power")]),
     }.items():

@@ -27,10 +27,8 @@ def game_routes(service: Service) -> list[web.RouteDef]:
 
 
 async def _describe(service: Service, _: web.Request) -> web.Response:
-    hidden = service.config.table.hidden_games
-    return reply(
-        {"games": [game.describe() for name, game in service.core.games.items() if name not in hidden]}
-    )
+    games, hidden = service.core.games.items(), service.config.table.hidden_games
+    return reply({"games": [game.describe() | {"hidden": name in hidden} for name, game in games]})
 
 
 async def _steps(service: Service, request: web.Request) -> web.Response:

@@ -16,7 +16,7 @@ const LINK_WORDS = {
   connecting: "",
   live: "",
   lost: "Out of touch with the table. Trying again…",
-  locked: "This table has a new key. Scan its QR code again.",
+  locked: "This table has a new key. Scan its QR code again, or reload this page for a code to type.",
 };
 
 /** @param {string} hash @param {string} label @param {Parameters<typeof icon>[0]} picture @param {{element: HTMLElement, enter: () => void}} view */

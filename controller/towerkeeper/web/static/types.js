@@ -34,6 +34,7 @@
  * @property {[number, number]} players
  * @property {boolean} house Whether it has the house moves.
  * @property {{label: string, options: Record<string, unknown>}[]} variants
+ * @property {boolean} hidden The config keeps it off the menus.
  * @property {{properties: Record<string, {default?: unknown, minimum?: number, maximum?: number}>}} options
  */
 
@@ -43,7 +44,7 @@
 /** @typedef {{at: number, known_at: number, grams: number, sure: boolean, why: string[], points: Point[]}} Fall */
 
 /** @typedef {{fitted: boolean, ok: boolean, rate: number, lost: number, detail: string, remedy: string}} Sensor */
-/** @typedef {Record<"imu" | "scale" | "display" | "pico", Sensor> & {calibrated: boolean, saved: boolean, problem: string | null}} Health */
+/** @typedef {Record<"imu" | "scale" | "display" | "pico", Sensor> & {version: string, calibrated: boolean, saved: boolean, problem: string | null}} Health */
 
 /**
  * @typedef {object} Piece

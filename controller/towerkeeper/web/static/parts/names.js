@@ -10,14 +10,14 @@ import { sheet } from "./sheet.js";
 const TITLE = "Edit names";
 
 /** @param {string} name */
-const named = (name) => h("bdi", { class: "name" }, name);
+const named = (name) => h("bdi", {}, name);
 
 /** A button, and the dialog that it opens. @param {() => unknown} changed */
 export function nameEditor(changed) {
   const body = h("div", { class: "stack" });
   const dialog = sheet(TITLE, body);
 
-  /** @param {Promise<Names>} answer */
+  /** @param {Promise<Names>} answer @returns {Promise<unknown>} */
   const show = (answer) =>
     answer.then(
       (names) => fill(body, ...form(names)),
@@ -31,9 +31,14 @@ export function nameEditor(changed) {
   const lastChange = ({ name, into }) =>
     h(
       "div",
-      { class: "notice", role: "status" },
-      h("p", {}, named(name), into ? [" now counts as ", named(into), "."] : " is forgotten."),
-      h("button", { class: "small", onclick: () => send("undo", { name }) }, "Take that back"),
+      { class: "stack" },
+      h(
+        "p",
+        { class: "notice", role: "status" },
+        named(name),
+        into ? [" now counts as ", named(into), "."] : " is forgotten.",
+      ),
+      h("button", { onclick: () => send("undo", { name }) }, "Take that back"),
     );
 
   /** @param {Names} known */
@@ -43,10 +48,16 @@ export function nameEditor(changed) {
         "select",
         { "data-key": key, onchange: enable },
         h("option", { value: "" }, "Choose a name"),
-        names.map(({ name, games }) => h("option", { value: name }, `\u2068${name}\u2069, ${counted(games, "game")}`)),
+        names.map(({ name, games }) =>
+          h("option", { value: name }, `\u2068${name}\u2069, ${counted(games, "game")}`),
+        ),
       );
     const [who, into] = [picker("who"), picker("into")];
-    const merge = h("button", { onclick: () => send("merge", { name: who.value, into: into.value }) }, "Merge");
+    const merge = h(
+      "button",
+      { onclick: () => send("merge", { name: who.value, into: into.value }) },
+      "Merge",
+    );
     const forget = h("button", { onclick: () => send("forget", { name: who.value }) }, "Forget");
 
     function enable() {

@@ -6,6 +6,7 @@ import { lookOf } from "../games/looks.js";
 import { on } from "../live.js";
 import { bars } from "../parts/chart.js";
 import { paint, seatPaint, swatch } from "../parts/colours.js";
+import { nameEditor } from "../parts/names.js";
 import { miniature } from "../parts/scene.js";
 import { trophy } from "../parts/trophy.js";
 
@@ -13,8 +14,9 @@ import { trophy } from "../parts/trophy.js";
  * @typedef {{title: string, started: number, players: string[], over: boolean, winners: string[],
  *   losers: string[], height: number, height_unit: string}} Game
  * @typedef {{game: string, title: string, games: number, height_unit: string, faces: Record<string, number>, tallest: Game[]}} Kind
+ * @typedef {{name: string, played: number, won: number}} Standing
  * @typedef {{games: number, finished: number, calls: number, corrected: number, by_game: Kind[], recent: Game[],
- *   players: {name: string, played: number, won: number}[]}} History
+ *   players: Standing[], podium: Standing[]}} History
  */
 
 // It is read again once the calls have paused, and now and then for what a command may have changed.
@@ -37,10 +39,9 @@ function result({ over, winners, losers }) {
 /** @param {number} figure @param {string} label */
 const total = (figure, label) => h("li", { class: "card" }, h("b", {}, figure.toLocaleString()), label);
 
-/** Equal wins stand equally high. @param {History["players"]} players The best first. */
+/** Equal wins stand equally high. @param {Standing[]} players The best first. */
 function podium(players) {
-  const steps = players.slice(0, METALS.length).filter(({ won }) => won > 0);
-  const step = (/** @type {History["players"][number]} */ { name, won }) => {
+  const step = (/** @type {Standing} */ { name, won }) => {
     const ahead = players.findIndex((other) => other.won === won);
     return h(
       "li",
@@ -50,18 +51,18 @@ function podium(players) {
       h("b", {}, won),
     );
   };
-  return steps.length > 0 && h("ol", { class: "podium", "aria-hidden": true }, steps.map(step));
+  return players.length > 0 && h("ol", { class: "podium", "aria-hidden": true }, players.map(step));
 }
 
-/** @param {History["players"]} players */
-function wins(players) {
-  const rows = players.map(({ name, won, played }, seat) => ({
+/** @param {History} history */
+function wins(history) {
+  const rows = history.players.map(({ name, won, played }, seat) => ({
     label: name,
     value: won,
     text: `${won} of ${played}`,
     paint: seatPaint(seat),
   }));
-  return h("section", { class: "card" }, h("h2", {}, "Wins"), podium(players), bars(rows));
+  return h("section", { class: "card" }, h("h2", {}, "Wins"), podium(history.podium), bars(rows));
 }
 
 /** @param {Kind} kind */
@@ -128,7 +129,7 @@ function summary(history) {
     h(
       "div",
       { class: "masonry" },
-      history.players.length > 0 && wins(history.players),
+      history.players.length > 0 && wins(history),
       history.by_game.map(records),
       recent(history.recent),
     ),
@@ -137,7 +138,8 @@ function summary(history) {
 
 export function historyView() {
   const body = h("div", { class: "stack" });
-  const element = h("div", { class: "view" }, h("h1", {}, "History"), body);
+  const heading = h("div", { class: "heading" }, h("h1", {}, "History"), nameEditor(enter));
+  const element = h("div", { class: "view" }, heading, body);
   let timer = 0;
 
   async function enter() {

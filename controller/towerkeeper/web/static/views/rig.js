@@ -1,10 +1,12 @@
 /** The rig: live plots, what the sensors last told, and the health of each part. */
 
 import { calibration } from "../calibrate.js";
-import { fill, h, phrase, redraw } from "../dom.js";
+import { fill, h, phrase, redraw, say } from "../dom.js";
 import { now, on } from "../live.js";
+import { ownersOnly } from "../parts/access.js";
 import { fixed, lineChart } from "../parts/chart.js";
 import { icon } from "../parts/icons.js";
+import { letAScreenIn } from "../parts/screens.js";
 
 /** @import { Health, Reading, Sensed, Sensor } from "../types.js" */
 
@@ -54,6 +56,7 @@ const told = ({ event, grams, sure, why }) =>
 
 export function rigView() {
   const [weight, tilt] = [lineChart("Weight", " g", 4), lineChart("Tilt", "°", 4)];
+  const version = h("p", { class: "muted" });
   const parts = h("ul", { class: "parts" });
   const events = h("ol", { class: "events" }, h("li", { class: "muted" }, "Nothing since this page opened."));
   /** @type {Reading[]} */
@@ -64,15 +67,16 @@ export function rigView() {
   const element = h(
     "div",
     { class: "view" },
-    h("h1", {}, "The rig"),
+    h("div", { class: "heading" }, h("h1", {}, "The rig"), letAScreenIn()),
     h("div", { class: "card plots" }, weight.element, tilt.element),
     parts,
     h(
       "div",
       { class: "pair" },
-      calibration(),
+      ownersOnly(calibration()),
       h("section", { class: "card" }, h("h2", {}, "What the sensors told"), events),
     ),
+    version,
   );
 
   function plot() {
@@ -105,6 +109,7 @@ export function rigView() {
     redraw(parts, health, () =>
       health ? cards(health) : PARTS.map(([, name]) => part(name, null, "Not known")),
     );
+    if (health) say(version, `Towerkeeper ${health.version}`);
     if (!health) for (const chart of [weight, tilt]) chart.read(null);
   });
   on("event", () => {

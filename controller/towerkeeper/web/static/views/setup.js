@@ -160,7 +160,8 @@ export function setupView() {
     get("/api/games").then(
       ({ games }) => {
         failed = false;
-        redraw(body, [games, now.state && present(now.state)], () => form(games));
+        const offered = games.filter((/** @type {{hidden: boolean}} */ game) => !game.hidden);
+        redraw(body, [offered, now.state && present(now.state)], () => form(offered));
       },
       (error) => {
         failed = true;
