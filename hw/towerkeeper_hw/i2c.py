@@ -1,8 +1,6 @@
 """Faults of the I2C bus itself, for which no chip on it is to blame."""
 
 import math
-from collections.abc import Callable
-from typing import TypeVar
 
 from towerkeeper_hw.clock import Clock
 from towerkeeper_hw.errors import HardwareError
@@ -11,6 +9,7 @@ from towerkeeper_hw.ports import Bus
 # Reserved by the I2C specification, so no chip answers there.
 _NOBODY = 0x02
 _FIRST_PAUSE_S, _LAST_PAUSE_S = 0.02, 0.8
+_WELL_AFTER_S = 2.0
 
 HUNG = HardwareError(
     "The I2C bus is hung: each transfer times out, as when a chip holds SCL low.",
@@ -22,8 +21,6 @@ SHORTED = HardwareError(
     "Unplug the Pi, and look for a short between SDA (pin 3) and ground, or for a board without power. "
     "Take the boards off the bus one at a time to find which.",
 )
-
-_T = TypeVar("_T")
 
 
 def check_sda(bus: Bus) -> None:
@@ -46,22 +43,31 @@ class GuardedBus:
         self._paused_until = -math.inf
 
     def write(self, address: int, data: bytes) -> None:
-        self._transfer(self._bus.write, address, data)
+        self._check_pause()
+        try:
+            self._bus.write(address, data)
+        except TimeoutError:
+            raise self._pause() from None
 
     def read(self, address: int, register: int, length: int) -> bytes:
-        return self._transfer(self._bus.read, address, register, length)
+        if self._pause_s:
+            self._check_pause()
+        try:
+            return self._bus.read(address, register, length)
+        except TimeoutError:
+            raise self._pause() from None
 
     def close(self) -> None:
         self._bus.close()
 
-    def _transfer(self, transfer: Callable[..., _T], *arguments: object) -> _T:
-        pause_s = self._pause_s
-        if pause_s and self._clock.now() < self._paused_until:
+    def _check_pause(self) -> None:
+        late_s = self._clock.now() - self._paused_until
+        if late_s < 0:
             raise HUNG.with_traceback(None)
-        self._pause_s = 0.0
-        try:
-            return transfer(*arguments)
-        except TimeoutError:
-            self._pause_s = min(2 * pause_s or _FIRST_PAUSE_S, _LAST_PAUSE_S)
-            self._paused_until = self._clock.now() + self._pause_s
-            raise HUNG.with_traceback(None) from None
+        if late_s > _WELL_AFTER_S:
+            self._pause_s = 0.0
+
+    def _pause(self) -> HardwareError:
+        self._pause_s = min(2 * self._pause_s or _FIRST_PAUSE_S, _LAST_PAUSE_S)
+        self._paused_until = self._clock.now() + self._pause_s
+        return HUNG.with_traceback(None)

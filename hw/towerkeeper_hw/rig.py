@@ -23,6 +23,8 @@ from towerkeeper_hw.samples import Batch
 _SWITCH_INTERVAL_S = 0.0005
 # On Linux this moves one thread only. Where it is not allowed, the service's unit sets Nice= instead.
 _SAMPLER_NICE = -10
+# A plain sleep costs less than one that can be cut short.
+_PLAIN_SLEEP_S = 0.021
 _JOIN_S = 2.0
 _COLLECT_S = 0.1
 
@@ -44,7 +46,7 @@ class Rig:
             self._opened = opened.pop_all()
         self._shown = Outputs()
         self._thread: threading.Thread | None = None
-        self._closing = False
+        self._closing, self._hurried = False, True
         self._stirred = threading.Event()
         self.imu_misplaced: HardwareError | None = None
         """Set by whoever knows what the IMU should have felt. Health tells of it."""
@@ -78,6 +80,14 @@ class Rig:
         if resting != self._sampler.resting:
             self._sampler.resting = resting
             self._stirred.set()
+
+    def hurry(self, hurried: bool) -> None:
+        """Unhurried, samples come twenty times a second, or at once if a NAU7802's reading jumps."""
+        if hurried != self._hurried:
+            self._hurried = hurried
+            self._sampler.hurry(hurried)
+            if hurried:
+                self._stirred.set()
 
     def use_imu(self, place: ImuPlace | None) -> None:
         """Which of two IMUs to read. With None, as at first, it is whichever answers."""
@@ -136,8 +146,8 @@ class Rig:
             os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), _SAMPLER_NICE)
         while not self._closing:
             wait_s = self.poll() - self._clock.now()
-            if self._sampler.glancing:
-                self._stirred.wait(max(wait_s, 0.0))
+            if wait_s > _PLAIN_SLEEP_S:
+                self._stirred.wait(wait_s)
                 self._stirred.clear()
-            else:  # A plain sleep costs less.
+            else:
                 self._clock.sleep(wait_s)

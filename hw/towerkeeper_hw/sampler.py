@@ -8,6 +8,7 @@ from towerkeeper_hw.drivers import mpu6050
 from towerkeeper_hw.drivers.ht16k33 import Ht16k33
 from towerkeeper_hw.drivers.nau7802 import Nau7802
 from towerkeeper_hw.drivers.pico import Pico
+from towerkeeper_hw.drivers.source import UNHURRIED_S
 from towerkeeper_hw.feed import Feed, ScaleFeed
 from towerkeeper_hw.health import Health, SensorHealth
 from towerkeeper_hw.i2c import GuardedBus
@@ -56,6 +57,8 @@ class Sampler:
         ]
         self._strip: tuple[Rgb, ...] = ()
         self._strip_sent: tuple[float, tuple[Rgb, ...]] | None = None
+        self._two_imus = config.imu.tower_address is not None
+        self._longest_s = _IDLE_S
         self.alive_at = clock.now()
         self.resting = False
         """Nobody wants samples. The sensors are only glanced at, unless one needs watching."""
@@ -67,7 +70,7 @@ class Sampler:
         self.glancing = self.resting and not any(feed.needs_watching(now) for feed in self._feeds)
         if self._mpu and self._imu:
             self._mpu.resting = self.glancing
-            if self._imu.connection.connected and not self._mpu.is_in_place:
+            if self._two_imus and self._imu.connection.connected and not self._mpu.is_in_place:
                 self._imu.connection.start_over()
         if self._pico:
             self._send_strip(self._pico)
@@ -76,11 +79,16 @@ class Sampler:
         for connection in self._others:
             if connection.due_at <= now:
                 connection.step()
-        due_at = now + (_GLANCE_S if self.glancing else _IDLE_S)
+        due_at = now + (_GLANCE_S if self.glancing else self._longest_s)
         for connection in self._pacers:
             if (at := connection.due_at) < due_at and not (self.glancing and connection.connected):
                 due_at = at
         return due_at
+
+    def hurry(self, hurried: bool) -> None:
+        self._longest_s = _IDLE_S if hurried else UNHURRIED_S
+        for connection in self._pacers:
+            connection.source.unhurried = not hurried
 
     def use_imu(self, place: ImuPlace | None) -> None:
         if self._mpu:

@@ -9,10 +9,10 @@ class RestingTable(Table):
     """Steps as the host does."""
 
     def step(self):
-        due = self.service.rig.poll()
-        self.service.step()
+        if self.service.rest.resting:
+            self.service.rest.doze(self.service.rig.collect)
+        super().step()
         self.service.rest.step()
-        self.clock.sleep(min(due - self.clock.now(), 0.05 if self.service.rest.resting else 0.015))
 
 
 @pytest.fixture

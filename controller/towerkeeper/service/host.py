@@ -13,13 +13,15 @@ from functools import partial
 from towerkeeper.detect import Event
 from towerkeeper.referee.view import View
 from towerkeeper.service import notify
-from towerkeeper.service.core import REST_S
 from towerkeeper.service.wiring import Service
+from towerkeeper_hw.drivers.source import UNHURRIED_S
 
 log = logging.getLogger(__name__)
 
 # With no sensor to wake it, the core must still see a short press.
 LONGEST_WAIT_S = 0.02
+# Just longer than a batch of samples takes, so that the core wakes once for each.
+UNHURRIED_WAIT_S = UNHURRIED_S + 0.003
 LONGEST_SET_UP_S = 3.0
 
 Network = AbstractAsyncContextManager[str]
@@ -76,9 +78,13 @@ async def _chips_set_up(service: Service) -> None:
 
 
 def _step_when_due(service: Service) -> None:
-    if (rest_s := REST_S if service.rest.resting else service.core.rest_s) > LONGEST_WAIT_S:
-        time.sleep(rest_s)
-    service.step(0.0 if rest_s > LONGEST_WAIT_S else LONGEST_WAIT_S)
+    if service.rest.resting:
+        service.rest.doze(time.sleep)
+        service.step()
+    else:
+        hurried = service.core.rest_s <= LONGEST_WAIT_S
+        service.rig.hurry(hurried)
+        service.step(LONGEST_WAIT_S if hurried else UNHURRIED_WAIT_S)
     service.rest.step()
 
 

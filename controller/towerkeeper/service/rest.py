@@ -1,8 +1,9 @@
 """Internal: lets the rig rest while no game is on and nobody is looking."""
 
+from collections.abc import Callable
 from math import inf
 
-from towerkeeper.service.core import Core
+from towerkeeper.service.core import REST_S, Core
 from towerkeeper_hw.rig import Rig
 
 LINGER_S = 5.0
@@ -23,6 +24,12 @@ class Rest:
     def stay_awake(self) -> None:
         """For any thread. Whoever wants samples with no game on calls it every second or so."""
         self._wanted_until = self._core.stepped_at + LINGER_S
+
+    def doze(self, sleep: Callable[[float], None]) -> None:
+        """Until the next frame of the lights. The buttons are looked at in between, which costs far less."""
+        sleep(REST_S)
+        if not self._rig.pressed() and self._core.stepped_at > self._wanted_until:
+            sleep(REST_S)
 
     def step(self) -> None:
         now, view = self._core.stepped_at, self._core.view

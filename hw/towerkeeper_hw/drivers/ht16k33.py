@@ -44,6 +44,7 @@ class Ht16k33:
     """A source of no samples, so that the sampler keeps it connected as it does the sensors."""
 
     note = None
+    unhurried = False
 
     def __init__(self, config: RigConfig, bus: Bus, clock: Clock) -> None:
         self._bus, self._clock = bus, clock

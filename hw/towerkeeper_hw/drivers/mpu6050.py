@@ -6,7 +6,7 @@ from towerkeeper_hw.clock import Clock
 from towerkeeper_hw.config import ImuPlace, RigConfig
 from towerkeeper_hw.drivers.adafruit import BusAdapter, without_blinka_pins
 from towerkeeper_hw.drivers.imu_vitals import Frame, ImuUnsound, Vitals
-from towerkeeper_hw.drivers.source import NOTHING, Waits
+from towerkeeper_hw.drivers.source import NOTHING, UNHURRIED_S, Waits
 from towerkeeper_hw.drivers.timing import FrameClock
 from towerkeeper_hw.errors import HardwareError
 from towerkeeper_hw.i2c import check_sda
@@ -58,6 +58,7 @@ _REGISTERS = struct.Struct(">3h2x3h")
 
 # Six frames hold a 100 kHz bus for 7 ms, so a backlog never costs the scale a conversion.
 _BURST_FRAMES = 6
+_UNHURRIED_FRAMES = round(UNHURRIED_S * RATE_HZ) + 2
 # A little over a conversion of the scale, so that beside one the IMU never needs a wake-up of its own.
 _POLL_S = 0.015
 _SILENT_S = 0.1
@@ -101,6 +102,8 @@ class Mpu6050:
         self.due_at = 0.0
         self.place: ImuPlace | None = None
         """Which of two IMUs to connect to."""
+        self.unhurried = False
+        self._burst_frames = _BURST_FRAMES
         self.resting = False
         """The FIFO is off, and a read gives the latest sample alone."""
 
@@ -169,7 +172,10 @@ class Mpu6050:
         asked_at = now()
         waiting, odd_bytes = divmod(int.from_bytes(self._bus.read(self._address, FIFO_COUNT, 2)), _FRAME.size)
         answered_at = now()
-        self.due_at = asked_at + (0.0 if waiting > _BURST_FRAMES else _POLL_S)
+        burst_frames, behind = self._burst_frames, waiting > self._burst_frames
+        unhurried = self.unhurried and not behind
+        self._burst_frames = _UNHURRIED_FRAMES if unhurried else _BURST_FRAMES
+        self.due_at = asked_at + (UNHURRIED_S if unhurried else 0.0 if behind else _POLL_S)
         # Once, the chip may be in mid-frame. Twice, bytes have gone astray and every frame is shifted.
         shifted, self._odd = self._odd and odd_bytes > 0, odd_bytes > 0
         if shifted:
@@ -180,7 +186,7 @@ class Mpu6050:
             if asked_at - frames.last_at > _SILENT_S:
                 raise _asleep()
             return NOTHING
-        data = self._bus.read(self._address, FIFO_R_W, min(waiting, _BURST_FRAMES) * _FRAME.size)
+        data = self._bus.read(self._address, FIFO_R_W, min(waiting, burst_frames) * _FRAME.size)
         # An overflow drops bytes, not frames, and the host may have stalled since it read the count.
         if waiting + (now() - asked_at) * RATE_HZ + 1 >= self._fifo_frames:
             self._lost += self._empty_fifo()

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from towerkeeper_hw.clock import Clock
 from towerkeeper_hw.config import NAU7802_ADDRESS, RigConfig
-from towerkeeper_hw.drivers.source import NOTHING, Waits
+from towerkeeper_hw.drivers.source import NOTHING, UNHURRIED_S, Waits
 from towerkeeper_hw.drivers.timing import Cadence
 from towerkeeper_hw.errors import HardwareError
 from towerkeeper_hw.i2c import check_sda
@@ -45,6 +45,9 @@ _CALIBRATION_POLL_S = 0.02
 _CALIBRATION_POLLS = 100
 # Five conversions at the slowest rate.
 _STUCK_S = 0.5
+# A step of this many times the usual one is four standard deviations of noise, and is never kept back.
+_STIR_STEPS = 5
+_STEP_WEIGHT = 1 / 32
 _POWER_REMEDY = "Check the scale board's power and the cell's four wires, then switch the rig off and on."
 
 
@@ -57,7 +60,10 @@ class Nau7802:
         self._cadence = Cadence(self._rate_hz)
         self._needs_reset = False
         self._counts = 0
-        self._changed_at = 0.0
+        self._changed_at = self._read_at = self._handed_at = self._usual_step = 0.0
+        self._kept: list[LoadSample] = []
+        self._lost = 0
+        self.unhurried = self._keeping = False
 
     @property
     def due_at(self) -> float:
@@ -87,14 +93,24 @@ class Nau7802:
             return NOTHING
         counts = int.from_bytes(self._bus.read(ADDRESS, ADCO, 3), signed=True)
         at, lost = self._cadence.ready(self._clock.now())
-        if counts != self._counts or abs(counts) >= FULL_SCALE:  # A reset cures no overload.
+        if (step := abs(counts - self._counts)) or abs(counts) >= FULL_SCALE:  # A reset cures no overload.
             self._counts, self._changed_at = counts, at
         else:
             self._watch(at, "it gives one value for ever")
-        return Batch([LoadSample(at, counts)], lost)
+        self._kept.append(LoadSample(at, counts))
+        self._lost += lost
+        stirred = step > _STIR_STEPS * self._usual_step
+        self._usual_step += (min(step, 2 * self._usual_step + 1) - self._usual_step) * _STEP_WEIGHT
+        next_at, self._read_at = 2 * at - self._read_at, at
+        if self._keeping and self.unhurried and not stirred and next_at - self._handed_at < UNHURRIED_S:
+            return NOTHING
+        batch = Batch(self._kept, self._lost)
+        self._kept, self._lost, self._handed_at = [], 0, at
+        self._keeping = self.unhurried  # From a batch on, as the IMU does, so that the two stay in step.
+        return batch
 
     def close(self) -> None:
-        pass
+        self._kept, self._lost = [], self._lost + len(self._kept)
 
     def _watch(self, now: float, symptom: str) -> None:
         if now - self._changed_at > _STUCK_S:

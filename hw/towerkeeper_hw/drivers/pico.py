@@ -6,7 +6,7 @@ import math
 
 from towerkeeper_hw.config import RigConfig
 from towerkeeper_hw.drivers.pico_wire import USB_ID, VERSION, WRAP, Decoder, TickClock, ahead, encode, pack
-from towerkeeper_hw.drivers.source import Waits
+from towerkeeper_hw.drivers.source import UNHURRIED_S, Waits
 from towerkeeper_hw.errors import HardwareError
 from towerkeeper_hw.outputs import Rgb
 from towerkeeper_hw.ports import Ports, SerialInfo, SerialPort
@@ -15,6 +15,7 @@ from towerkeeper_hw.samples import Batch, LoadSample
 # Out of step with 10 and 80 samples/s, so that some samples are read just as they come and fix the clock.
 SCALE_POLL_S = 0.009
 STRIP_POLL_S = 0.03
+UNHURRIED_POLL_S = UNHURRIED_S - 0.003
 # A request is repeated this often, which also tells the Pico that the host is alive.
 REPEAT_S = 0.25
 # Linux queues 16 writes to a USB serial port, and pyserial spins on a full queue. So few go unanswered.
@@ -58,6 +59,7 @@ class Pico:
         self._request = self._unanswered = 0
         self._sent_at = self._garbage_at = self._sampled_at = -math.inf
         self.due_at = 0.0
+        self.unhurried = False
 
     @property
     def note(self) -> str | None:
@@ -92,7 +94,8 @@ class Pico:
             self._send(port, session)
         except OSError as error:
             raise HardwareError("The Pico's serial port is gone.", CABLE) from error
-        self.due_at = self._clock.now() + (SCALE_POLL_S if self._weighs else STRIP_POLL_S)
+        poll_s = SCALE_POLL_S if self._weighs else STRIP_POLL_S
+        self.due_at = self._clock.now() + (UNHURRIED_POLL_S if self.unhurried else poll_s)
         samples = [LoadSample(self._time(session, ticks_us), counts) for ticks_us, counts in readings]
         if not samples:
             return Batch(samples)

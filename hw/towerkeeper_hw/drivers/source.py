@@ -10,9 +10,15 @@ Waits = Iterator[float]
 
 NOTHING = Batch([])
 
+UNHURRIED_S = 0.055
+"""Four conversions of the scale. Samples cost far less handed on in such a batch than one by one."""
+
 
 class Source(Protocol):
     """No method sleeps. After an OSError or a HardwareError the sampler closes it and connects again."""
+
+    unhurried: bool
+    """Samples may be kept back for up to `UNHURRIED_S`. Any thread may set it."""
 
     @property
     def due_at(self) -> float:
