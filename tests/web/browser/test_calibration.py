@@ -50,3 +50,51 @@ def test_a_phone_calibrates_the_rig_and_is_told_of_a_missing_mass(served, screen
     assert saved.counts_per_gram == pytest.approx(served.evening.stage.chips.counts_per_gram, rel=0.005)
     assert saved.grams == {"tipsy-tower": {"pawn": pytest.approx(2, rel=0.03)}}
     assert saved.tip_degrees == pytest.approx(14, abs=1.5)
+
+
+def clear_of_the_tab_bar(page, element):
+    expect(element).to_be_visible()
+    box, tabs = element.bounding_box(), page.get_by_role("navigation").bounding_box()
+    return box["y"] >= 0 and box["y"] + box["height"] <= tabs["y"]
+
+
+def test_slips_are_forgiven(served, screens, axe):
+    screen = screens(served.url)
+    page = screen.page
+    heading = page.get_by_role("heading", level=3)
+
+    screen.go("Rig")
+    screen.tap("Start calibrating")
+    expect(screen.button("Skip")).to_be_enabled()
+    sent = screen.orders()
+    screen.button("Skip").click()
+    expect(heading).to_contain_text("Tipsy Tower")
+    screen.button("Skip").click(force=True)
+    screen.tap("Back")
+    expect(heading).to_contain_text("The scale")
+    assert sent == [{"step": 0}, {"step": 2, "to": 0}]
+
+    screen.tap("Measure")
+    expect(heading).to_contain_text("A known mass")
+    served.act("load", grams=100)
+    served.until(lambda: not served.evening.stage.table.busy)
+    page.get_by_label("How much").fill("1000")
+    screen.button("Cancel").evaluate("(button) => button.scrollIntoView({block: 'end'})")
+    page.get_by_label("How much").press("Enter")
+    assert clear_of_the_tab_bar(page, page.get_by_role("alert").filter(has_text="really 1000 g"))
+    page.get_by_label("How much").fill("50")
+    screen.tap("Measure")
+    screen.tap("A known mass again")
+    expect(heading).to_contain_text("A known mass")
+    page.get_by_label("How much").fill("100")
+    screen.tap("Measure")
+    expect(heading).to_contain_text("Tipsy Tower")
+
+    screen.tap("Cancel")
+    audit(screen, axe)
+    screen.tap("Go on calibrating")
+    screen.tap("Cancel")
+    screen.tap("Save it")
+    expect(screen.button("Start calibrating")).to_be_visible()
+    saved = load_calibration(served.folder / "mock")
+    assert saved.counts_per_gram == pytest.approx(served.evening.stage.chips.counts_per_gram, rel=0.005)

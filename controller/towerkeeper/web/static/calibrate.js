@@ -1,11 +1,12 @@
 /** Calibration, a step at a time. The service holds the procedure, so every page shows the same step. */
 
 import { explain, get, post } from "./api.js";
-import { h, phrase, redraw, say } from "./dom.js";
+import { h, phrase, redraw, say, set } from "./dom.js";
 import { icon } from "./parts/icons.js";
+import { sheet } from "./parts/sheet.js";
 
 /** @typedef {{kind: string, title: string, instruction: string, suggested: number | null}} Step */
-/** @typedef {{steps: Step[], outcomes: (string | null)[], measuring: boolean, refusal: string | null, changed: boolean}} Run */
+/** @typedef {{steps: Step[], outcomes: (string | null)[], found: (string | null)[], last: number | null, measuring: boolean, refusal: string | null, changed: boolean}} Run */
 /** @typedef {{title: string, verdict: "good" | "marginal" | "unfit", notes: string[]}} Finding */
 /** @typedef {{counts_per_gram: number | null, noise_grams: number, tip_degrees: number | null}} Calibration */
 /** @typedef {{calibration: Calibration, findings: Finding[], run: Run | null, coins: Record<string, number>, mock: boolean, answer?: string}} Desk */
@@ -34,17 +35,30 @@ function summary({ calibration: { counts_per_gram, noise_grams, tip_degrees }, f
   ];
 }
 
-/** @param {Run} run */
-const doneSoFar = ({ steps, outcomes }) =>
+/** @param {Run} run @param {(step: number) => unknown} again */
+const doneSoFar = ({ steps, found }, again) =>
   h(
     "ol",
-    { class: "events" },
+    { class: "events found" },
     steps.map(({ kind, title }, index) =>
-      outcomes[index] && kind !== "zero" && kind !== "upright"
-        ? h("li", {}, h("b", {}, title), " ", h("span", { class: "muted" }, outcomes[index]))
+      found[index] && kind !== "zero" && kind !== "upright"
+        ? h(
+            "li",
+            {},
+            h("span", {}, h("b", {}, title), " ", h("span", { class: "muted" }, found[index])),
+            h(
+              "button",
+              { class: "small", "aria-label": `${title} again`, onclick: () => again(index) },
+              "Again",
+            ),
+          )
         : null,
     ),
   );
+
+/** @param {string} label @param {() => unknown} onclick */
+const button = (label, onclick, primary = false) =>
+  h("button", { type: "button", class: primary && "primary", "data-key": label, onclick }, label);
 
 export function calibration() {
   const body = h("div", { class: "stack" });
@@ -53,7 +67,19 @@ export function calibration() {
   const history = h("div");
   const amount = h("input", { type: "text", inputmode: "decimal", autocomplete: "off", maxlength: 12 });
   const unit = h("select");
-  const element = h("section", { class: "card" }, h("h2", {}, "Calibrate"), body, trouble, status, history);
+  const leaving = sheet(
+    "Discard what has been measured?",
+    h("p", { class: "muted" }, "If you save, each step that is not done keeps its earlier value."),
+    h(
+      "div",
+      { class: "row" },
+      button("Save it", () => leave("save"), true),
+      button("Discard it", () => leave("cancel")),
+      button("Go on calibrating", () => leaving.close()),
+    ),
+  );
+  const heading = h("h2", {}, "Calibrate");
+  const element = h("section", { class: "card", id: "calibration" }, heading, body, trouble, status, history, leaving);
   /** @type {Desk | null} */
   let desk = null;
   let complaint = "";
@@ -64,6 +90,7 @@ export function calibration() {
   async function send(action, fields = {}) {
     sent += 1;
     complaint = "";
+    say(trouble, ""); // So that the same refusal, given again, is brought into view again.
     try {
       desk = await post(`${PATH}/${action}`, fields);
     } catch (error) {
@@ -83,9 +110,27 @@ export function calibration() {
     draw();
   }
 
-  /** @param {string} label @param {() => unknown} onclick */
-  const button = (label, onclick, primary = false) =>
-    h("button", { type: "button", class: primary && "primary", "data-key": label, onclick }, label);
+  /** @param {string} action */
+  function leave(action) {
+    leaving.close();
+    send(action);
+  }
+
+  const cancel = () => (desk?.run?.changed ? leaving.showModal() : send("cancel"));
+
+  /** @param {Run} run @param {number} to */
+  const again = (run, to) => send("again", { step: run.outcomes.length, to });
+
+  /** With the step in its key, the next step's is a new button, which the same double tap cannot reach.
+   * @param {Run} run @param {string} label @param {() => unknown} onclick */
+  const stepButton = (run, label, onclick) =>
+    set(button(label, onclick), { "data-key": `${label} ${run.outcomes.length}` });
+
+  /** @param {Run} run */
+  function back(run) {
+    const { last } = run;
+    return last !== null && stepButton(run, "Back", () => again(run, last));
+  }
 
   /** @param {Desk} desk @param {Step} step */
   function fields({ coins }, step) {
@@ -135,9 +180,10 @@ export function calibration() {
           { class: "row" },
           desk.mock && button("Do it on the virtual table", () => actItOut(number)),
           h("button", { class: "primary", "data-key": "Measure" }, "Measure"),
-          button("Skip", () => send("skip", { step: number })),
+          stepButton(run, "Skip", () => send("skip", { step: number })),
+          back(run),
           run.changed && button("Save so far", () => send("save")),
-          button("Cancel", () => send("cancel")),
+          button("Cancel", cancel),
         ),
       ),
     ];
@@ -154,8 +200,8 @@ export function calibration() {
     const step = run.steps[run.outcomes.length];
     if (step) return form(desk, run, step);
     const save = run.changed && button("Save", () => send("save"), true);
-    const discard = button(run.changed ? "Discard" : "Close", () => send("cancel"));
-    return [...summary(desk), h("div", { class: "row" }, save, discard)];
+    const discard = button(run.changed ? "Discard" : "Close", cancel);
+    return [...summary(desk), h("div", { class: "row" }, save, back(run), discard)];
   }
 
   function draw() {
@@ -163,10 +209,15 @@ export function calibration() {
     if (!shown) return;
     const { run } = shown;
     // Redrawn only for a new step, so that what someone is typing stays.
-    redraw(body, [shown.calibration, run?.outcomes], () => content(shown));
-    redraw(history, run?.outcomes, () => run && doneSoFar(run));
-    say(trouble, complaint || (run?.refusal ?? ""));
-    trouble.hidden = !trouble.textContent;
+    redraw(body, [shown.calibration, run?.outcomes, run?.last], () => content(shown));
+    redraw(history, [run?.found, run?.outcomes], () => run && doneSoFar(run, (to) => again(run, to)));
+    if (!run?.changed) leaving.close();
+    const refusal = complaint || (run?.refusal ?? "");
+    trouble.hidden = !refusal;
+    if (refusal !== trouble.textContent) {
+      say(trouble, refusal);
+      if (refusal) trouble.scrollIntoView({ block: "nearest" });
+    }
     say(status, run?.measuring ? "Measuring. Keep it steady…" : "");
   }
 
