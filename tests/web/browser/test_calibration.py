@@ -30,6 +30,7 @@ def test_a_phone_calibrates_the_rig_and_is_told_of_a_missing_mass(served, screen
     at("A known mass")
     page.get_by_label("How much").fill("12")
     page.get_by_role("combobox", name="Counted in").select_option("x euro-1")
+    expect(screen.button("Measure")).to_be_enabled()
     page.get_by_label("How much").press("Enter")
     expect(page.get_by_role("alert").filter(has_text="no mass on the plate")).to_be_visible()
     audit(screen, axe)
@@ -80,6 +81,7 @@ def test_slips_are_forgiven(served, screens, axe):
     served.until(lambda: not served.evening.stage.table.busy)
     page.get_by_label("How much").fill("1000")
     screen.button("Cancel").evaluate("(button) => button.scrollIntoView({block: 'end'})")
+    expect(screen.button("Measure")).to_be_enabled()
     page.get_by_label("How much").press("Enter")
     assert clear_of_the_tab_bar(page, page.get_by_role("alert").filter(has_text="really 1000 g"))
     page.get_by_label("How much").fill("50")
@@ -98,3 +100,21 @@ def test_slips_are_forgiven(served, screens, axe):
     expect(screen.button("Start calibrating")).to_be_visible()
     saved = load_calibration(served.folder / "mock")
     assert saved.counts_per_gram == pytest.approx(served.evening.stage.chips.counts_per_gram, rel=0.005)
+
+
+@pytest.mark.parametrize(
+    ("fault", "notice", "remedy"),
+    [
+        ("imu-frozen", "tilt sensor is not working", "being reset"),
+        ("scale-drifting", "needs a look", "warm up"),
+    ],
+)
+def test_a_faults_notice_leads_straight_to_its_remedy(served, screens, fault, notice, remedy):
+    served.start("tipsy-tower", "Red", "Blue")
+    page = screens(served.url).page
+    served.act("fault", name=fault)
+
+    page.get_by_role("link", name=notice).click()
+
+    expect(page.get_by_text(remedy)).to_be_in_viewport(ratio=1)
+    assert clear_of_the_tab_bar(page, page.get_by_text(remedy))

@@ -79,7 +79,16 @@ export function calibration() {
     ),
   );
   const heading = h("h2", {}, "Calibrate");
-  const element = h("section", { class: "card", id: "calibration" }, heading, body, trouble, status, history, leaving);
+  const element = h(
+    "section",
+    { class: "card", id: "calibration" },
+    heading,
+    body,
+    trouble,
+    status,
+    history,
+    leaving,
+  );
   /** @type {Desk | null} */
   let desk = null;
   let complaint = "";
