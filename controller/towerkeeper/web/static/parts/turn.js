@@ -9,9 +9,9 @@ import { callButton, orderButton, play } from "../orders.js";
 import { instruction } from "../words.js";
 import { seatPaint } from "./colours.js";
 import { die } from "./die.js";
-import { icon } from "./icons.js";
 import { tools } from "./tools.js";
 import { trophy } from "./trophy.js";
+import { troubles } from "./troubles.js";
 
 /** @import { Move, State } from "../types.js" */
 
@@ -67,17 +67,6 @@ function actions(state) {
   return lookOf(game).actions(state, next);
 }
 
-/** @param {State} state */
-function troubles(state) {
-  const { scale, imu, calibrated } = now.health ?? {};
-  return [
-    !state.saved && "This game is not being saved.",
-    scale?.fitted && !scale.ok && "The scale is not working: make calls by hand.",
-    scale?.ok && !calibrated && "The rig is not calibrated: make calls by hand.",
-    imu?.fitted && !imu.ok && "The tilt sensor is not working.",
-  ].flatMap((text) => text || []);
-}
-
 export function turn() {
   const [cube, emblem] = [die(), h("div", { class: "emblem" })];
   const [title, name, prompt] = [
@@ -85,12 +74,9 @@ export function turn() {
     h("h1", { dir: "auto" }),
     h("p", { class: "prompt" }),
   ];
-  const [buttons, notices] = [
-    h("div", { class: "actions" }),
-    h("div", { class: "troubles", role: "status" }),
-  ];
+  const buttons = h("div", { class: "actions" });
   const words = h("div", { class: "words" }, title, name, h("div", { "aria-live": "polite" }, prompt));
-  const element = h("section", { class: "turn" }, cube.element, emblem, words, buttons, notices, tools());
+  const element = h("section", { class: "turn" }, cube.element, emblem, words, buttons, troubles(), tools());
 
   function showDie() {
     const { state } = now;
@@ -121,9 +107,6 @@ export function turn() {
     const { question, over, paused, mismatch, by_hand, players, absent, options, phase } = state;
     const offered = [question?.id, over, paused, !mismatch, by_hand, players, absent, options, phase];
     redraw(buttons, [offered, by_hand[0]?.moves.map((move) => sensed(state, move))], () => actions(state));
-    redraw(notices, troubles(state), () =>
-      troubles(state).map((text) => h("a", { class: "notice bad", href: "#rig" }, icon("warning"), text)),
-    );
     showDie();
   });
   on("state", () => newCall()?.kind === "roll" && cube.tumble());
