@@ -43,7 +43,7 @@
 /** @typedef {[at: number, grams: number | null, tilt: number | null, lean: number]} Point */
 /** @typedef {{at: number, known_at: number, grams: number, sure: boolean, why: string[], points: Point[]}} Fall */
 
-/** @typedef {{fitted: boolean, ok: boolean, rate: number, lost: number, detail: string, remedy: string}} Sensor */
+/** @typedef {{fitted: boolean, ok: boolean, faulty: boolean, rate: number, lost: number, detail: string, remedy: string}} Sensor */
 /** @typedef {Record<"imu" | "scale" | "display" | "pico", Sensor> & {version: string, calibrated: boolean, saved: boolean, problem: string | null}} Health */
 
 /**

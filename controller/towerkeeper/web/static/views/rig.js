@@ -24,17 +24,21 @@ const PARTS = [
 const part = (name, ok, verdict, ...lines) =>
   h(
     "li",
-    { class: `card part ${ok === null ? "absent" : ok ? "good" : "bad"}` },
+    {
+      id: `part-${name.toLowerCase().replace(" ", "-")}`,
+      class: `card part ${ok === null ? "absent" : ok ? "good" : "bad"}`,
+    },
     h("h2", {}, name),
     h("p", { class: "verdict" }, ok !== null && icon(ok ? "check" : "warning"), verdict),
     lines.map((line) => (line ? h("p", { class: "muted" }, line) : null)),
   );
 
 /** @param {string} name @param {Sensor} sensor */
-function sensorCard(name, { fitted, ok, rate, lost, detail, remedy }) {
+function sensorCard(name, { fitted, ok, faulty, rate, lost, detail, remedy }) {
   if (!fitted) return part(name, null, "Not fitted");
   const flow = (rate > 0 || lost > 0) && `${Math.round(rate)} samples/s, ${lost}\u00a0lost`;
-  return part(name, ok, ok ? "Working" : "Not working", flow, detail, remedy);
+  const verdict = ok ? (faulty ? "Needs a look" : "Working") : "Not working";
+  return part(name, ok && !faulty, verdict, flow, detail, remedy);
 }
 
 /** @param {Health} health */
