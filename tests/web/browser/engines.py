@@ -1,10 +1,9 @@
 """Browsers that Playwright cannot drive: Debian's WebKit, and the Chromium 87 inside Qt 5.
 
-Each can open an address, evaluate an expression, click with the mouse and take a picture.
+Each can open an address, evaluate an expression and click with the mouse.
 """
 
 import asyncio
-import base64
 import json
 import os
 import signal
@@ -44,9 +43,6 @@ class WebKit:
         steps += [{"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp")]
         self._do("actions", actions=[{"type": "pointer", "id": "mouse", "actions": steps}])
 
-    def picture(self):
-        return base64.b64decode(_ask(f"{self._address}/screenshot")["value"])
-
     def _do(self, command, **fields):
         return _ask(f"{self._address}/{command}", fields)["value"]
 
@@ -69,12 +65,9 @@ class Chromium87:
         for kind in ("mousePressed", "mouseReleased"):
             self._do("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1)
 
-    def picture(self):
-        return base64.b64decode(self._do("Page.captureScreenshot")["data"])
-
     def _do(self, method, **fields):
         async def exchange():
-            async with ClientSession() as session, session.ws_connect(self._address, max_msg_size=0) as line:
+            async with ClientSession() as session, session.ws_connect(self._address) as line:
                 await line.send_json({"id": 1, "method": method, "params": fields})
                 return await line.receive_json(timeout=PATIENCE_S)
 

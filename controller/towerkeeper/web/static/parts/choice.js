@@ -15,17 +15,13 @@ let groups = 0;
  */
 export function choice(legend, options, chosen, choose, kind = "chips") {
   const name = `choice-${groups++}`;
-  return h(
-    "fieldset",
-    { class: kind },
-    h("legend", {}, legend),
-    options.map(({ value, label }) =>
-      h(
-        "label",
-        {},
-        h("input", { type: "radio", name, checked: value === chosen, onchange: () => choose(value) }),
-        h("span", { class: "face" }, label),
-      ),
-    ),
-  );
+  const option = (/** @type {{value: T, label: Child}} */ { value, label }) =>
+    h(
+      "label",
+      {},
+      h("input", { type: "radio", name, checked: value === chosen, onchange: () => choose(value) }),
+      h("span", { class: "face" }, label),
+    );
+  // Chromium 87 lays a fieldset that is itself a grid out in one column.
+  return h("fieldset", {}, h("legend", {}, legend), h("div", { class: kind }, options.map(option)));
 }
