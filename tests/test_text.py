@@ -64,7 +64,11 @@ def test_a_files_control_characters_are_spelt_out(complaint, text):
     assert complaint(text).removesuffix("\n").isprintable()
 
 
-def test_so_are_those_in_its_name(towerkeeper, tmp_path):
+def test_a_deep_option_gets_a_message(towerkeeper):
+    assert towerkeeper("autoplay", "tipsy-tower", "--option", "ball=" + "[" * 5000).status == 2
+
+
+def test_control_characters_in_a_files_name_are_spelt_out(towerkeeper, tmp_path):
     assert "\\x1b[2J" in towerkeeper("detect", tmp_path / "\x1b[2J.csv").err
 
 

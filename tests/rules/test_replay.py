@@ -98,3 +98,8 @@ def test_a_pipe_gets_each_answer_before_it_sends_the_next_move():
             process.stdin.flush()
             assert json.loads(process.stdout.readline())["phase"] == phase
     assert process.returncode == 0
+
+
+def test_the_limit_of_a_line_leaves_out_its_end(replay):
+    assert replay(START.ljust(65_536) + "\r\n").status == 0
+    assert "65,536 characters, the limit" in replay(START.ljust(65_537) + "\r\n").out

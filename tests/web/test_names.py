@@ -37,6 +37,11 @@ def test_a_name_that_hides_or_turns_text_is_refused_when_it_is_given(name):
         assert str(refusal.value).isprintable()
 
 
+def test_a_drink_is_held_to_the_same():
+    with pytest.raises(Refused, match="backwards"):
+        check_new_names(Placed("level", drink=TURNING[0]), ())
+
+
 def test_any_script_and_emoji_are_fine_and_so_is_whoever_comes_back():
     assert check_new_names(Start("tipsy-tower", tuple(FINE)), FINE) is None
     assert check_new_names(Join(TURNING[0]), TURNING) is None

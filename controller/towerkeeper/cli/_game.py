@@ -37,5 +37,5 @@ def _option(text: str) -> tuple[str, Any]:
         raise UserError(f"--option takes KEY=VALUE, such as difficulty=hard, not {text!r}.")
     try:
         return key, json.loads(value)
-    except ValueError:
+    except (ValueError, RecursionError):
         return key, value

@@ -29,7 +29,7 @@ class TableFile:
             table.recall(saved)
         except FileNotFoundError:
             return False
-        except (OSError, ValueError, msgspec.MsgspecError) as error:
+        except (OSError, ValueError, RecursionError, msgspec.MsgspecError) as error:
             log.warning("The virtual table is laid anew to match the game. %s: %s", self._path, error)
             return False
         return True

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from towerkeeper.rules.engine import Refused
-from towerkeeper.rules.moves import Join, Move, Placed, Start
+from towerkeeper.rules.moves import Join, Move, Start
 
 # Embeddings, overrides and isolates reach past the name, into the sentence around it.
 _TURNING = re.compile("[\u202a-\u202e\u2066-\u2069]")
@@ -25,7 +25,7 @@ def check_new_names(move: Move, seated: Sequence[str]) -> None:
             names, seated = move.players, ()
         case Join() if move.player not in seated:
             names = (move.player,)
-        case Placed(drink=str(drink)):
+        case _ if isinstance(drink := getattr(move, "drink", None), str):  # A game's own move may have one.
             names, seated = (drink,), ()
         case _:
             return
