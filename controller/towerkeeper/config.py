@@ -30,6 +30,14 @@ class Table(Section, frozen=True):
     """Left out of the menus. One that is under way goes on."""
 
 
+class Speech(Section, frozen=True):
+    enabled: bool = True
+    device: Annotated[str, Meta(pattern=r"^[^\x00-\x1f]+\Z")] | None = None
+    """As `aplay -L` names it. Left out, it is a USB speaker, or else ALSA's default."""
+    voice: Annotated[str, Meta(pattern=r"^\w[\w+/-]*\Z")] = "en"
+    words_per_minute: Annotated[int, Meta(ge=80, le=450)] = 165
+
+
 class Thresholds(Section, frozen=True):
     settle_s: Annotated[float, Meta(ge=0.5, le=60)] = 3.0
     tip_degrees: Annotated[float, Meta(ge=4, le=80)] | None = None
@@ -54,9 +62,12 @@ class Mqtt(Section, frozen=True):
 
 class Config(RigConfig, frozen=True):
     table: Table = Table()
+    speech: Speech = Speech()
     thresholds: Thresholds = Thresholds()
     weights: dict[str, dict[str, Grams]] = field(default_factory=dict)
     """Grams by game and piece. They override the calibrated ones."""
+    boxes: dict[str, dict[str, int]] = field(default_factory=dict)
+    """By game, the options that count its pieces. They hold unless a `start` gives its own."""
     web: Web = Web()
     mqtt: Mqtt = Mqtt()
 
@@ -78,6 +89,7 @@ def load_config(path: Path | None) -> Config:
         tables = read_toml(path, errors="strict")  # A password must not be garbled in silence.
         _check_keys(tables, Config(), prefix="")
         _check_weights(tables.get("weights"), path)
+        _check_boxes(tables.get("boxes"), path)
         config = msgspec.convert(tables, Config)
         _check_hidden(config.table.hidden_games, path)
         return config
@@ -123,6 +135,23 @@ def _check_weights(weights: object, path: Path) -> None:
                 msgspec.convert(grams, Grams)
             except msgspec.ValidationError as error:
                 raise ValueError(f"weights.{game}.{piece}: {error}.") from error
+
+
+def _check_boxes(boxes: object, path: Path) -> None:
+    for game, counts in boxes.items() if isinstance(boxes, dict) else ():
+        _check_game(game, path, "boxes.", "its box is not used")
+        if game not in installed_games() or not isinstance(counts, dict):
+            continue
+        options = msgspec.structs.fields(installed_games()[game].rules.options)
+        types = {each.encode_name: each.type for each in options if type(each.default) is int}
+        for option, count in counts.items():
+            if not types:
+                raise ValueError(f"boxes.{game}: this game has no option that counts its pieces")
+            _check_key(option, types, f"boxes.{game}.")
+            try:
+                msgspec.convert(count, types[option])
+            except msgspec.ValidationError as error:
+                raise ValueError(f"boxes.{game}.{option}: {error}.") from error
 
 
 def _check_key(key: str, known: Collection[str], prefix: str) -> None:
