@@ -6,7 +6,7 @@ from collections import deque
 
 from towerkeeper_hw.clock import Clock
 from towerkeeper_hw.drivers.source import NOTHING, Source, Waits
-from towerkeeper_hw.errors import HardwareError
+from towerkeeper_hw.errors import HardwareError, LockedUp
 from towerkeeper_hw.health import Remark, SensorHealth
 from towerkeeper_hw.samples import Batch
 
@@ -35,7 +35,7 @@ class Connection:
         self._wake_at = -math.inf
         self._retry_s = _FIRST_RETRY_S
         self._dropped_at = deque([-math.inf] * 2, maxlen=2)
-        self.connected_at = -math.inf
+        self.connected_at = self._locked_up_at = -math.inf
         self.dropouts = 0
         self.problem: HardwareError | None = None
         """Why it last failed."""
@@ -72,7 +72,10 @@ class Connection:
         if self.connected:
             log.debug("The %s dropped out: %s", self.name, error)
             self.dropouts += 1
-            self._dropped_at.append(now)
+            if isinstance(error, LockedUp):
+                self._locked_up_at = now
+            else:
+                self._dropped_at.append(now)
         if isinstance(error, OSError):
             error = HardwareError(f"The {self.name} does not answer ({error}).", self._flaky_remedy)
         self.problem = error.with_traceback(None)
@@ -85,6 +88,10 @@ class Connection:
         if now - self._dropped_at[0] < RECENT_S:
             detail = f"The {self.name} keeps dropping out, with errors on its wires."
             return Remark(detail, self._flaky_remedy, faulty=True)
+        if isinstance(self.problem, LockedUp):
+            return self.complaint()
+        if now - self._locked_up_at < RECENT_S:  # A reset can be quicker than anyone looks.
+            return Remark(f"The {self.name} was frozen or jammed, and a reset has cured it.")
         note = self.source.note
         return Remark(note, self._note_remedy, faulty=bool(self._note_remedy)) if note else Remark()
 

@@ -10,5 +10,13 @@ class HardwareError(Exception):
         self.remedy = remedy
 
 
+class NeedsReset(HardwareError):
+    """A chip answers, but does not measure."""
+
+
+class LockedUp(NeedsReset):
+    """It goes on giving readings, which are none. Its wires are not to blame."""
+
+
 class PinsBusy(HardwareError):
     """Another program, most likely the service, holds the pins."""

@@ -37,9 +37,20 @@ def test_an_imu_that_locks_up_is_named_within_two_seconds_and_cured_by_the_reset
     bench.mock.repair()  # The mock's chip stays locked until it is reset.
     after, _ = bench.run(1.5)
 
-    assert bench.health.imu.ok
+    assert (bench.health.imu.ok, bench.health.imu.faulty) == (True, False)
     assert len({sample[1:] for sample in after}) > 0.9 * len(after) > 50
     assert all(math.dist(sample[1:4], before[-1][1:4]) < 0.05 for sample in after)
+
+
+def test_a_lock_up_that_the_first_reset_cures_is_still_told():
+    bench = Bench()
+    bench.run(2)
+    bench.mock.inject("imu-frozen")
+    bench.run(0.05)
+    bench.mock.repair()
+    bench.run(1.5)
+
+    assert (bench.health.imu.ok, "frozen" in bench.health.imu.detail) == (True, True)
 
 
 def test_a_tumble_that_clips_both_sensors_is_no_jam():

@@ -54,7 +54,33 @@ def test_a_fault_is_told_once_with_its_remedy_and_so_is_its_end(watch, fault, pa
     assert logged(10) == [("INFO", f"{part}: Working again.")]
 
 
-@pytest.mark.parametrize(("fault", "words"), [("imu-substitute", "substitute"), ("scale-slow", "slow")])
+@pytest.mark.parametrize(
+    ("fault", "parts", "words", "within_s"),
+    [
+        ("imu-frozen", ["IMU"], "frozen", 2),
+        ("imu-jammed", ["IMU"], "jammed", 2),
+        ("i2c-hung", ["IMU", "display", "scale"], "bus is hung", 2),
+        ("i2c-shorted", ["IMU", "display", "scale"], "SDA is held low", 2),
+        ("scale-drifting", ["scale"], "g a second", 8),
+    ],
+)
+def test_a_part_that_seems_to_answer_is_told_of_soon_and_once(watch, fault, parts, words, within_s):
+    bench, logged = watch()
+    logged(2)
+
+    bench.mock.inject(fault)
+    told = logged(within_s)
+    assert sorted(message.partition(":")[0] for _, message in told) == parts
+    assert all(level == "WARNING" and words in message for level, message in told)
+    assert logged(10) == []
+
+    bench.mock.repair()
+    assert {level for level, _ in logged(12)} == {"INFO"}
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"), [("imu-substitute", "substitute"), ("imu-offset", "offset"), ("scale-slow", "slow")]
+)
 def test_what_works_all_the_same_is_mentioned_once(watch, fault, words):
     _, logged = watch(faults=[fault])
 

@@ -4,7 +4,7 @@ import math
 from collections import deque
 from statistics import fmean
 
-from towerkeeper_hw.errors import HardwareError
+from towerkeeper_hw.errors import LockedUp
 
 Frame = tuple[int, ...]
 """Three axes of the accelerometer and three of the gyro, in counts."""
@@ -24,10 +24,6 @@ _STILL_G = 0.04
 _OFFSET_FROM_G, _OFFSET_UNTIL_G = 0.08, 0.06
 
 
-class ImuUnsound(HardwareError):
-    """The chip answers but does not measure, which a reset may cure."""
-
-
 class Vitals:
     def __init__(self, g_per_count: float) -> None:
         self._g_per_count = g_per_count
@@ -44,7 +40,7 @@ class Vitals:
         self._proven &= not reset
 
     def passes(self, frame: Frame, now: float) -> bool:
-        """A frame from each read will do. Raises ImuUnsound once none has been sound for too long."""
+        """A frame from each read will do. Raises LockedUp once none has been sound for too long."""
         last, self._last = self._last, frame
         railed = max(frame) >= _FULL_SCALE or min(frame) <= -_FULL_SCALE
         if last is None:
@@ -55,9 +51,9 @@ class Vitals:
                 self._weigh_gravity(frame, now)
         elif now - self._sound_at > _PATIENCE_S:
             if frame == last:
-                raise ImuUnsound("The IMU is frozen: it gives one reading for ever.", _REMEDY)
+                raise LockedUp("The IMU is frozen: it gives one reading for ever.", _REMEDY)
             axis = _AXES[list(map(abs, frame)).index(max(map(abs, frame)))]
-            raise ImuUnsound(f"The IMU is jammed: its {axis} axis reads full scale.", _REMEDY)
+            raise LockedUp(f"The IMU is jammed: its {axis} axis reads full scale.", _REMEDY)
         return self._proven
 
     def _weigh_gravity(self, frame: Frame, now: float) -> None:

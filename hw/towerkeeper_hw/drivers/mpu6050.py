@@ -5,10 +5,10 @@ import struct
 from towerkeeper_hw.clock import Clock
 from towerkeeper_hw.config import ImuPlace, RigConfig
 from towerkeeper_hw.drivers.adafruit import BusAdapter, without_blinka_pins
-from towerkeeper_hw.drivers.imu_vitals import Frame, ImuUnsound, Vitals
+from towerkeeper_hw.drivers.imu_vitals import Frame, Vitals
 from towerkeeper_hw.drivers.source import NOTHING, UNHURRIED_S, Waits
 from towerkeeper_hw.drivers.timing import FrameClock
-from towerkeeper_hw.errors import HardwareError
+from towerkeeper_hw.errors import HardwareError, NeedsReset
 from towerkeeper_hw.i2c import check_sda
 from towerkeeper_hw.ports import Bus, answers
 from towerkeeper_hw.samples import Batch, ImuSample
@@ -152,7 +152,7 @@ class Mpu6050:
                 return self._read_fifo()
             self._empty_fifo()
             return NOTHING
-        except ImuUnsound:
+        except NeedsReset:
             self.identity = None  # So that connecting again resets it.
             raise
 
@@ -257,5 +257,5 @@ def _sample(time_s: float, frame: Frame) -> ImuSample:
     return ImuSample(time_s, ax * g, ay * g, az * g, gx * dps, gy * dps, gz * dps)
 
 
-def _asleep() -> ImuUnsound:
-    return ImuUnsound("The IMU has stopped measuring, or reads zeros.", _POWER_REMEDY)
+def _asleep() -> NeedsReset:
+    return NeedsReset("The IMU has stopped measuring, or reads zeros.", _POWER_REMEDY)
