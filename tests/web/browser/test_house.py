@@ -26,7 +26,7 @@ def test_an_evening_of_comings_and_goings(served, screens):
     phone.tap("Players")
     newcomer.fill("cy")
     phone.tap("Joins")
-    expect(phone.page.locator("input:invalid")).to_be_focused()
+    expect(phone.page.locator(".entry input:invalid")).to_be_focused()
     newcomer.fill("Di")
     expect(phone.button("Joins")).to_be_enabled()
     newcomer.press("Enter")

@@ -92,10 +92,11 @@ FIXTURE = """() => {
             'box.firstChild.textContent = "Other"',
             ["Other"],
         ),
+        ('box.firstChild.replaceWith(make("input", "Other"))', ["Other"]),
         ("box.firstChild.remove()", ["Other"]),
         ('box.firstChild.replaceWith(make("button", "Mine"))', ["Mine"] * 13),
     ],
-    ids=["button", "link", "relabelled", "slid", "redrawn"],
+    ids=["button", "link", "relabelled", "field", "slid", "redrawn"],
 )
 def test_a_drumming_finger_must_pause_before_anything_new_hears_it(served, screens, change, heard):
     served.speed = 1
@@ -109,8 +110,11 @@ def test_a_drumming_finger_must_pause_before_anything_new_hears_it(served, scree
 
     page.mouse.click(*spot)
     page.evaluate(f"() => {{ heard.length = 0; {change} }}")
-    for pause_ms in [250] * 12 + [1000]:
-        page.clock.run_for(pause_ms)
+    for _ in range(12):
+        page.clock.run_for(250)
         page.mouse.click(*spot)
+    expect(page.locator("input:focus")).to_have_count(0)
+    page.clock.run_for(1000)
+    page.mouse.click(*spot)
 
     assert page.evaluate("heard") == heard

@@ -2,13 +2,13 @@
  * No tap lands on a control that has just come, or just moved, to where the finger is.
  *
  * Such a control sleeps until it has been left alone for a moment, so a finger that keeps drumming never wakes it.
- * This holds for every button, link and tick box on the page, and asks nothing of the code that makes them.
+ * This holds for every button, link and field on the page, and asks nothing of the code that makes them.
  * A control that is drawn again in its place, with the same words and `data-key`, is the same control.
  */
 
 import { toast } from "./parts/toast.js";
 
-const CONTROLS = 'button, a[href], summary, input[type="checkbox"], input[type="radio"]';
+const CONTROLS = "button, a[href], summary, input, select";
 // Time to see that something has changed, and to hold back a finger that was on its way.
 const NOTICE_MS = 500;
 // Taps closer together than this are drumming, and not a fresh decision.
@@ -46,11 +46,11 @@ function laidOut(control) {
 }
 
 /** @param {HTMLElement} control */
-const nameOf = (control) =>
-  [
-    control.dataset.key,
-    control.getAttribute("aria-label") ?? (control.closest("label") ?? control).textContent,
-  ].join();
+function nameOf(control) {
+  const ticked = control.matches('[type="checkbox"], [type="radio"]') && control.closest("label");
+  const words = control.getAttribute("aria-label") ?? (ticked || control).textContent;
+  return [control.tagName, control.dataset.key, words].join();
+}
 
 /** @param {Sleep} sleep @param {number} milliseconds */
 function lull(sleep, milliseconds) {
@@ -103,6 +103,14 @@ function survey() {
   showDeaf();
 }
 
+/** Scrolls to the top. Nobody asked for that, so everything has just come. */
+export function jumpToTop() {
+  if (!scrollY) return;
+  scrollTo(0, 0);
+  spots.clear();
+  survey();
+}
+
 /** @param {HTMLElement} control */
 const deaf = (control) => spots.get(control)?.sleep.asleep || vetoes.some((veto) => veto(control));
 
@@ -151,6 +159,12 @@ function judge(click) {
 }
 
 addEventListener("pointerdown", notePress, true);
+// A field opens, or calls up the keyboard, before any click.
+addEventListener(
+  "mousedown",
+  (press) => pressedAsleep?.matches("input, select") && press.preventDefault(),
+  true,
+);
 addEventListener("click", judge, true);
 addEventListener("scroll", followScroll, { capture: true, passive: true });
 addEventListener("resize", survey);

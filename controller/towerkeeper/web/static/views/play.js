@@ -7,6 +7,7 @@ import { moments } from "../parts/moment.js";
 import { seats } from "../parts/seats.js";
 import { stage } from "../parts/stage.js";
 import { turn } from "../parts/turn.js";
+import { jumpToTop } from "../taps.js";
 import { virtualTable } from "../virtual/table.js";
 
 /** A game's own buttons, where nothing that is asked or called can move them. */
@@ -23,8 +24,8 @@ export function playView() {
   const centre = stage();
   const { banner, inset } = moments(centre);
   centre.append(inset);
-  return {
-    element: h("div", { class: "play" }, pad(), turn(), seats(), centre, virtualTable(), banner),
-    enter() {},
-  };
+  const element = h("div", { class: "play" }, pad(), turn(), seats(), centre, virtualTable(), banner);
+  // The result is at the top, and a phone may have been scrolled down to the tower.
+  on("state", () => now.state?.over && now.before?.over === false && !element.hidden && jumpToTop());
+  return { element, enter() {} };
 }

@@ -56,11 +56,12 @@ function variantChoices(variants, choose) {
   ];
 }
 
-/** How many pieces the box has left. It starts from the last game's count. @param {Game} game */
+/** How many pieces the box has left. It starts from the config's count, or the last game's if that is lower. @param {Game} game */
 const pieceFields = ({ name, options }) =>
   Object.entries(lookOf(name).pieces).map(([option, label]) => {
     const { default: usual, minimum: min, maximum: max } = options.properties[option];
-    const value = Number((now.state?.game === name && now.state.options?.[option]) || usual);
+    const before = now.state?.game === name && now.state.options?.[option];
+    const value = Math.min(Number(usual), Number(before || usual));
     const input = h("input", { type: "number", inputmode: "numeric", required: true, min, max, value });
     return { option, input, element: h("label", { class: "field" }, label, input) };
   });
