@@ -61,14 +61,19 @@ def test_a_step_is_done_again_once_however_often_that_is_asked(served):
 
 
 def test_the_virtual_tower_can_be_tipped_only_if_no_other_game_stands(served):
-    served.start("teeter-tower", "Red")
-    run = served.post(f"{PATH}/start").json["run"]
-    while run["steps"][step := len(run["outcomes"])]["kind"] != "upright":
-        run = served.post(f"{PATH}/skip", {"step": step}).json["run"]
+    def skip_to_upright():
+        run = served.post(f"{PATH}/start").json["run"]
+        while run["steps"][len(run["outcomes"])]["kind"] != "upright":
+            run = served.post(f"{PATH}/skip", {"step": len(run["outcomes"])}).json["run"]
+        return len(run["outcomes"])
 
-    assert "Start Tipsy Tower" in served.post(f"{PATH}/act", {"step": step}).json["error"]
+    served.start("teeter-tower", "Red")
+    assert "Start Tipsy Tower" in served.post(f"{PATH}/act", {"step": skip_to_upright()}).json["error"]
+
+    served.post(f"{PATH}/cancel")
     for move in ({"move": "placed", "piece": "tile"}, {"move": "placed", "piece": "die"}, {"move": "fell"}):
         served.move(**move)
+    step = skip_to_upright()
     assert served.post(f"{PATH}/act", {"step": step}).status == 200
     assert "tip" in served.evening.stage.table.acts
 

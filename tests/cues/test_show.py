@@ -8,10 +8,10 @@ import pytest
 from towerkeeper.cues import signals
 from towerkeeper.cues.show import Show
 from towerkeeper.cues.signals import Status
-from towerkeeper.detect import Event
+from towerkeeper.detect import Event, Reading
 from towerkeeper.games import installed_games
 from towerkeeper.referee.desk import Desk
-from towerkeeper.referee.orders import Pause, Play
+from towerkeeper.referee.orders import Calibrate, Pause, Play
 from towerkeeper.rules import Fell, Placed, Roll, Settled, Start, Undo
 
 FRAME_S = 0.005
@@ -24,11 +24,13 @@ class Front:
     def __init__(self, game="tipsy-tower", *moves, players=2):
         games = installed_games()
         self.desk = Desk({name: each.judge(each.grams) for name, each in games.items()})
-        self.desk.weighing, self.now = True, 0.0
+        self.now = 0.0
         looks = {name: each.look for name, each in games.items()}
         self.show = Show(looks, lambda state: list(games[state.game].rules.faces(state)))
         if game:
             self.play(Start(game, tuple(f"P{seat + 1}" for seat in range(players)), "P1", 1), *moves)
+            self.desk.weighing = True
+            self.desk.wait(Reading(grams=0.0), 3.0, self.now)  # Its zero is taken with those pieces on it.
         self.look()
         self.watch(10)
 
@@ -125,6 +127,7 @@ def test_no_two_things_that_need_the_players_look_alike():
         lambda front: front.show.tipped(front.now),
         lambda front: front.show.fell(front.now),
         lambda front: front.desk.obey(Pause(), front.now),
+        lambda front: front.desk.obey(Calibrate(True), front.now),
         weighed("placed", grams=2),
         weighed("fell", grams=-2, sure=False),
     ]

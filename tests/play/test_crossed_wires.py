@@ -2,7 +2,7 @@
 
 import pytest
 
-from towerkeeper.rules import Fell, Roll
+from towerkeeper.rules import Roll
 
 
 @pytest.fixture
@@ -123,7 +123,7 @@ def test_a_question_about_a_fall_outlasts_a_restart(teeter):
     assert (teeter.view.question, teeter.state.over) == (None, False)
 
 
-def test_after_a_pause_only_a_press_says_that_the_tower_stands_again(power):
+def test_a_tower_that_is_rebuilt_after_a_pause_is_known_by_its_weight(power):
     power.do("knock")
     power.wait(2)
     power.hold("undo")
@@ -131,15 +131,19 @@ def test_after_a_pause_only_a_press_says_that_the_tower_stands_again(power):
     power.do("load", grams=100)
     power.do("pick-up")
     assert power.state.phase == "rebuild"
-    assert "then press Roll" in power.view.prompt
 
-    power.press("roll")
+    power.do("rebuild")
     assert power.state.phase == "roll"
 
 
-def test_so_too_after_a_fall_that_was_called_by_hand(power):
-    power.by_phone(Fell())
-    power.do("load", grams=100)
-    power.do("pick-up")
+def test_a_press_rebuilds_a_tower_whose_drinks_were_spilt_but_not_one_that_lacks_a_level(power):
+    power.do("knock")
+    power.press("roll")
+    power.wait(4)
+    assert "3 levels, and the tower weighs less" in power.view.mismatch
 
-    assert power.state.phase == "rebuild"
+    power.press("undo")
+    power.do("place", grams=40)
+    power.press("roll")
+    power.wait(4)
+    assert (power.state.phase, power.view.mismatch) == ("roll", None)

@@ -149,7 +149,7 @@ def test_a_dispute_outlives_a_restart(game):
     game.restart()
     game.wait(4)
 
-    assert "while the scale was off" in game.view.question.text
+    assert "before the roll" in game.view.mismatch
 
 
 def test_a_pause_outlives_a_restart(game):

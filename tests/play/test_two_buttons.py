@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from towerkeeper.config import Config
-from towerkeeper.referee.desk import PRESSES
+from towerkeeper.referee.presses import PRESSES
 from towerkeeper.rules import Fell
 from towerkeeper.store.calibration import Calibration
 from towerkeeper_hw.config import Display, Imu, Scale
@@ -75,13 +75,15 @@ def test_holding_roll_offers_the_moves_that_can_be_called(set_up):
     assert table.state.bag == 39
 
 
-def test_after_an_undo_the_table_is_taken_as_it_stands(table):
+def test_an_undone_call_is_not_made_again_by_itself(table):
     table.start("tipsy-tower", "Red", "Blue")
     table.take_turns(1)
     table.press("undo")
     table.wait(5)
 
-    assert (table.state.phase, table.state.turn, table.view.mismatch) == ("place", "Red", None)
+    assert (table.state.phase, table.state.turn, table.lights.colour) == ("place", "Red", "white")
+
+    table.do("lift")
     assert table.lights.rings == (table.state.face,)
 
 
@@ -94,7 +96,7 @@ def test_an_undo_puts_out_the_fall_at_once_and_keeps_the_evidence(table, towerke
     assert table.lights.colour == "red"
 
     table.press("undo")
-    assert {each.colour for each in table.watch(seconds=2)} == {None}
+    assert {each.colour for each in table.watch(seconds=2)} == {"white"}
     [recording] = (tmp_path / "black-box").iterdir()
     assert '"fell"' in towerkeeper("detect", recording, "--json").out
 
@@ -128,9 +130,9 @@ def test_while_paused_the_tower_may_be_moved_and_tidied(table):
     table.hold("undo")
     table.do("knock")
     table.do("move-rig")
-    table.do("place", count=2)
+    table.do("place")
     table.press("roll")
-    assert (table.state, table.view.paused, table.view.mismatch) == (before, False, None)
+    assert (table.state, table.view.paused, table.view.prompt) == (before, False, "Red, roll.")
 
     table.take_turns(1)
     assert table.state.on_tower == 3

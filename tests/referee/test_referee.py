@@ -6,12 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from towerkeeper.detect import Event
+from towerkeeper.detect import Event, Reading
 from towerkeeper.games import advance, installed_games
 from towerkeeper.games.teeter_tower.rules import Pass
 from towerkeeper.games.tower_of_power.rules import Drinking
 from towerkeeper.referee.desk import Desk
 from towerkeeper.referee.orders import Answer, Play
+from towerkeeper.referee.presses import press
 from towerkeeper.rules import Fell, Placed, Refused, Removed, Roll, Start
 
 PAWN, DIE, TILE = 2.0, 3.6, 9.0
@@ -20,9 +21,11 @@ PAWN, DIE, TILE = 2.0, 3.6, 9.0
 class Story(Desk):
     def __init__(self, game, *moves, **options):
         super().__init__({name: each.judge(each.grams) for name, each in installed_games().items()})
-        self.weighing, self.now = True, 0.0
+        self.now = 0.0
         for move in (Start(game, ("Red", "Blue"), "Red", 1, options), *moves):
             self.obey(Play(move), self.now)
+        self.weighing = True
+        self.wait(Reading(grams=0.0, still_s=1.0), 3.0, self.now)  # Its zero is taken with all that on it.
 
     @property
     def state(self):
@@ -30,7 +33,7 @@ class Story(Desk):
 
     def see(self, event, grams, **more):
         self.now += 1
-        self.referee.see(
+        super().see(
             Event(**{"event": event, "at": self.now, "known_at": self.now, "grams": grams} | more), self.now
         )
 
@@ -45,7 +48,7 @@ def test_an_unsure_event_is_a_question(answer, on_tower):
     assert desk.state.on_tower == 0
 
     desk.reply(answer)
-    assert (desk.state.on_tower, desk.question, desk.referee.mismatch) == (on_tower, None, None)
+    assert (desk.state.on_tower, desk.situation) == (on_tower, "playing" if on_tower else "mismatch")
 
 
 def test_a_weight_between_two_counts_is_a_question():
@@ -216,17 +219,17 @@ def test_when_the_scale_is_back_it_asks_about_what_was_not_called_by_hand(game, 
 
 @pytest.mark.parametrize(
     ("event", "grams", "sure", "situation"),
-    [("fell", 0, False, "question"), ("placed", 50, True, "mismatch"), ("fell", -DIE, True, "over")],
+    [("fell", 0, False, "question"), ("fell", -DIE, True, "over")],
 )
 def test_a_press_is_no_answer_to_what_came_up_after_it_began(event, grams, sure, situation):
     desk = Story("teeter-tower", Placed(), Placed())
     desk.see(event, grams, sure=sure)
 
     with pytest.raises(Refused):
-        desk.press("roll", down_at=desk.now - 0.1, now=desk.now)
+        press(desk, "roll", down_at=desk.now - 0.1, now=desk.now)
     assert desk.situation == situation
 
-    desk.press("roll", down_at=desk.now + 0.1, now=desk.now + 0.2)
+    press(desk, "roll", down_at=desk.now + 0.1, now=desk.now + 0.2)
     assert desk.situation != situation
 
 
@@ -288,14 +291,14 @@ def test_whatever_happens_the_calls_replay_and_no_unsure_event_makes_one(game, v
         moves = desk.referee.sheet.moves
         if isinstance(happening, str):
             with suppress(Refused):
-                desk.press(happening, desk.now, desk.now)
+                press(desk, happening, desk.now, desk.now)
         else:
             desk.see(**happening)
             assert (
                 happening.get("sure", True) and not happening.get("unseen")
             ) or desk.referee.sheet.moves == moves
-        while desk.referee.calls:
-            for move in desk.referee.calls.pop(0).moves:
+        for made in desk.referee.hand_over()[0]:
+            for move in made.moves:
                 match = advance(match, move)
         assert desk.view().state == match.state
         assert desk.view().prompt

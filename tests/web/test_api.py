@@ -236,3 +236,58 @@ def test_a_port_in_use_is_the_users_to_mend(tmp_path):
                 served.open()
         finally:
             served.close()
+
+
+@pytest.mark.parametrize("body", [{"afer": 2}, {"after": "2"}, b"[]", b"{"])
+def test_a_misspelt_order_gets_400_and_changes_nothing(served, body):
+    served.start("tipsy-tower", "Red", "Blue")
+    before = served.move("roll")
+    calibration = (f"calibration/{action}" for action in ("start", "save", "cancel"))
+
+    for route in ("take-back", "pause", "resume", "matches", "calls", *calibration):
+        assert served.post(f"/api/{route}", body).status == 400, route
+    assert served.get("/api/state").json == before
+
+
+def test_a_stale_order_gets_409_and_changes_nothing(served):
+    served.start("tipsy-tower", "Red", "Blue")
+    before = served.move("roll")
+
+    for route in ("take-back", "pause", "resume", "matches"):
+        assert served.post(f"/api/{route}", {"after": 1}).status == 409, route
+    assert served.get("/api/state").json == before
+
+
+def test_the_moves_of_a_call_are_made_and_taken_back_together_or_not_at_all(served):
+    served.start("tipsy-tower", "Red", "Blue")
+    rolled = served.move("roll")
+    [fumble] = [call["moves"] for call in rolled["by_hand"] if call["label"] == "The pawn in my hand fell"]
+    assert served.post("/api/calls", {"moves": [*fumble, {"move": "placed"}]}).status == 409
+    assert served.post("/api/calls", {"moves": [*fumble, {"move": "undo"}]}).status == 400
+
+    assert served.post("/api/calls", {"moves": fumble, "after": 2}).json["turn"] == "Blue"
+    undone = served.post("/api/take-back").json
+    assert (undone["turn"], undone["phase"], undone["undoes"]) == ("Red", "place", rolled["call"]["text"])
+
+
+def test_a_rematch_is_for_those_at_the_table_with_the_pieces_that_there_are(served):
+    served.move("start", game="tipsy-tower", players=["Red", "Blue", "Green"], first="Blue")
+    served.move("leave", player="Red")
+
+    rematch = served.move("amend", piles={"Blue": 7}, pawns=23)["rematch"]
+
+    assert rematch == START | {"players": ["Blue", "Green"], "first": "Blue", "options": {"pawns": 23}}
+
+
+def test_a_new_name_that_cannot_be_seen_is_refused(served):
+    assert served.post("/api/moves", START | {"players": ["Red", "\u200b"]}).status == 409
+
+
+def test_while_a_calibration_is_under_way_the_state_says_so_and_no_game_starts(served):
+    served.post("/api/calibration/start")
+    assert served.state == {"game": None, "calibrating": True}
+    assert "being calibrated" in served.post("/api/moves", START).json["refused"]
+
+    served.act("press", button="undo", seconds=1.2)
+    served.until(lambda: served.get("/api/calibration").json["run"] is None)
+    assert served.post("/api/moves", START).status == 200

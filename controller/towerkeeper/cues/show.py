@@ -10,7 +10,7 @@ from towerkeeper.cues.look import Look
 from towerkeeper.cues.signals import Beeps, Status
 from towerkeeper.referee.menu import Menu
 from towerkeeper.referee.view import View
-from towerkeeper.rules import State
+from towerkeeper.rules import Roll, State
 from towerkeeper_hw.outputs import RINGS, Outputs
 
 # Shares of the tip angle. The gap keeps a tower that leans on the line from chirping for ever.
@@ -101,6 +101,16 @@ class Show:
             dice = [self._looks[state.game].die(face) for face in faces]
             self._animate(partial(signals.tumble, dice), signals.TUMBLE_S, now)
             self.beep(beeps, now + signals.TUMBLE_S)
+        elif (
+            isinstance(first := view.call.moves[0], Roll)
+            and not first.player
+            and first.face is not None
+            and first.face in self._faces(state)
+        ):
+            # The piece went on before the roll, and players must still see what the die says.
+            die = self._looks[state.game].die(first.face)
+            self._animate(lambda _: die, signals.LATE_ROLL_S, now)
+            self.beep(beeps, now)
         else:
             self.beep(beeps, now)
 
@@ -111,6 +121,8 @@ class Show:
 
     def _resting(self, seconds: float) -> Outputs:
         view = self._view
+        if view.calibrating:
+            return Outputs(colour="yellow" if signals.blink(seconds, 0.5) else None, display=" CAL")
         if view.menu:
             return self._menu(view.menu)
         if view.state is None:
@@ -141,7 +153,7 @@ class Show:
     def _with_status(self, shown: Outputs, status: Status, now: float) -> Outputs:
         """The die's colour is lent to the status only while the game has no use for it."""
         view = self._view
-        busy = shown.colour or view.paused or view.question
+        busy = shown.colour or view.paused or view.calibrating or view.question
         if busy or (status is Status.READY and not view.menu) or not status.lit(now):
             return shown
         return shown._replace(colour=status.colour, display=status.word or shown.display)

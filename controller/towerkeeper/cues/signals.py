@@ -23,6 +23,7 @@ BREATH_S = 0.8  # Between a fall's tone and what follows from it.
 BUG_S = 3.0
 TUMBLE_S = 0.7
 TUMBLE_FACES = 9
+LATE_ROLL_S = 4.0
 TIP_S = 0.8
 FALL_S = 1.5
 CELEBRATION_S = 6.0

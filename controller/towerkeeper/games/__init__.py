@@ -9,7 +9,7 @@ from towerkeeper.games.bundle import Game
 from towerkeeper.games.catalogue import advance, find_game, installed_games, read_move
 from towerkeeper.games.routes import Request
 from towerkeeper.referee.judge import Judge, counted
-from towerkeeper.referee.verdicts import Ask, Call, Change, Choice, Mismatch, Verdict, call, offer, yes_or_no
+from towerkeeper.referee.verdicts import Ask, Call, Change, Choice, Count, Weighing, Mismatch, Verdict, call, offer, yes_or_no
 from towerkeeper.text import read_toml
 from towerkeeper_hw.outputs import RINGS, Outputs
 
@@ -23,7 +23,9 @@ __all__ = [
     "Call",
     "Change",
     "Choice",
+    "Count",
     "Game",
+    "Weighing",
     "Judge",
     "Look",
     "Mismatch",

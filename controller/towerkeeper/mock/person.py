@@ -51,7 +51,8 @@ class Person:
     def _stand_up(self, rules: Rules[Any]) -> None:
         if (playing := self._stage.view.state) and not playing.over:
             raise UserError(
-                f"Another game's tower is on the virtual table. Start {rules.title}, or skip this."
+                f"Another game's tower is on the virtual table. "
+                f"Start {rules.title} before you calibrate, or skip this."
             )
         seats = tuple(str(seat) for seat in range(rules.players[0]))
         self._stage.set_table(Match.start(rules, Start(rules.name, seats, seed=0)).state)

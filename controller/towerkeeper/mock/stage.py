@@ -108,7 +108,7 @@ class Stage:
         self._file = TableFile(self.own_folder(state))
         if (resumed := core.view.state) and self.view.state is None and not self._recall(resumed, self._file):
             self.set_table(resumed)
-            core.recalibrate(core.calibration)  # Laid anew, it no longer has the game's zero.
+            core.zero_afresh()
         self.view = core.view
         core.listen(lambda news: self.see(news) if isinstance(news, View) else None)
 

@@ -1,100 +1,70 @@
-"""Where players meet the referee: what each press and each order does, and what there is to show."""
+"""Where players meet the referee: what each order does, and what there is to show."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from math import inf
 from typing import Any
 
 from msgspec.structs import replace
 
-from towerkeeper.referee.buttons import CONSOLE
+from towerkeeper.detect import Event, Reading
+from towerkeeper.referee.backlog import Backlog
+from towerkeeper.referee.books import Books, Calls, Opened
 from towerkeeper.referee.judge import Judge
 from towerkeeper.referee.menu import Menu
-from towerkeeper.referee.orders import Answer, Matches, Order, Pause, Play, Resume, TakeBack
-from towerkeeper.referee.referee import Referee
-from towerkeeper.referee.verdicts import Ask, Choice, offer
+from towerkeeper.referee.orders import Answer, Calibrate, Matches, Order, Pause, Play, Resume, TakeBack
+from towerkeeper.referee.referee import Case, Referee
+from towerkeeper.referee.scoresheet import Scoresheet
+from towerkeeper.referee.verdicts import Ask, Call, Choice, Verdict, is_move, offer
 from towerkeeper.referee.view import Question, View
-from towerkeeper.rules import Move, Refused, Start
-
-# The press that ends a game often comes twice, and the second must not wipe the result.
-REMATCH_GUARD_S = 1.5
+from towerkeeper.rules import Move, Refused, Start, Tare
 
 _PAUSED = "Paused. Move or tidy what you like, then press Roll."
-_AS_IT_IS = "Or press Roll to go on with the table as it is."
+_CALIBRATING = "The rig is being calibrated. Finish that on the page, or hold Undo to give it up."
+_OR_ELSE = "Or hold Roll to fix the score, or to keep the table as it is."
 _AGAIN = "Clear the table, then press Roll to play again."
 
 
 class Desk:
-    def __init__(self, judges: Mapping[str, Judge[Any]], notice: str | None = None) -> None:
+    def __init__(
+        self,
+        judges: Mapping[str, Judge[Any]],
+        notice: str | None = None,
+        last_id: int = 0,
+        hidden: Collection[str] = (),
+    ) -> None:
+        """Questions' ids follow `last_id`, which should be far from any that an earlier run gave out."""
         self.judges = judges
         self.notice = notice
         """What became of a game that has a bug. It stands until the next start."""
         self.referee: Referee | None = None
-        self.menu: Menu | None = Menu(tuple(judges.values()))
-        self.weighing = False
-        """The scale works, and is calibrated."""
+        offered = [judge for name, judge in judges.items() if name not in hidden] or judges.values()
+        self.first_menu = Menu(tuple(offered))
+        self.menu: Menu | None = self.first_menu
+        self.calibrating = False
         self.serial = 0
+        self.now = 0.0
+        self.overtaken_at = -inf
+        """When the table last changed what any press means, or did what Roll was being asked to do."""
+        self.sensed_at = -inf
+        """When the rig last made a call by itself."""
+        self._weighing = False
+        self._opened = Opened()
+        self._list: Ask | None = None
+        """Calls by hand, of which players are choosing one."""
         self._question: Question | None = None
-        self._questions = 0
-        self._now = 0.0
+        self._last_id = last_id
 
-    def restore(self, calls: Iterable[tuple[Sequence[Move], str]], now: float) -> Referee:
-        """Plays a journalled game again, from its start."""
-        (opening, source), *later = calls
-        if not isinstance(opening[0], Start):
-            raise Refused("The saved game has no start.")
-        referee = Referee(self.judges, opening[0], source, now)
-        for moves, source in later:
-            referee.sheet.make(moves, source)
-        referee.calls.clear()
-        self._seat(referee)
-        return referee
+    @property
+    def weighing(self) -> bool:
+        """The scale works, and is calibrated."""
+        return self._weighing
 
-    def obey(self, order: Order, now: float) -> None:
-        """Raises `Refused`, and then nothing has changed."""
-        self._now = now
-        moves = self.referee.sheet.moves if self.referee else 0
-        match order:
-            case Play(after=int(after)) | TakeBack(after=int(after)) if after != moves:
-                raise Refused(f"The game has gone on: it is at move {moves}, not {after}.")
-            case Play(move=Start() as start):
-                self._start(start, "api")
-            case Play():
-                self._game.play([order.move], "api", now)
-            case TakeBack():
-                self._game.play(self._game.sheet.undoing(), "api", now)
-            case Answer():
-                if not self.question or self.question.id != order.question:
-                    raise Refused("That question is no longer open.")
-                self._answer(order.choice, "api")
-            case Pause():
-                self.pause()
-            case Resume():
-                self.resume()
-            case Matches():
-                self.accept_table()
-        self.menu = None
-
-    def press(self, gesture: str, down_at: float, now: float) -> None:
-        """Raises `Refused` if the gesture means nothing now."""
-        self._now = now
-        overtaken = self.situation in ("question", "mismatch", "over") and self._game.judged_at > down_at
-        forestalled = self.situation == "playing" and self._game.forestalled_at > down_at
-        if (overtaken or forestalled) and gesture in CONSOLE:
-            raise Refused("That press was meant for the game as it stood before.")
-        if action := PRESSES[self.situation].get(gesture):
-            action(self)
-        elif gesture.startswith("racer-") and self.situation == "playing":
-            self._seat_press(int(gesture.removeprefix("racer-")))
-        else:
-            raise Refused("That press means nothing now.")
-
-    def give_up(self, game: str, why: str) -> None:
-        """That game has a bug. If it is the one on the table, the menu takes its place."""
-        self.notice = why
-        if game == self.game:
-            self.notice = f"{why} It cannot go on, so choose a game."
-            self.referee = None
-            self.serial += 1
-            self.open_menu()
+    @weighing.setter
+    def weighing(self, weighing: bool) -> None:
+        self._weighing = weighing
+        if self.referee:
+            self.referee.weighing = weighing
 
     @property
     def game(self) -> str:
@@ -102,196 +72,265 @@ class Desk:
         return self.referee.judge.rules.name if self.referee else ""
 
     @property
+    def in_play(self) -> Referee:
+        if self.referee is None:
+            raise Refused("No game has started. Begin with a `start` move.")
+        return self.referee
+
+    @property
     def situation(self) -> str:
+        if self.calibrating:
+            return "calibrating"
         if self.menu or not self.referee:
             return "menu"
         if self.referee.state.over:
             return "over"
-        if self.referee.paused:
+        if self.referee.case.paused:
             return "paused"
-        if self.referee.question:
+        if self.question:
             return "question"
         return "mismatch" if self.referee.mismatch else "playing"
 
     @property
     def question(self) -> Question | None:
-        ask = self.referee and self.referee.question
-        if not ask:
+        if not (ask := self.referee and (self._list or self.referee.question)):
             return None
         if not self._question or self._question.ask is not ask:
-            self._questions += 1
-            self._question = Question(self._questions, ask)
+            self._last_id += 1
+            self._question = Question(self._last_id, ask)
         return self._question
 
+    def books(self) -> Books:
+        referee, question = self.in_play, self.question
+        case = replace(referee.case, backlog=Backlog(referee.case.backlog.events))
+        asked = question.id if question and not self._list else 0
+        return Books(referee.sheet.moves, referee.ledger, case, asked, self._opened)
+
+    def restore(self, calls: Calls, books: Books, notes: dict[str, float], now: float) -> Referee:
+        referee = self._seat(books.reopen(self.judges, calls, notes, now), books.opened)
+        if referee.question and books.question:
+            self._question = Question(books.question, referee.question)
+        return referee
+
+    def give_up(self, game: str, why: str) -> None:
+        """That game has a bug. If it is the one on the table, the menu takes its place."""
+        self.notice = why
+        if game == self.game:
+            self.notice = f"{why} It cannot go on, so choose a game."
+            self.referee, self.menu = None, self.first_menu
+            self.serial += 1
+
+    def see(self, event: Event, now: float) -> None:
+        with self._table_speaks(now) as referee:
+            referee.see(event, now)
+
+    def wait(self, reading: Reading, settle_s: float, now: float) -> bool:
+        """True if anything fell due."""
+        with self._table_speaks(now) as referee:
+            before = referee.sheet.moves, referee.case.matter, referee.case.unchecked
+            referee.wait(reading, settle_s, now)
+        return before != (referee.sheet.moves, referee.case.matter, referee.case.unchecked)
+
+    def obey(self, order: Order, now: float) -> None:
+        """Raises `Refused`, and then nothing has changed."""
+        self.now = now
+        if isinstance(order, Calibrate):
+            self.calibrate(order.under_way)
+            return
+        self._check_fresh(order)
+        match order:
+            case Play(move=Start() as start):
+                self.start(start, "api", order.after)
+            case Play():
+                self.play((order.move, *order.then), "api")
+            case TakeBack():
+                if self.in_play.question:
+                    raise Refused("Answer the question first. The call before it is not in doubt.")
+                self.play(self.in_play.sheet.undoing(), "api")
+            case Answer():
+                self.answer(order.choice, "api")
+            case Pause() | Resume():
+                self.pause(isinstance(order, Pause))
+            case Matches():
+                self.take(Call((Tare(),) if self.in_play.has_something_to_keep else ()), "api")
+        self.menu = None
+
+    def start(self, start: Start, source: str, after: int | None = None) -> None:
+        sheet = Scoresheet(self.judges, start, source)
+        sheet.judge.notes = {}
+        self._seat(Referee(sheet, Case(), self.now), Opened(start.first, after))
+        self.notice = None
+
+    def play(self, moves: Sequence[Move], source: str) -> None:
+        self.in_play.play(moves, source, self.now)
+        self._show_list(None)
+
+    def take(self, verdict: Verdict, source: str) -> None:
+        """Carries out what players have chosen: a call, or a list of them."""
+        if is_move(verdict):
+            self.play(verdict.moves, source)
+        else:
+            self._show_list(verdict if isinstance(verdict, Ask) else None)
+
+    def answer(self, choice: int, source: str) -> None:
+        if not self._list:
+            self.in_play.answer(choice, source, self.now)
+        elif choice in range(len(self._list.choices)):
+            self.take(self._list.choices[choice].verdict, source)
+        else:
+            raise Refused("There is no such answer.")
+
+    def select(self, choice: int) -> None:
+        assert self.question
+        self._question = self.question._replace(selected=choice)
+
+    def pause(self, paused: bool) -> None:
+        referee = self.in_play
+        referee.case.paused = paused and not referee.state.over
+        referee.go_on(self.now)
+
+    def calibrate(self, under_way: bool) -> None:
+        """The game stays paused afterwards, since the tower may have to go back on the plate."""
+        self.calibrating = under_way
+        if under_way and self.referee:
+            self.pause(True)
+
     def view(self) -> View:
-        if not (referee := self.referee):
-            return View(serial=self.serial, menu=self.menu, prompt=self._prompt(), notice=self.notice)
-        state, judge = referee.state, referee.judge
-        return View(
-            state=state,
+        shown = View(
             serial=self.serial,
+            menu=self.menu,
+            prompt=self._prompt(),
+            notice=self.notice,
+            calibrating=self.calibrating,
+        )
+        if not (referee := self.referee):
+            return shown
+        state, judge, standing = referee.state, referee.judge, referee.sheet.standing
+        return replace(
+            shown,
+            state=state,
             title=judge.rules.title,
             moves=referee.sheet.moves,
-            paused=referee.paused,
-            prompt=self._prompt(),
-            mismatch=referee.mismatch,
+            paused=referee.case.paused,
+            mismatch=None if self._list else referee.mismatch,
             question=self.question,
             call=referee.sheet.last,
             by_hand=() if state.over else (*judge.progress(state), *judge.setbacks(state)),
-            menu=self.menu,
-            notice=self.notice,
+            undoes=standing and standing.text,
+            suggestion=self.suggestion,
+            counts=tuple(judge.counts(state)) if judge.rules.house and not state.over else None,
+            rematch=self.rematch,
         )
 
-    def _prompt(self) -> str:
-        if self.menu:
-            return self.menu.prompt
-        referee = self._game
-        if referee.state.over:
-            return f"{referee.judge.result(referee.state)} {_AGAIN}"
-        if referee.paused:
-            return _PAUSED
-        if referee.question:
-            return referee.question.text
-        if referee.mismatch:
-            return f"{referee.mismatch} {_AS_IT_IS}"
-        sentences = [referee.judge.prompt(referee.state)]
-        if unwatched := self._unwatched():
-            sentences.append(f'Then press Roll for "{unwatched.label}".')
-        if not self.weighing and len(referee.judge.progress(referee.state)) > 1:
-            sentences.append("Hold Roll to call another move.")
-        return " ".join(sentences)
+    @property
+    def suggestion(self) -> Choice | None:
+        """In a mismatch, the call that would bring the game into line with the scale."""
+        referee = self.in_play
+        if not referee.mismatch:
+            return None
+        judge, sheet, change = referee.judge, referee.sheet, referee.sheet.change()
+        with suppress(Refused):
+            if is_move(verdict := judge.weigh(referee.state, change)):
+                return offer(judge.narrate(sheet.match, verdict.moves).removesuffix("."), *verdict.moves)
+            if (choice := judge.suggest(referee.state, change)) and is_move(choice.verdict):
+                return choice if sheet.after(choice.verdict.moves).state != referee.state else None
+        return None
 
-    def _unwatched(self) -> Choice | None:
+    @property
+    def rematch(self) -> Start:
+        """The same game again, for those who are at the table and with the pieces that there are now."""
+        referee = self.in_play
+        opening, players = referee.sheet.match.opening, referee.state.present
+        totals = {
+            each.field: each.value for each in referee.judge.counts(referee.state) if each.role == "total"
+        }
+        asked = referee.judge.rules.read_options(opening.options)
+        options = opening.options | {
+            name: total for name, total in totals.items() if getattr(asked, name, total) != total
+        }
+        return Start(
+            opening.game,
+            players,
+            self._opened.first if self._opened.first in players else None,
+            None,
+            options,
+        )
+
+    @property
+    def unwatched(self) -> Choice | None:
         """The next move, if no sensor is going to call it and Roll is free to."""
-        referee = self._game
+        referee = self.in_play
         overruled = referee.awaits_settling and referee.sheet.last.kind == "undo"
         if (self.weighing and not overruled) or referee.judge.press(referee.state, self.weighing):
             return None
         return next(iter(referee.judge.progress(referee.state)), None)
 
-    @property
-    def _game(self) -> Referee:
-        if self.referee is None:
-            raise Refused("No game has started. Begin with a `start` move.")
-        return self.referee
+    def _prompt(self) -> str:
+        if self.calibrating:
+            return _CALIBRATING
+        if self.menu:
+            return self.menu.prompt
+        referee = self.in_play
+        if referee.state.over:
+            return f"{referee.judge.result(referee.state)} {_AGAIN}"
+        if referee.case.paused:
+            return _PAUSED
+        if self.question:
+            return self.question.text
+        if mismatch := referee.mismatch:
+            return f"{mismatch} {_OR_ELSE}"
+        sentences = [referee.judge.prompt(referee.state)]
+        if unwatched := self.unwatched:
+            sentences.append(f'Then press Roll for "{unwatched.label}".')
+        if not self.weighing and len(referee.judge.progress(referee.state)) > 1:
+            sentences.append("Hold Roll to call another move.")
+        return " ".join(sentences)
 
-    def _start(self, start: Start, source: str) -> None:
-        self._seat(Referee(self.judges, start, source, self._now))
-        self.notice = None
+    def _check_fresh(self, order: Play | TakeBack | Answer | Pause | Resume | Matches) -> None:
+        if self.calibrating and not isinstance(order, Pause):
+            raise Refused("The rig is being calibrated. Save or cancel that first.")
+        if isinstance(order, Answer):
+            if not self.question or self.question.id != order.question:
+                raise Refused("That question is no longer open.")
+        elif order.after not in (None, moves := self.referee.sheet.moves if self.referee else 0):
+            raise Refused(f"The game has gone on: it is at move {moves}, not {order.after}.")
+        elif (
+            isinstance(order, Play)
+            and isinstance(order.move, Start)
+            and self._began_with(order.move, order.after)
+        ):
+            raise Refused("That game has been started already.")
 
-    def _seat(self, referee: Referee) -> None:
-        self.referee, self.menu = referee, None
+    def _began_with(self, start: Start, after: int | None) -> bool:
+        """A new game counts its moves from 1 again, so `after` cannot tell a `start` that came twice."""
+        if after is None or not self.referee or self.referee.state.over:
+            return False
+        opening = self.referee.sheet.match.opening
+        seed = opening.seed if start.seed is None else start.seed
+        return (Opened(start.first, after), replace(start, first=opening.first, seed=seed)) == (
+            self._opened,
+            opening,
+        )
+
+    def _seat(self, referee: Referee, opened: Opened) -> Referee:
+        self.referee, self._opened, self.menu, self._list = referee, opened, None, None
+        referee.weighing = self.weighing
         self.serial += 1
+        return referee
 
-    def _answer(self, choice: int, source: str) -> None:
-        self._game.answer(choice, source, self._now)
-        if not self.weighing and not self._game.question:
-            self.accept_table()  # No scale will ever see a leftover tidied away.
+    def _show_list(self, calls: Ask | None) -> None:
+        self._list, self.in_play.holding = calls, calls is not None
+        self.in_play.go_on(self.now)
 
-    def _seat_press(self, seat: int) -> None:
-        referee = self._game
-        players = referee.state.players
-        verdict = referee.judge.seat_press(referee.state, players[seat - 1]) if seat <= len(players) else None
-        referee.pressed(verdict, self._now)
-
-    def _by_hand(self, choices: Sequence[Choice]) -> None:
-        if len(choices) > 1:
-            self._game.pressed(Ask("What happened?", (*choices, offer("Nothing"))), self._now)
-        else:
-            self._game.pressed(choices[0].verdict if choices else None, self._now)
-
-    # What follows is what PRESSES names. Each docstring is its cell in the manual's table.
-
-    def open_menu(self) -> None:
-        """Open the menu"""
-        self.menu = Menu(tuple(self.judges.values()))
-
-    def take_choice(self) -> None:
-        """Take this choice"""
-        assert self.menu
-        chosen = self.menu.accept()
-        if isinstance(chosen, Start):
-            self._start(chosen, "button")
-        else:
-            self.menu = chosen
-
-    def next_choice(self) -> None:
-        """Next choice"""
-        assert self.menu
-        self.menu = self.menu.next()
-
-    def go_back(self) -> None:
-        """Go back"""
-        assert self.menu
-        self.menu = self.menu.back() or (None if self.referee else self.menu)
-
-    def take_turn(self) -> None:
-        """Roll, pass or go on"""
-        referee, unwatched = self._game, self._unwatched()
-        verdict = unwatched.verdict if unwatched else referee.judge.press(referee.state, self.weighing)
-        referee.pressed(verdict, self._now)
-
-    def undo(self) -> None:
-        """Undo the last call"""
-        self._game.play(self._game.sheet.undoing(), "button", self._now)
-
-    def call_move(self) -> None:
-        """Call a move by hand"""
-        self._by_hand(self._game.judge.progress(self._game.state))
-
-    def call_fall(self) -> None:
-        """Call a fall by hand"""
-        self._by_hand(self._game.judge.setbacks(self._game.state))
-
-    def accept_table(self) -> None:
-        """The table is right"""
-        self._game.overrule(self._now)
-
-    def first_answer(self) -> None:
-        """Yes, or this answer"""
-        assert self.question
-        self._answer(self.question.selected, "button")
-
-    def other_answer(self) -> None:
-        """No, or next answer"""
-        question = self.question
-        assert question
-        if len(question.choices) == 2:
-            self._answer(1, "button")
-        else:
-            self._question = question._replace(selected=(question.selected + 1) % len(question.choices))
-
-    def pause(self) -> None:
-        """Pause"""
-        self._game.paused = not self._game.state.over
-
-    def resume(self) -> None:
-        """Resume"""
-        if self._game.paused:
-            self._game.paused = False
-            self.accept_table()
-
-    def play_again(self) -> None:
-        """Play again"""
-        referee = self._game
-        if referee.sheet.last.source == "button" and self._now - referee.called_at < REMATCH_GUARD_S:
-            raise Refused("The game has only just ended.")
-        self._start(replace(referee.sheet.match.opening, seed=None, first=None), "button")
-
-
-_IN_PLAY = {"undo": Desk.undo, "hold roll": Desk.call_move, "hold undo": Desk.pause}
-
-# Holding both buttons shuts the rig down in every situation.
-PRESSES: dict[str, dict[str, Callable[[Desk], None]]] = {
-    "menu": {"roll": Desk.take_choice, "undo": Desk.next_choice, "hold undo": Desk.go_back},
-    "playing": {"roll": Desk.take_turn, **_IN_PLAY, "both": Desk.call_fall},
-    "mismatch": {"roll": Desk.accept_table, **_IN_PLAY, "both": Desk.call_fall},
-    "question": {"roll": Desk.first_answer, "undo": Desk.other_answer, "hold undo": Desk.pause},
-    "paused": {
-        "roll": Desk.resume,
-        "undo": Desk.undo,
-        "hold roll": Desk.open_menu,
-        "hold undo": Desk.resume,
-    },
-    "over": {"roll": Desk.play_again, "undo": Desk.undo, "hold roll": Desk.open_menu},
-}
+    @contextmanager
+    def _table_speaks(self, now: float) -> Iterator[Referee]:
+        """Notes whether a press that is under way has been overtaken."""
+        referee = self.in_play
+        state, last, question = referee.state, referee.sheet.last, referee.question
+        yield referee
+        if referee.question is not question:
+            self.overtaken_at = now
+        if referee.sheet.last is not last:
+            self.sensed_at = now
+            if referee.state.over or referee.judge.press(state, True) == Call(referee.sheet.last.moves):
+                self.overtaken_at = now

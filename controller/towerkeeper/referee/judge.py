@@ -4,8 +4,23 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Generic
 
-from towerkeeper.referee.verdicts import Change, Choice, Verdict
-from towerkeeper.rules import Fell, Move, Placed, Removed, Roll, Rules, Settled, Undo
+from towerkeeper.referee.verdicts import Change, Choice, Count, Verdict
+from towerkeeper.rules import (
+    Amend,
+    Fell,
+    Join,
+    Leave,
+    Match,
+    Move,
+    Next,
+    Placed,
+    Removed,
+    Roll,
+    Rules,
+    Settled,
+    Tare,
+    Undo,
+)
 from towerkeeper.rules.engine import S
 
 _PLURALS = {"die": "dice"}
@@ -18,7 +33,7 @@ class Judge(ABC, Generic[S]):
     variants: ClassVar[Mapping[str, Mapping[str, Any]]] = {"Standard": {}}
     """The sets of options that the two buttons can choose, by label."""
     table_moves: ClassVar[tuple[type[Move], ...]] = (Placed, Removed, Fell, Undo)
-    """Whoever makes one of these by hand vouches that the table then matches the game."""
+    """Those that say what happened on the table. Made by hand, they are held against the scale."""
 
     def __init__(self, grams: Mapping[str, float]) -> None:
         self.grams = grams
@@ -29,8 +44,39 @@ class Judge(ABC, Generic[S]):
         return abs(grams) < min(self.grams.values()) / 2
 
     def load_grams(self, state: S) -> float | None:
-        """What the pieces in play weigh, if known. Calls that were made with the scale out are held to it."""
+        """What the pieces in play weigh, if known. It gives `accounts_for` its default."""
         return None
+
+    def accounts_for(self, before: S, moves: Sequence[Move], after: S, spare: Change) -> float | None:
+        """By how much a call by hand should change the weight, or None if only the scale could say.
+
+        `spare` is the residual before it.
+        """
+        if (then := self.load_grams(before)) is not None and (now := self.load_grams(after)) is not None:
+            return now - then
+        grams = 0.0
+        for move in moves:
+            if isinstance(move, (Placed, Removed, Fell)):
+                piece = move.piece or (next(iter(self.grams)) if len(self.grams) == 1 else "")
+                if piece not in self.grams:
+                    return None
+                grams += direction(move) * move.count * self.grams[piece]
+        by_amend = any(isinstance(move, Amend) for move in moves) and after.height != before.height
+        return None if by_amend else grams
+
+    def differs(self, state: S, change: Change) -> str | None:
+        """How to put the table right, where players' word and the scale disagree. None if it is no matter."""
+        if change.grams > 0:
+            return "The table weighs more than the game has it. Take off what is extra."
+        return "The table weighs less than the game has it. Put on what is missing."
+
+    def suggest(self, state: S, change: Change) -> Choice | None:
+        """An `amend` to the count that the scale suggests."""
+        return None
+
+    def counts(self, state: S) -> Sequence[Count]:
+        """What an `amend` can set, beside the turn."""
+        return ()
 
     @abstractmethod
     def weigh(self, state: S, change: Change) -> Verdict:
@@ -65,7 +111,24 @@ class Judge(ABC, Generic[S]):
         """Hears of each call: the state after it, and its weight if the scale saw it."""
 
     def lose_track(self, state: S) -> None:
-        """Hears that the table has been taken as it stands, so that the next change counts from there."""
+        """Hears that the table has been taken as it stands, by a tare or a new zero."""
+
+    def speaks_of_table(self, moves: Sequence[Move]) -> bool:
+        return any(
+            isinstance(move, (*self.table_moves, Tare))
+            or (isinstance(move, Amend) and move.as_json().keys() - {"move", "turn"})
+            for move in moves
+        )
+
+    def narrate(self, match: Match[S], moves: Sequence[Move]) -> str:
+        """What a call would say. Raises `Refused`."""
+        sentences = []
+        for move in moves:
+            before, move, match = match.state, match.resolve(move), match.play(move)
+            sentences.append(_tell_house(before, move, match.state) or self.tell(before, move, match.state))
+        if match.state.over:
+            sentences.append(self.result(match.state))
+        return " ".join(filter(None, sentences))
 
     def tell(self, before: S, move: Move, after: S) -> str:
         """A move as a sentence, or "" for one that is not worth saying."""
@@ -88,6 +151,27 @@ class Judge(ABC, Generic[S]):
         if not state.losers:
             return "You all win!" if len(state.players) > 1 else "You win!"
         return f"{' and '.join(state.winners)} {'wins' if len(state.winners) == 1 else 'win'}!"
+
+
+def direction(move: Move) -> int:
+    """1 if it adds weight, and -1 if it takes weight away."""
+    return 1 if isinstance(move, Placed) else -1
+
+
+def _tell_house(before: S, move: Move, after: S) -> str | None:
+    turn = f" It is {after.turn}'s turn." if after.turn != before.turn else ""
+    match move:
+        case Tare():
+            return "The table is kept as it is."
+        case Next():
+            return f"{before.turn} is passed by.{turn}"
+        case Leave():
+            return f"{move.player} has left.{turn}"
+        case Join():
+            return f"{move.player} {'is back' if move.player in before.players else 'joins'}."
+        case Amend():
+            return f"The score is fixed.{turn}"
+    return None
 
 
 def counted(count: int, piece: str | None) -> str:

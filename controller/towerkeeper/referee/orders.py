@@ -10,6 +10,8 @@ class Play:
     move: Move
     after: int | None = None
     """The number of moves that the sender saw. If the game has gone on since, the order is refused."""
+    then: tuple[Move, ...] = ()
+    """More moves of the same call."""
 
 
 @dataclass(frozen=True)
@@ -27,17 +29,26 @@ class Answer:
 
 @dataclass(frozen=True)
 class Pause:
-    pass
+    after: int | None = None
 
 
 @dataclass(frozen=True)
 class Resume:
-    pass
+    after: int | None = None
 
 
 @dataclass(frozen=True)
 class Matches:
     """The table is right as it stands, whatever the scale says."""
 
+    after: int | None = None
 
-Order = Play | TakeBack | Answer | Pause | Resume | Matches
+
+@dataclass(frozen=True)
+class Calibrate:
+    """Weights are going on and off the plate. Meanwhile no game goes on, and none starts."""
+
+    under_way: bool
+
+
+Order = Play | TakeBack | Answer | Pause | Resume | Matches | Calibrate

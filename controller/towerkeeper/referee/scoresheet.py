@@ -3,8 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from towerkeeper.referee.judge import Judge
-from towerkeeper.rules import Match, Move, Refused, Start, Undo
+from towerkeeper.detect import Event
+from towerkeeper.referee.judge import Judge, direction
+from towerkeeper.referee.ledger import Ledger
+from towerkeeper.referee.verdicts import Change, Weighing
+from towerkeeper.rules import Match, Move, Refused, Start, State, Undo
 
 # The calls that the rig made by itself. Only their corrections say how good a referee it is.
 OWN_SOURCES = ("sensor", "referee")
@@ -17,6 +20,8 @@ class Made(NamedTuple):
     moves: tuple[Move, ...]
     source: str
     text: str
+    events: tuple[Event, ...] = ()
+    """What the detector told that led to it. A restart forgets them."""
 
     @property
     def kind(self) -> str:
@@ -24,55 +29,115 @@ class Made(NamedTuple):
 
 
 class Scoresheet:
+    """The calls, and the ledger of what they weigh."""
+
     def __init__(self, judges: Mapping[str, Judge[Any]], start: Start, source: str) -> None:
         if start.game not in judges:
             raise Refused(f"There is no game {start.game[:64]!r}. The games are {', '.join(judges)}.")
         self.judge = judges[start.game]
         self.match: Match[Any] = Match.start(self.judge.rules, start)
+        self.ledger = Ledger()
         text = f"{self.judge.rules.title}. {self.match.state.turn} begins."
         self.last = Made(0, (self.match.opening,), source, text)
+        self.unsaved = [self.last]
+        """The calls that the journal has yet to be given."""
         self.moves = 1
-        self._standing: list[Made] = []
+        self.last_own = 0
+        """The number of the last call that the rig made by itself."""
+        self.calls: list[Made] = []
+        """Those that stand, after the start."""
+        self._steps: list[tuple[Move, Match[Any]]] = [(self.match.opening, self.match)]
 
     @property
     def standing(self) -> Made | None:
         """The last call that has not been taken back."""
-        return self._standing[-1] if self._standing else None
+        return self.calls[-1] if self.calls else None
+
+    @property
+    def depth(self) -> int:
+        """How many moves stand, after the start."""
+        return len(self._steps) - 1
+
+    @property
+    def square(self) -> bool:
+        """The plate weighs what the calls account for."""
+        return self.judge.negligible(self.ledger.residual)
+
+    def change(self, more_grams: float = 0.0) -> Change:
+        """The residual, for a judge."""
+        steps = ((*self._steps[line.depth], line.grams) for line in self.ledger.lines[1:])
+        weighings = tuple(Weighing(move, match.state, grams) for move, match, grams in steps)
+        return Change(self.ledger.residual + more_grams, weighings=weighings)
 
     def undoing(self) -> tuple[Move, ...]:
         """The moves that take the last call back."""
         return (Undo(),) * (len(self.standing.moves) if self.standing else 1)
 
-    def make(self, moves: Sequence[Move], source: str) -> Made:
-        """Plays all of the moves or, raising `Refused`, none. Undos do not mix with other moves."""
-        match, resolved, text = self._try(moves)
-        self.match, self.last = match, Made(self.last.number + 1, resolved, source, text)
-        self.moves += len(moves)
-        if isinstance(moves[0], Undo):
-            self._strike(len(moves))
-        else:
-            self._standing.append(self.last)
-        return self.last
-
-    def foretell(self, moves: Sequence[Move]) -> str:
-        """What the call would say."""
-        return self._try(moves)[2]
-
-    def _try(self, moves: Sequence[Move]) -> tuple[Match[Any], tuple[Move, ...], str]:
-        match, resolved, sentences = self.match, [], []
+    def after(self, moves: Sequence[Move]) -> Match[Any]:
+        """Where they would lead. Raises `Refused`."""
+        match = self.match
         for move in moves:
-            resolved.append(match.resolve(move))
-            before, match = match, match.play(resolved[-1])
-            if not isinstance(move, Undo):
-                sentences.append(self.judge.tell(before.state, resolved[-1], match.state))
-        if not sentences:
-            sentences = ["Taken back."]
-        if match.state.over:
-            sentences.append(self.judge.result(match.state))
-        return match, tuple(resolved), " ".join(filter(None, sentences))
+            match = match.play(move)
+        return match
 
-    def _strike(self, moves: int) -> None:
-        for _ in range(moves):
-            made = self._standing.pop()
-            if len(made.moves) > 1:
-                self._standing.append(made._replace(moves=made.moves[:-1]))
+    def make(self, moves: Sequence[Move], source: str, events: tuple[Event, ...] = ()) -> None:
+        """Plays all of the moves or, raising `Refused`, none."""
+        after, number = self.after(moves), self.last.number + 1
+        if isinstance(moves[0], Undo):
+            self.last = Made(number, tuple(moves), source, f"Taken back: {self._strike(len(moves))}")
+        else:
+            text = self.judge.narrate(self.match, moves)
+            for move in moves:
+                match = self._steps[-1][1]
+                self._steps.append((match.resolve(move), match.play(move)))
+            self.last = Made(
+                number, tuple(move for move, _ in self._steps[-len(moves) :]), source, text, events
+            )
+            self.calls.append(self.last)
+        self.match = after
+        self.moves += len(moves)
+        self.last_own = number if source in OWN_SOURCES else self.last_own
+        self.unsaved.append(self.last)
+
+    def enter(self, moves: Sequence[Move], leftover_grams: float) -> None:
+        """The call just made, if any, accounts for the residual but for the leftover."""
+        ledger, grams = self.ledger, self.ledger.residual - leftover_grams
+        weighty = not self.judge.negligible(grams)
+        if weighty and moves:
+            ledger.enter(self.depth, grams)
+        elif weighty and not ledger.rough:
+            ledger.top_up(grams)
+        elif not leftover_grams:
+            ledger.square()
+
+    def promise(self, before: State, moves: Sequence[Move], spare: Change) -> None:
+        """The call just made was not weighed. It accounts for what its judge expects."""
+        after: State = self._steps[-1][1].state
+        grams = self.judge.accounts_for(before, moves, after, spare)
+        if grams is None:
+            rise = after.height - before.height or direction(moves[-1])
+            self.ledger.promise(self.depth, rise * min(self.judge.grams.values()), at_least=True)
+        elif not self.judge.negligible(grams):
+            self.ledger.promise(self.depth, grams)
+
+    def weigh_on_paper(self) -> None:
+        """For a saved game that has no ledger: each call gets the weight that its judge expects."""
+        steps, self._steps, self.ledger = self._steps, self._steps[:1], Ledger()
+        for made in self.calls:
+            before, self._steps = self._steps[-1][1].state, steps[: len(self._steps) + len(made.moves)]
+            if self.judge.speaks_of_table(made.moves):
+                self.promise(before, made.moves, self.change())
+                self.ledger.take_as_promised()
+
+    def _strike(self, moves: int) -> str:
+        """Returns what the moves had said."""
+        made = self.calls.pop()
+        kept, gone = made.moves[:-moves], made.moves[-moves:]
+        del self._steps[-moves:]
+        self.ledger.strike(self.depth)
+        if kept:
+            before = self._steps[-len(kept) - 1][1]
+            self.calls.append(made._replace(moves=kept, text=self.judge.narrate(before, kept)))
+            if self.judge.speaks_of_table(kept):
+                self.promise(before.state, kept, self.change()._replace(grams=0.0))
+        return self.judge.narrate(self._steps[-1][1], gone)

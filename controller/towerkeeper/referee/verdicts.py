@@ -1,8 +1,20 @@
 """What the referee weighs, and the three things that it can make of it."""
 
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, NamedTuple, TypeGuard
 
 from towerkeeper.rules import Move
+
+
+class Weighing(NamedTuple):
+    """A line of the ledger: a call that stands, and that changed the weight."""
+
+    move: Move
+    """Its last."""
+    state: Any
+    """After it."""
+    grams: float | None
+    """None unless the scale had it on its own."""
 
 
 class Change(NamedTuple):
@@ -16,10 +28,16 @@ class Change(NamedTuple):
     """A fall was just called or asked about, so players may be picking pieces off the plate."""
     on_the_heels: bool = False
     """It came so soon after the last call that the next player cannot have been at the tower."""
+    weighings: tuple[Weighing, ...] = ()
+    """What the pieces in this game have weighed so far, oldest first."""
+
+    def plain(self) -> "Change":
+        """The same weight, had it surely come or gone by hand."""
+        return Change(self.grams, weighings=self.weighings)
 
 
 class Call(NamedTuple):
-    """Moves that stand or fall together. With none, the table is taken as it is."""
+    """Moves that stand or fall together. With none, the last piece now weighs this much more."""
 
     moves: tuple[Move, ...] = ()
     leftover_grams: float = 0.0
@@ -52,8 +70,22 @@ class Ask(NamedTuple):
         return self._replace(choices=(*self.choices[:-1], self.choices[-1]._replace(verdict=verdict)))
 
 
+class Count(NamedTuple):
+    """One field of a game's `amend`, for a page to offer."""
+
+    field: str
+    label: str
+    value: int | Sequence[int] | Mapping[str, int]
+    role: Literal["count", "rest", "total"] = "count"
+    """The `rest` is whatever the counts leave of the `total`."""
+
+
 # None keeps the change in mind, and says nothing.
 Verdict = Call | Ask | Mismatch | None
+
+
+def is_move(verdict: Verdict) -> TypeGuard[Call]:
+    return isinstance(verdict, Call) and bool(verdict.moves)
 
 
 def call(*moves: Move) -> Call:

@@ -6,8 +6,8 @@ from msgspec import Struct
 
 from towerkeeper.referee.menu import Menu
 from towerkeeper.referee.scoresheet import Made
-from towerkeeper.referee.verdicts import Ask, Call, Choice
-from towerkeeper.rules import State
+from towerkeeper.referee.verdicts import Ask, Call, Choice, Count
+from towerkeeper.rules import Start, State
 
 
 class Question(NamedTuple):
@@ -41,12 +41,21 @@ class View(Struct, frozen=True, kw_only=True):
     question: Question | None = None
     call: Made | None = None
     by_hand: tuple[Choice, ...] = ()
+    undoes: str | None = None
+    """What the call said that an undo would take back."""
+    suggestion: Choice | None = None
+    """In a mismatch, the call that would bring the game into line with the scale."""
+    counts: tuple[Count, ...] | None = None
+    """What an `amend` can set beside the turn, in a game that takes the house moves."""
+    rematch: Start | None = None
+    calibrating: bool = False
     menu: Menu | None = None
     notice: str | None = None
     """What became of a game that has a bug."""
 
     def as_json(self) -> dict[str, Any]:
-        notice = {"notice": self.notice} if self.notice else {}
+        news = {"notice": self.notice, "calibrating": self.calibrating}
+        notice = {name: value for name, value in news.items() if value}
         if self.state is None or self.call is None:
             return {"game": None, **notice}
         call = self.call
@@ -60,9 +69,14 @@ class View(Struct, frozen=True, kw_only=True):
             "mismatch": self.mismatch,
             "question": self.question and self.question.as_json(),
             "call": {"number": call.number, "text": call.text, "source": call.source, "kind": call.kind},
-            "by_hand": [
-                {"label": label, "moves": [move.as_json() for move in verdict.moves]}
-                for label, verdict in self.by_hand
-                if isinstance(verdict, Call)
-            ],
+            "by_hand": [_offer(choice) for choice in self.by_hand if isinstance(choice.verdict, Call)],
+            "undoes": self.undoes,
+            "suggestion": self.suggestion and _offer(self.suggestion),
+            "counts": None if self.counts is None else [count._asdict() for count in self.counts],
+            "rematch": self.rematch and self.rematch.as_json(),
         }
+
+
+def _offer(choice: Choice) -> dict[str, Any]:
+    assert isinstance(choice.verdict, Call)
+    return {"label": choice.label, "moves": [move.as_json() for move in choice.verdict.moves]}

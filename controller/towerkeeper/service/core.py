@@ -1,5 +1,6 @@
 """Internal: one synchronous `step(now)`, from samples and presses to the journal and the lights."""
 
+import secrets
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
@@ -14,15 +15,17 @@ from towerkeeper.cues import signals
 from towerkeeper.detect import Event, Memory, Reading
 from towerkeeper.games import Game, Judge, installed_games
 from towerkeeper.referee.buttons import Buttons
+from towerkeeper.referee.corrections import Correction
 from towerkeeper.referee.desk import Desk
 from towerkeeper.referee.orders import Order, Play
+from towerkeeper.referee.presses import press
 from towerkeeper.referee.referee import Referee
 from towerkeeper.referee.view import View
 from towerkeeper.rules import Refused, Start
 from towerkeeper.service.boundary import Boundary, GameBug, check_bundle, check_calls, check_view
 from towerkeeper.service.errands import Errand, Errands, follows_the_table, patience_s
 from towerkeeper.service.lights import Lights
-from towerkeeper.service.notes import read_notes, take_notes
+from towerkeeper.service.notes import restore, take_notes
 from towerkeeper.service.scribe import Scribe
 from towerkeeper.service.tuning import Tuning
 from towerkeeper.service.vitals import Vitals
@@ -35,6 +38,8 @@ from towerkeeper_hw.samples import Batch, Sample
 CHECK_EVERY_S = 0.25
 # Shorter than a press, and than the time from the first stir of a tip or a fall to the sample that tells it.
 REST_S = 0.05
+# Questions' ids begin at a random number below this, so that an answer from before a restart fits none.
+FIRST_IDS = 2**30
 
 T = TypeVar("T")
 
@@ -76,7 +81,12 @@ class Core:
         return reply
 
     def recalibrate(self, calibration: Calibration) -> None:
+        """The scale keeps its zero, so a game that is under way goes on from the same table."""
         self._errands.append(Errand(partial(self._retune, calibration)))
+
+    def zero_afresh(self) -> None:
+        """For a table that has been laid anew to match the game."""
+        self._errands.append(Errand(self._zero_afresh))
 
     def listen(self, listener: Callable[[View | Event], None]) -> Callable[[], None]:
         """`listener` runs within `step`, so it must only hand over. Returns how to stop listening."""
@@ -117,7 +127,9 @@ class Core:
         for event in self._watch.feed(batches, now):
             self._see(event, now)
         for gesture in self._buttons.read(self._rig.pressed(), now):
-            self._errands.append(Errand(partial(self._press, gesture, self._buttons.down_at), now))
+            # An undo is aimed at the last call that players saw, and not at one that is still to come.
+            waits_from = -inf if gesture == "undo" and not self._desk.question else now
+            self._errands.append(Errand(partial(self._press, gesture, self._buttons.down_at), waits_from))
         self._errands.run(now, self._patience_s)
         if now - self._checked_at >= CHECK_EVERY_S:
             self._check(now)
@@ -151,7 +163,7 @@ class Core:
             if referee.watching and not self._desk.menu:
                 self._alert(event, now)
             with self._refereeing():
-                referee.see(event, now)
+                self._desk.see(event, now)
                 if event.event in ("placed", "removed", "fell") and event.final and self.view.state:
                     self._commit(with_notes=not self.view.state.over)
         for listener in tuple(self._listeners):
@@ -177,7 +189,7 @@ class Core:
         menu = self._desk.menu
         try:
             with self._refereeing(menu.judge.rules.name if menu else None, refusable=True):
-                self._desk.press(gesture, down_at, now)
+                press(self._desk, gesture, down_at, now)
                 self._commit()
         except Refused:
             self._lights.show.beep(signals.NO, now)
@@ -205,12 +217,11 @@ class Core:
             if not (referee := self._table_referee()):
                 return
             settle_s = self._tuning.config.thresholds.settle_s
-            # Without a scale a pawn can drop unnoticed, so only players can say that the tower stands.
-            settled = vitals.weighing and referee.wait(self.reading.still_s, settle_s, now)
+            due = self._desk.wait(self.reading, settle_s, now)
             zeroed = not referee.state.over and self._watch.newly_zeroed(
                 vitals.weighing, vitals.health.imu.ok
             )
-            if settled or zeroed:
+            if due or zeroed:
                 self._commit()
 
     def _light(self, now: float) -> None:
@@ -221,11 +232,15 @@ class Core:
     def _commit(self, reply: Future[View] | None = None, with_notes: bool = True) -> None:
         """Hands the referee's new calls to the journal. They are shown only once it has them."""
         referee, view = self._desk.referee, self._checked_view()
-        calls, disputed = referee.hand_over(self._desk.weighing) if referee else ([], False)
+        calls, corrections = referee.hand_over() if referee else ([], [])
         check_calls(calls, referee.sheet.match if referee else None)
-        notes = take_notes(referee, self._watch) if with_notes and referee and self._table_referee() else None
+        memory = self._watch.detector.memory if self._table_referee() else Memory()
+        notes = take_notes(self._desk, memory) if with_notes else None
         self._scribe.commit(calls, notes, partial(self._publish, view, reply))
-        if disputed:
+        self._heed(corrections)
+
+    def _heed(self, corrections: list[Correction]) -> None:
+        if any(correction.disputes for correction in corrections):
             self._scribe.keep(self._watch.capture())
 
     def _checked_view(self) -> View:
@@ -263,29 +278,40 @@ class Core:
                     judges[name], self.games[name] = game.judge(self._tuning.grams(game)), game
             except GameBug as bug:
                 notices.append(f"{bug} It is left out.")
-        return Desk(judges, " ".join(notices) or None)
+        return Desk(
+            judges,
+            " ".join(notices) or None,
+            secrets.randbelow(FIRST_IDS),
+            self._tuning.config.table.hidden_games,
+        )
 
     def _resume(self, now: float) -> None:
         calls, saved_notes = self._scribe.resume()
         if not calls or not isinstance(start := calls[0][0][0], Start) or start.game not in self.games:
             self._desk.notice = self._desk.notice or self._scribe.journal.notice
             return
-        notes = read_notes(saved_notes)
         with self._refereeing(start.game):
-            referee = self._desk.restore(calls, now)
-            referee.resume(notes.judge, notes.paused, notes.doubts_a_fall, now)
+            memory = restore(self._desk, calls, saved_notes, now)
             self._checked_view()
-            self._watch.begin(self._tuning, self.games[start.game], notes.memory, now)
+            self._watch.begin(self._tuning, self.games[start.game], memory, now)
             self.view = View(serial=self._desk.serial)
 
     def _retune(self, calibration: Calibration) -> None:
+        watch, counts_per_gram = self._watch, self._watch.settings.counts_per_gram
         self._tuning = Tuning(self._tuning.config, calibration)
-        self._watch.begin(self._tuning, self._watch.game, Memory(), self.stepped_at)
+        watch.begin(self._tuning, watch.game, watch.detector.memory, self.stepped_at)
         for name, judge in self._desk.judges.items():
             judge.grams = self._tuning.grams(self.games[name])
         if referee := self._desk.referee:
             with self._refereeing():
-                referee.take_table(self.stepped_at)
+                referee.rescale(counts_per_gram / watch.settings.counts_per_gram)
+                self._commit()
+
+    def _zero_afresh(self) -> None:
+        self._watch.begin(self._tuning, self._watch.game, Memory(), self.stepped_at)
+        if referee := self._desk.referee:
+            with self._refereeing():
+                referee.lose_zero()
                 self._commit()
 
 

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from math import inf
 from typing import NamedTuple
 
-from towerkeeper.referee.orders import Order, Play
+from towerkeeper.referee.orders import Matches, Order, Play, Resume
 from towerkeeper.referee.referee import Referee
-from towerkeeper.rules import Start
+from towerkeeper.rules import Amend, Start
 
 # A press waits for what happened on the table before it: a fall must go to whoever had rolled, and dice
 # must be counted before the bag is passed. A mere hand on the tower must not hold up the die for long.
@@ -32,13 +32,13 @@ class Errands(deque[Errand]):
 def follows_the_table(order: Order, referee: Referee | None) -> bool:
     """A move that itself says what happened on the table need not wait for the scale to."""
     if not referee or not isinstance(order, Play):
-        return False
-    return not isinstance(order.move, (Start, *referee.judge.table_moves))
+        return isinstance(order, Matches | Resume)
+    return not isinstance(order.move, (Start, Amend, *referee.judge.table_moves))
 
 
 def patience_s(referee: Referee | None, untold_grams: float) -> float:
-    if not referee or not referee.watching:
+    if not referee or referee.state.over:
         return 0.0
-    if referee.falling:
+    if referee.case.backlog.tumble:
         return WAIT_FOR_FALL_S
     return 0.0 if referee.judge.negligible(untold_grams) else WAIT_FOR_WEIGHT_S

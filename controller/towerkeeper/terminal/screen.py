@@ -90,7 +90,7 @@ def _prompt(frame: Frame) -> Padding:
     text, colours = view.prompt, style(INK, TRACK, bold=True)
     if view.question:
         text, colours = f"{text}  {' / '.join(view.question.choices)}", style(NIGHT, CYAN, bold=True)
-    elif view.mismatch or view.paused:
+    elif view.mismatch or view.paused or view.calibrating:
         colours = style(NIGHT, YELLOW, bold=True)
     elif state and state.over and not view.menu:
         text, colours = find_game(state.game).judge({}).result(state), style(NIGHT, GREEN, bold=True)

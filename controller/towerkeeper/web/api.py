@@ -2,21 +2,28 @@
 
 import asyncio
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 from aiohttp import web
 from msgspec import Meta, Struct
 
+from towerkeeper.errors import UserError
 from towerkeeper.games import read_move
 from towerkeeper.referee.orders import Answer, Matches, Order, Pause, Play, Resume, TakeBack
+from towerkeeper.rules import Start, Undo
+from towerkeeper.rules.names import check_new_names
 from towerkeeper.service.rest import Rest
 from towerkeeper.service.wiring import Service, Simulation
 from towerkeeper.store.history import read_history
 from towerkeeper.web.wire import checked, read_object, reply
 
 
-class Seen(Struct):
+class Seen(Struct, forbid_unknown_fields=True):
     after: Annotated[int, Meta(ge=0)] | None = None
+
+
+class Calling(Seen, kw_only=True):
+    moves: Annotated[list[Any], Meta(min_length=1, max_length=8)]
 
 
 class Choice(Struct, forbid_unknown_fields=True):
@@ -39,11 +46,12 @@ class Api:
             web.get("/api/health", self.health),
             web.get("/api/history", self.history),
             web.post("/api/moves", self.move),
-            web.post("/api/take-back", self.take_back),
+            web.post("/api/take-back", partial(self.plain, TakeBack)),
+            web.post("/api/calls", self.call),
             web.post("/api/answers", self.answer),
-            web.post("/api/pause", partial(self.plain, Pause())),
-            web.post("/api/resume", partial(self.plain, Resume())),
-            web.post("/api/matches", partial(self.plain, Matches())),
+            web.post("/api/pause", partial(self.plain, Pause)),
+            web.post("/api/resume", partial(self.plain, Resume)),
+            web.post("/api/matches", partial(self.plain, Matches)),
         ]
 
     async def state(self, _: web.Request) -> web.Response:
@@ -61,17 +69,26 @@ class Api:
         after = checked({"after": fields.pop("after", None)}, Seen).after
         return await self._order(Play(read_move(fields, self._core.view.as_json()["game"]), after))
 
-    async def take_back(self, request: web.Request) -> web.Response:
-        return await self._order(TakeBack(checked(await read_object(request), Seen).after))
+    async def call(self, request: web.Request) -> web.Response:
+        call, game = checked(await read_object(request), Calling), self._core.view.as_json()["game"]
+        first, *then = (read_move(fields, game) for fields in call.moves)
+        if then and any(isinstance(move, Start | Undo) for move in (first, *then)):
+            raise UserError("A `start` or an `undo` is a call of its own.")
+        return await self._order(Play(first, call.after, tuple(then)))
 
     async def answer(self, request: web.Request) -> web.Response:
         choice = checked(await read_object(request), Choice)
         return await self._order(Answer(choice.question, choice.choice))
 
-    async def plain(self, order: Order, _: web.Request) -> web.Response:
-        return await self._order(order)
+    async def plain(
+        self, kind: type[TakeBack | Pause | Resume | Matches], request: web.Request
+    ) -> web.Response:
+        return await self._order(kind(checked(await read_object(request), Seen).after))
 
     async def _order(self, order: Order) -> web.Response:
+        state = self._core.view.state
+        for move in (order.move, *order.then) if isinstance(order, Play) else ():
+            check_new_names(move, state.players if state else ())
         # Shielded, since a cancelled future would blow up in the core that completes it.
         view = await asyncio.shield(asyncio.wrap_future(self._core.submit(order)))
         return reply(view.as_json())

@@ -2,14 +2,13 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Annotated, Any
 
 from aiohttp import web
 from msgspec import Meta, Struct
 
 from towerkeeper.calibrate import COINS, Procedure, Step, findings, read_amount
-from towerkeeper.referee.orders import Pause
+from towerkeeper.referee.orders import Calibrate
 from towerkeeper.rules import Refused
 from towerkeeper.service.wiring import Service
 from towerkeeper.store.calibration import Calibration, save_calibration
@@ -25,6 +24,10 @@ class Seen(Struct, forbid_unknown_fields=True):
     step: int
     """The number of the step that the sender saw, so that a double tap takes one step."""
     answer: Annotated[str, Meta(max_length=64)] | float = ""
+
+
+class Nothing(Struct, forbid_unknown_fields=True):
+    pass
 
 
 class Again(Struct, forbid_unknown_fields=True):
@@ -54,12 +57,16 @@ class Calibrator:
         self._used_at = 0.0
 
     async def look(self, _: web.Request) -> web.Response:
+        self._end_if_given_up()
         if self._procedure:
             # With both sensors silent, nothing else would tell it the time.
             self._procedure.advance(self._core.stepped_at)
         return reply(self._as_json())
 
-    async def start(self, _: web.Request) -> web.Response:
+    async def start(self, request: web.Request) -> web.Response:
+        checked(await read_object(request), Nothing)
+        self._end_if_given_up()
+        await self._tell_core(under_way=True)
         if not self._procedure:
             service, games = self._service, self._core.games.values()
             self._procedure = Procedure(games, self._core.calibration, service.rig.health, service.imu.lend)
@@ -70,9 +77,6 @@ class Calibrator:
                 loop.call_soon_threadsafe(self._feed, samples, self._core.stepped_at)
 
             self._stop_listening = self._core.tap(hand_over)
-            # Weights on the plate are no moves. With no game on, there is nothing to pause.
-            with suppress(Refused):
-                await asyncio.shield(asyncio.wrap_future(self._core.submit(Pause())))
         return reply(self._as_json())
 
     async def measure(self, request: web.Request) -> web.Response:
@@ -103,30 +107,44 @@ class Calibrator:
             procedure.measure(0, self._core.stepped_at)
         return reply(self._as_json() | {"answer": answer})
 
-    async def save(self, _: web.Request) -> web.Response:
+    async def save(self, request: web.Request) -> web.Response:
         """At any step. What has not been measured keeps its earlier value."""
+        checked(await read_object(request), Nothing)
         procedure = self._running()
         result = procedure.result
         if procedure.changed:
             await asyncio.to_thread(save_calibration, self._service.calibration_folder, result)
             self._core.recalibrate(result)
         self._end()
+        await self._tell_core(under_way=False)
         return reply(self._as_json(result))
 
-    async def cancel(self, _: web.Request) -> web.Response:
+    async def cancel(self, request: web.Request) -> web.Response:
+        checked(await read_object(request), Nothing)
         self._end()
+        await self._tell_core(under_way=False)
         return reply(self._as_json())
 
     async def close(self, _: web.Application) -> None:
         self._end()
 
     def _feed(self, samples: list[Sample], now: float) -> None:
-        if now - self._used_at > ABANDONED_S:
+        if self._procedure and now - self._used_at > ABANDONED_S:
             self._end()
+            self._core.submit(Calibrate(under_way=False))
+        self._end_if_given_up()
         if self._procedure:
             self._service.rest.stay_awake()
             self._procedure.feed(samples)
             self._procedure.advance(now)
+
+    async def _tell_core(self, under_way: bool) -> None:
+        await asyncio.shield(asyncio.wrap_future(self._core.submit(Calibrate(under_way))))
+
+    def _end_if_given_up(self) -> None:
+        """As the rig's own buttons can, so that a page which was closed holds up no game."""
+        if not self._core.view.calibrating:
+            self._end()
 
     def _end(self) -> None:
         if self._stop_listening:
@@ -137,6 +155,7 @@ class Calibrator:
         self._procedure = self._stop_listening = None
 
     def _running(self) -> Procedure:
+        self._end_if_given_up()
         if not self._procedure:
             raise Refused("No calibration is under way. Start one.")
         self._used_at = self._core.stepped_at

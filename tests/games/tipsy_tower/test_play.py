@@ -1,6 +1,6 @@
 import pytest
 
-from towerkeeper.rules import Placed, Roll
+from towerkeeper.rules import Placed, Roll, Tare
 
 
 @pytest.fixture
@@ -119,15 +119,6 @@ def test_a_pawn_taken_back_must_be_put_on_again(game):
     assert (game.view.mismatch, game.state.turn, game.state.on_tower) == (None, "Blue", 1)
 
 
-def test_a_press_says_that_the_table_is_right(game):
-    game.do("place")
-    game.press("roll")
-    assert (game.view.mismatch, game.view.moves) == (None, 1)
-
-    game.take_turns(1)
-    assert game.state.on_tower == 1
-
-
 def test_picking_a_pawn_off_the_plate_settles_the_count(game):
     game.take_turns(2)
     game.do("drop")
@@ -151,7 +142,7 @@ def test_the_box_die_needs_no_press(table):
 def last_pawn(table):
     """Twelve play, and Player 1 has just put their last pawn on."""
     table.start("tipsy-tower", *(f"Player {seat}" for seat in range(1, 13)))
-    table.by_phone(*[Roll(), Placed()] * 12)
+    table.by_phone(*[Roll(), Placed()] * 12, Tare())
     table.take_turns(1)
     assert table.state.phase == "settle"
     return table

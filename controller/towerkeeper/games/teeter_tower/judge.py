@@ -1,5 +1,6 @@
 """Refereeing Teeter Tower: grams become tiles and dice."""
 
+from math import inf
 from typing import Any, ClassVar
 
 from towerkeeper.games import (
@@ -7,6 +8,7 @@ from towerkeeper.games import (
     Call,
     Change,
     Choice,
+    Count,
     Judge,
     Mismatch,
     Verdict,
@@ -16,13 +18,13 @@ from towerkeeper.games import (
     yes_or_no,
 )
 from towerkeeper.games.teeter_tower.rules import (
-    DICE,
     DIFFICULTIES,
     DRAW,
     RULES,
     Pass,
     Redraw,
     Teeter,
+    TeeterAmend,
     TeeterOptions,
 )
 from towerkeeper.rules import Fell, Move, Placed, Removed, Settled
@@ -50,24 +52,54 @@ class TeeterJudge(Judge[Teeter]):
     def load_grams(self, state: Teeter) -> float:
         pieces = {
             "tile": state.tiles_placed,
-            "die": DICE - state.bag,
+            "die": sum(state.stack),
             "capstone-tile": state.phase in ("capstone-die", "settle"),
             "capstone-die": state.phase == "settle",
         }
         return sum(count * self.grams[piece] for piece, count in pieces.items())
 
+    def differs(self, state: Teeter, change: Change) -> str:
+        grams = abs(change.grams)
+        dice = max(round(grams / self.grams["die"]), 1)
+        misfit, what = min(
+            (self._misfit(grams, self.grams["tile"]), "a tile"),
+            (self._misfit(grams, dice * self.grams["die"]) if dice <= DRAW else inf, counted(dice, "die")),
+        )
+        what = what if misfit <= 1 else f"{grams:.0f} g"
+        if change.grams > 0:
+            return f"The tower has {what} more than the game. Take that off."
+        return f"The tower is {what} short. Put on what is missing."
+
+    def suggest(self, state: Teeter, change: Change) -> Choice | None:
+        """More or fewer dice on the top tile, or else a tile more or fewer."""
+        tops = range(DRAW + 1)
+        lower = [state.stack[:-1], state.stack, state.stack[:-2]]
+        for stack in [*((*below, top) for below in lower for top in tops), ()]:
+            grams = self.load_grams(state.but(stack=stack, tiles_placed=len(stack))) - self.load_grams(state)
+            if 0 not in stack[:-1] and self._misfit(change.grams, grams) <= 1:
+                label = f"{counted(len(stack), 'tile').capitalize()} with {counted(sum(stack), 'die')}"
+                return offer(label, TeeterAmend(stack=stack, bag=state.options.dice - sum(stack)))
+        return None
+
+    def counts(self, state: Teeter) -> list[Count]:
+        return [
+            Count("stack", "Dice on tile", state.stack),
+            Count("bag", "In the bag", state.bag, "rest"),
+            Count("dice", "Dice in the game", state.options.dice, "total"),
+        ]
+
     def weigh(self, state: Teeter, change: Change) -> Verdict:
         if change.fell:
             return self._fall(state, change)
         # Players lift dice, and only off the top tile. If more went, the tower may have come down softly.
-        if -change.grams > (max(state.on_tile, 1) + 1) * self.grams["die"]:
+        if -change.grams > (max(state.on_tile, 1) + 1) * self._on_top(state, change, "die"):
             return self._fall(state, change._replace(sure=False))
         return self._by_hand(state, change)
 
     def _by_hand(self, state: Teeter, change: Change) -> Verdict:
         if self.negligible(change.grams):
             return Call()
-        options = self._options(state)
+        options = self._options(state, change)
         misfits = [(self._misfit(change.grams, grams), choice) for grams, choice in options]
         misfits.sort(key=lambda pair: pair[0])
         fitting = [choice for misfit, choice in misfits if misfit <= 1]
@@ -85,7 +117,7 @@ class TeeterJudge(Judge[Teeter]):
     def _misfit(self, weighed: float, expected: float) -> float:
         return abs(weighed - expected) / (SLACK_DICE * self.grams["die"] + SLACK_SHARE * abs(expected))
 
-    def _options(self, state: Teeter) -> list[tuple[float, Choice]]:
+    def _options(self, state: Teeter, change: Change) -> list[tuple[float, Choice]]:
         """All that may lawfully come or go now, with its weight."""
         if state.phase == "settle":
             return []
@@ -93,21 +125,29 @@ class TeeterJudge(Judge[Teeter]):
             return [(self.grams[state.phase], _placed(state.phase))]
         die = self.grams["die"]
         options = [(count * die, _placed("die", count)) for count in range(1, state.room + 1)]
-        options += [(-count * die, _taken_back(count)) for count in range(1, state.on_tile + 1)]
+        options += [(-count * self._on_top(state, change, "die"), _taken_back(count)) for count in range(1, state.on_tile + 1)]
         if state.on_tile and not (passed := RULES.apply(state, Pass())).over:
             tile = passed.phase
             options.append((self.grams[tile], offer("The next tile placed", Pass(), Placed(piece=tile))))
         return options
 
+    def _on_top(self, state: Teeter, change: Change, piece: str) -> float:
+        """What the top tile, or each die on it, weighed as it went on."""
+        for move, then, grams in reversed(change.weighings):
+            if isinstance(move, Placed) and (_bare_tile(then) or "die") == piece:
+                on_top = then.tiles_placed == state.tiles_placed
+                return grams / move.count if grams and on_top else self.grams[piece]
+        return self.grams[piece]
+
     def _fall(self, state: Teeter, change: Change) -> Verdict:
-        no_fall = self._by_hand(state, Change(change.grams))
+        no_fall = self._by_hand(state, change.plain())
         lost, tile = _loss(state), _bare_tile(state)
-        if tile and self._misfit(change.grams, -self.grams[tile]) <= WORTH_ASKING:
-            die_fell = lost if state.bag < DICE else no_fall
+        if tile and self._misfit(change.grams, -self._on_top(state, change, tile)) <= WORTH_ASKING:
+            die_fell = lost if any(state.stack) else no_fall
             return yes_or_no("Was it only the bare tile that came off?", call(Fell(piece="tile")), die_fell)
         if lost is None:
             return no_fall
-        if change.sure and change.grams < 0 and not self.negligible(change.grams) and state.bag < DICE:
+        if change.sure and change.grams < 0 and not self.negligible(change.grams) and any(state.stack):
             return lost
         return yes_or_no("Did a die fall? Look on the plate and on the lower tiles.", lost, no_fall)
 
@@ -125,10 +165,12 @@ class TeeterJudge(Judge[Teeter]):
         return [*choices, offer("Pass the bag", Pass()), _taken_back(1)] if state.on_tile else choices
 
     def setbacks(self, state: Teeter) -> list[Choice]:
-        choices = [offer("A die fell", Fell(piece="die"))] if state.bag < DICE else []
-        return (
-            [*choices, offer("The bare tile slid off", Fell(piece="tile"))] if _bare_tile(state) else choices
-        )
+        choices = [offer("A die fell", Fell(piece="die"))] if any(state.stack) else []
+        if _bare_tile(state):
+            choices.append(offer("The bare tile slid off", Fell(piece="tile")))
+        if state.phase == "dice" and state.room:
+            choices.append(offer("The die in my hand fell", Placed(piece="die"), Fell(piece="die")))
+        return choices
 
     def prompt(self, state: Teeter) -> str:
         if state.phase != "dice":
@@ -158,7 +200,7 @@ class TeeterJudge(Judge[Teeter]):
         flips = {0: "Keep every tile plain side up.", goal: "Turn every tile twisted side up."}
         return [
             "Stand the base block in the middle of the plate. Keep the capstone tile and its die aside.",
-            f"Shake all {DICE} dice in the bag.",
+            f"Shake all {options.dice} dice in the bag.",
             f"Without looking, put {counted(6 - goal // 3, 'tile')} of each colour back in the box.",
             flips.get(
                 twisted, f"Pick {twisted} of the {goal} tiles at random, and turn them twisted side up."
@@ -186,7 +228,7 @@ def _bare_tile(state: Teeter) -> str | None:
 
 def _loss(state: Teeter) -> Call | None:
     """The call that a die fell, if one can have: on the first tile, only the one that was going on."""
-    if state.bag < DICE:
+    if any(state.stack):
         return call(Fell(piece="die"))
     return call(Placed(piece="die"), Fell(piece="die")) if state.phase == "dice" else None
 

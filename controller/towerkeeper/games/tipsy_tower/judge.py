@@ -1,5 +1,7 @@
 """Refereeing Tipsy Tower: grams become pawns."""
 
+from collections.abc import Sequence
+from statistics import fmean
 from typing import Any, ClassVar
 
 from towerkeeper.games import (
@@ -7,6 +9,7 @@ from towerkeeper.games import (
     Call,
     Change,
     Choice,
+    Count,
     Judge,
     Mismatch,
     Verdict,
@@ -15,14 +18,16 @@ from towerkeeper.games import (
     offer,
     yes_or_no,
 )
-from towerkeeper.games.tipsy_tower.rules import PAWNS, RING_ORDERS, RULES, UNKNOWN, Tipsy, TipsyOptions
-from towerkeeper.rules import Fell, Move, Placed, Roll, Settled
+from towerkeeper.games.tipsy_tower.rules import TipsyAmend, RING_ORDERS, RULES, UNKNOWN, Tipsy, TipsyOptions
+from towerkeeper.rules import Fell, Match, Move, Placed, Roll, Settled
 
 PAWN = Placed(piece="pawn")
 BOX_ROLL = Roll(face=UNKNOWN)
 
 # A weight this far, in pawns, from a whole number could be either neighbour.
 DOUBTFUL_PAWNS = 0.35
+# A pawn that weighs this far off is from another mould.
+ODD_PAWNS = 0.25
 
 
 class TipsyJudge(Judge[Tipsy]):
@@ -36,19 +41,64 @@ class TipsyJudge(Judge[Tipsy]):
         "Without the ball, with the box's die": {"ball": False, "die": "box"},
     }
 
-    def load_grams(self, state: Tipsy) -> float:
-        return state.on_tower * self.grams["pawn"]
+    def accounts_for(self, before: Tipsy, moves: Sequence[Move], after: Tipsy, spare: Change) -> float:
+        pawns = after.on_tower - before.on_tower
+        return pawns * (self.grams["pawn"] if pawns > 0 else self._pawn_grams(before, spare))
+
+    def _weighed(self, change: Change) -> list[float]:
+        """Each pawn that has gone on since the tower was last bare."""
+        pawns: list[float] = []
+        for move, state, grams in change.weighings:
+            if isinstance(move, Placed):
+                pawns.append(grams or self.grams["pawn"])
+            elif not state.on_tower:
+                pawns = []
+        return pawns
+
+    def _pawn_grams(self, state: Tipsy, change: Change) -> float:
+        """What the pawns on the tower weigh, each."""
+        return fmean(self._weighed(change)[-state.on_tower :] or [self.grams["pawn"]])
+
+    def _count(self, state: Tipsy, change: Change) -> tuple[int, bool]:
+        """How many pawns came or went, and whether the weight leaves no doubt of it."""
+        each = self._pawn_grams(state, change) if change.grams < 0 else self.grams["pawn"]
+        net = round(change.grams / each)
+        off, weighed = abs(change.grams / each - net), self._weighed(change)
+        # Among pawns that differ, it matters which of them went.
+        odd = net < 0 and any(abs(grams / self.grams["pawn"] - 1) > ODD_PAWNS for grams in weighed)
+        leeway = sum(sorted(abs(grams / each - 1) for grams in weighed)[net:]) if odd else 0.0
+        return net, off < DOUBTFUL_PAWNS and off + leeway < 1 - ODD_PAWNS
+
+    def differs(self, state: Tipsy, change: Change) -> str:
+        pawns = max(round(abs(change.grams) / self._pawn_grams(state, change)), 1)
+        them = "it" if pawns == 1 else "them"
+        if change.grams > 0:
+            return f"The tower has {counted(pawns, 'pawn')} more than the game. Take {them} off."
+        return f"The tower is {counted(pawns, 'pawn')} short. Put {them} on."
+
+    def suggest(self, state: Tipsy, change: Change) -> Choice:
+        """What is missing fell to whoever rolled last, and what is extra came from whoever is playing."""
+        net, _ = self._count(state, change)
+        name = state.roller if net < 0 and state.roller else state.turn
+        amend = TipsyAmend(piles={name: state.piles[name] - net}, on_tower=state.on_tower + net)
+        return offer(f"{amend.on_tower} on the tower, and {name} has {state.piles[name] - net}", amend)
+
+    def counts(self, state: Tipsy) -> list[Count]:
+        return [
+            Count("piles", "Pawns in hand", state.piles),
+            Count("on_tower", "On the tower", state.on_tower, "rest"),
+            Count("pawns", "Pawns in the game", state.options.pawns, "total"),
+        ]
 
     def weigh(self, state: Tipsy, change: Change) -> Verdict:
-        pawns = change.grams / self.grams["pawn"]
-        net = round(pawns)
-        sure = change.sure and abs(pawns - net) < DOUBTFUL_PAWNS
+        net, whole = self._count(state, change)
+        sure = change.sure and whole
         if change.fell or (change.after_fall and net < 0):
             # A pawn that is picked up after a fall may have lain on the plate, or stood on the tower.
             return self._fall(state, net, change._replace(sure=sure and change.fell))
         verdict = _by_hand(state, net)
         if isinstance(verdict, Call) and verdict.moves and not sure:
-            return yes_or_no(f"Did {state.turn} place a pawn?", verdict, Call())
+            return yes_or_no(f"Did {state.turn} place a pawn?", verdict, Mismatch(self.differs(state, change)))
         return verdict
 
     def _fall(self, state: Tipsy, net: int, change: Change) -> Verdict:
@@ -91,7 +141,7 @@ class TipsyJudge(Judge[Tipsy]):
         tidy = "More than pawns left the plate. Put the tower and its ball back."
         if not state.on_tower:
             return Mismatch(tidy)
-        leftover = change.grams + self.load_grams(state)
+        leftover = change.grams + state.on_tower * self._pawn_grams(state, change)
         everything = Call((Fell(piece="pawn", count=state.on_tower),), leftover, tidy)
         return Ask("Did every pawn fall?", (Choice("Yes", everything), Choice("No", Mismatch(tidy))))
 
@@ -106,9 +156,10 @@ class TipsyJudge(Judge[Tipsy]):
         return [offer("Pawn placed", PAWN) if state.phase == "place" else offer("It stands", Settled())]
 
     def setbacks(self, state: Tipsy) -> list[Choice]:
-        # Falls add up, so a bigger one is called in parts.
-        counts = range(1, min(state.on_tower, 4) + 1)
-        return [offer(f"{counted(n, 'pawn').capitalize()} fell", Fell(piece="pawn", count=n)) for n in counts]
+        counts = range(1, state.on_tower + 1)
+        falls = [offer(f"{counted(n, 'pawn').capitalize()} fell", Fell(piece="pawn", count=n)) for n in counts]
+        in_hand = _placing(state)
+        return [*falls, offer("The pawn in my hand fell", *in_hand, Fell(piece="pawn"))] if in_hand else falls
 
     def prompt(self, state: Tipsy) -> str:
         if state.phase == "settle":
@@ -119,6 +170,12 @@ class TipsyJudge(Judge[Tipsy]):
             return f"{state.turn}, roll."
         ring = f"the {state.face} ring" if state.face in state.rings else "the ring that the die names"
         return f"{state.turn}, stand a pawn on {ring}."
+
+    def narrate(self, match: Match[Tipsy], moves: Sequence[Move]) -> str:
+        text, roll = super().narrate(match, moves), match.resolve(moves[0])
+        if isinstance(roll, Roll) and roll.face in match.state.rings and isinstance(moves[-1], Placed):
+            return f"{text} It went on early: see that it stands on the {roll.face} ring."
+        return text
 
     def tell(self, before: Tipsy, move: Move, after: Tipsy) -> str:
         if move == BOX_ROLL:
@@ -134,7 +191,7 @@ class TipsyJudge(Judge[Tipsy]):
             f"Stack the rings from the base up: {', '.join(RING_ORDERS[options.rings])}.",
             "Put the steel ball in its track in the base." if options.ball else "Leave the steel ball out.",
             "Stand the bare tower in the middle of the plate, with the sensor's wires slack.",
-            f"Share the {PAWNS} pawns equally. Any that are left over stay in the box.",
+            f"Share the {options.pawns} pawns equally. Any that are left over stay in the box.",
             "Agree on who begins. Turns go clockwise.",
             "Pawns stand on their feet. The sensors see neither that nor the ring, so watch each other.",
         ]
@@ -159,5 +216,7 @@ def _by_hand(state: Tipsy, net: int) -> Verdict:
         return Mismatch(f"The tower is {counted(-net, 'pawn')} short. Put back what was taken.")
     if placing := _placing(state):
         return Call(placing) if net == 1 else Mismatch(f"{net} pawns went on at once. Leave just one.")
+    if state.phase == "roll" and net == 1:
+        return Mismatch("A pawn went on before the roll. Roll now, or take it off.")
     when = "before the roll" if state.phase == "roll" else "after the last one"
     return Mismatch(f"{counted(net, 'pawn').capitalize()} went on {when}. Take off what is extra.")

@@ -1,9 +1,23 @@
 """Refereeing Tower of Power: a drink weighs whatever it does, so each level is weighed as it goes on."""
 
 from collections.abc import Sequence
+from itertools import accumulate, takewhile
 from typing import Any, ClassVar
 
-from towerkeeper.games import Ask, Call, Change, Choice, Judge, Mismatch, Verdict, call, offer, yes_or_no
+from towerkeeper.games import (
+    Ask,
+    Call,
+    Change,
+    Choice,
+    Count,
+    Judge,
+    Mismatch,
+    Verdict,
+    call,
+    counted,
+    offer,
+    yes_or_no,
+)
 from towerkeeper.games.tower_of_power.rules import (
     COASTER,
     LEVELS,
@@ -11,21 +25,21 @@ from towerkeeper.games.tower_of_power.rules import (
     SOFT_LEVELS,
     Drinking,
     Finished,
+    Named,
     Power,
+    PowerAmend,
     PowerOptions,
     Raced,
     Rebuilt,
     Skip,
 )
-from towerkeeper.rules import Fell, Move, Placed, Removed, Roll
+from towerkeeper.rules import Fell, Move, Placed, Removed, Roll, Tare
 
 BUILT = Placed(piece="level")
 TAKEN = Removed(piece="level")
 
 # Bar coasters differ, and soak up drink: from half the calibrated weight to twice it, it is a coaster.
 COASTER_RANGE = (0.5, 2.0)
-# Noted while the tower is down, if the scale no longer knows what it weighed before.
-_ADRIFT = "adrift"
 
 
 class PowerJudge(Judge[Power]):
@@ -38,28 +52,62 @@ class PowerJudge(Judge[Power]):
     }
     table_moves = (*Judge.table_moves, Rebuilt)
 
-    def load_grams(self, state: Power) -> float | None:
-        known = [grams for level in range(state.levels) if (grams := self._weight(level + 1)) is not None]
-        return sum(known) if len(known) == state.levels and state.phase != "rebuild" else None
+    def accounts_for(self, before: Power, moves: Sequence[Move], after: Power, spare: Change) -> float | None:
+        rise, tops = after.levels - before.levels, self._top_grams(before, spare)
+        if Rebuilt() in moves:
+            # Drinks were spilt, if it is certain that what is missing is not some whole levels.
+            known = len(tops) == before.levels and not any(each.move == Tare() for each in spare.weighings)
+            spilt = known and not any(self.negligible(spare.grams + grams) for grams in tops)
+            return min(spare.grams, 0.0) if spilt else 0.0
+        if rise < 0:
+            return -tops[-rise - 1] if len(tops) >= -rise else None
+        if rise == 1 and _is_coaster(after.levels):
+            return spare.grams if self._like_coaster(spare.grams) else self.grams[COASTER]
+        # A game that was saved before there was a ledger has its drinks' weights in the notes.
+        return self.notes.pop(str(after.levels), None) if rise else 0.0
+
+    def differs(self, state: Power, change: Change) -> str | None:
+        if state.phase in ("rebuild", "race"):
+            return None
+        has = f"The game has {counted(state.levels, 'level')}"
+        if change.grams > 0:
+            return f"{has}, and the tower weighs more. Take off what is extra."
+        return f"{has}, and the tower weighs less. Put on what is missing."
+
+    def suggest(self, state: Power, change: Change) -> Choice | None:
+        tops = enumerate(self._top_grams(state, change), start=1)
+        rise = next((-levels for levels, grams in tops if self.negligible(change.grams + grams)), 0)
+        if change.grams > 0 and self._like_coaster(change.grams) == _is_coaster(state.levels + 1):
+            rise = 1
+        levels = state.levels + rise
+        return (
+            offer(f"{counted(levels, 'level').capitalize()} on the tower", PowerAmend(levels=levels))
+            if rise
+            else None
+        )
+
+    def counts(self, state: Power) -> list[Count]:
+        return [Count("levels", "Levels that stand", state.levels)]
 
     def weigh(self, state: Power, change: Change) -> Verdict:
         if state.round == 3:
             return self._race(state, change)
         if state.phase == "rebuild":
-            back = _ADRIFT not in self.notes and self.negligible(change.grams) and not change.fell
+            back = self.negligible(change.grams) and not change.fell
             return call(Rebuilt()) if back else None
         if change.fell and state.levels:
             fall = Call((Fell(),), leftover_grams=change.grams)
-            no_fall = self.weigh(state, Change(change.grams))
+            no_fall = self.weigh(state, change.plain())
             return fall if change.sure else yes_or_no("Did the tower fall?", fall, no_fall)
         if self.negligible(change.grams):
             return Call()
-        return self._gain(state, change.grams) if change.grams > 0 else self._loss(state, -change.grams)
+        return self._gain(state, change) if change.grams > 0 else self._loss(state, change)
 
-    def _gain(self, state: Power, grams: float) -> Verdict:
+    def _gain(self, state: Power, change: Change) -> Verdict:
+        grams = change.grams
         if state.round == 1 and (self._like_coaster(grams) or not _is_coaster(state.levels + 1)):
             return _on_a_six(state, BUILT)
-        if state.round == 2 and self._may_have_stuck(state) and self._like_coaster(grams):
+        if state.round == 2 and _may_have_stuck(state, change) and self._like_coaster(grams):
             return Call()
         wanted = "a coaster" if state.round == 1 else "a level coming off"
         mismatch = Mismatch(f"The tower gained {grams:.0f} g, which is not {wanted}. Take that off.")
@@ -69,14 +117,11 @@ class PowerJudge(Judge[Power]):
         filled = Call()
         return filled if state.phase == "roll" else yes_or_no("Was the top cup filled?", filled, mismatch)
 
-    def _may_have_stuck(self, state: Power) -> bool:
-        """The top coaster may have left unnoticed with its cup, if the scale never weighed that cup."""
-        return _is_coaster(state.levels) and self._weight(state.levels + 1) is None
-
-    def _loss(self, state: Power, grams: float) -> Verdict:
+    def _loss(self, state: Power, change: Change) -> Verdict:
+        grams = -change.grams
         if state.round == 1:
             return Mismatch(f"The tower is {grams:.0f} g short. Put back what was taken.")
-        top = self._weight(state.levels)
+        top = _weights(change).get(state.levels)
         if top is None:
             fits = self._like_coaster(grams) or not _is_coaster(state.levels)
         else:
@@ -96,34 +141,20 @@ class PowerJudge(Judge[Power]):
             return Call()
         if change.grams < 0 or self.negligible(change.grams):
             return None
-        if (full := self._weight(1)) is None or self._like_coaster(change.grams):
+        if (full := _weights(change).get(1)) is None or self._like_coaster(change.grams):
             return yes_or_no(
                 f"Something is back on the plate. Has {state.drinker} finished?", call(Finished()), None
             )
         return call(Finished()) if change.grams <= full / 2 else None
 
+    def _top_grams(self, state: Power, change: Change) -> list[float]:
+        """What the top level weighs, the top two, and so on down to a drink that was never weighed."""
+        weights = dict.fromkeys(range(2, len(LEVELS), 2), self.grams[COASTER]) | _weights(change)
+        known = takewhile(weights.__contains__, range(state.levels, 0, -1))
+        return list(accumulate(weights[level] for level in known))
+
     def _like_coaster(self, grams: float) -> bool:
         return COASTER_RANGE[0] <= grams / self.grams[COASTER] <= COASTER_RANGE[1]
-
-    def _weight(self, level: int) -> float | None:
-        return self.notes.get(str(level))
-
-    def note(self, state: Power, moves: Sequence[Move], grams: float | None) -> None:
-        top = str(state.levels)
-        if state.phase != "rebuild":
-            self.notes.pop(_ADRIFT, None)
-        if any(isinstance(move, Placed) for move in moves):
-            self.notes.pop(top, None)
-            if grams is not None:
-                self.notes[top] = grams
-        elif grams is None and Rebuilt() in moves:
-            self.notes.clear()  # The scale did not see it come back to its weight: drinks were spilt.
-        elif not moves and grams and top in self.notes and not _is_coaster(state.levels):
-            self.notes[top] += grams
-
-    def lose_track(self, state: Power) -> None:
-        if state.phase == "rebuild":
-            self.notes[_ADRIFT] = 1
 
     def press(self, state: Power, weighing: bool) -> Verdict:
         match state.phase:
@@ -176,8 +207,6 @@ class PowerJudge(Judge[Power]):
                 return f"{state.turn}, choose the {state.drinks[state.levels]} and stand it on the tower."
             case "take":
                 return f"{state.turn}, take the {state.drinks[state.levels - 1]} off."
-            case "rebuild" if _ADRIFT in self.notes:
-                return f"Build the tower back up to level {state.levels}, then press Roll."
             case "rebuild":
                 return f"Build the tower back up to level {state.levels}. Press Roll if it weighs less now."
             case "ready":
@@ -191,6 +220,8 @@ class PowerJudge(Judge[Power]):
             case Removed():
                 safe = " Safe!" if _is_coaster(before.levels) else ""
                 return f"{before.turn} took the {before.drinks[after.levels]}.{safe}"
+            case Named():
+                return f"Level {move.level} is the {move.drink}."
             case Roll():
                 return super().tell(before, move, after)
         sentences: dict[type[Move], str] = {
@@ -223,6 +254,27 @@ def _is_coaster(level: int) -> bool:
     return level > 0 and LEVELS[level - 1] == COASTER
 
 
+def _weights(change: Change) -> dict[int, float]:
+    """What each level weighed when it last went on, where the scale had it on its own."""
+    weights: dict[int, float] = {}
+    levels = 0
+    for move, state, grams in change.weighings:
+        if state.levels > levels:
+            weights = {level: each for level, each in weights.items() if level <= levels}
+            weights |= {state.levels: grams} if grams and state.levels == levels + 1 else {}
+        elif isinstance(move, Rebuilt):
+            weights = {}  # It came back to another weight: drinks were spilt.
+        elif isinstance(move, Tare) and grams and grams < 0 and levels in weights:
+            weights[levels] += grams  # Someone has had a sip.
+        levels = state.levels
+    return weights
+
+
+def _may_have_stuck(state: Power, change: Change) -> bool:
+    """The top coaster may have left unnoticed with its cup, if the scale never weighed that cup."""
+    return _is_coaster(state.levels) and state.levels + 1 not in _weights(change)
+
+
 def _on_a_six(state: Power, move: Move) -> Verdict:
     if state.phase != "roll":
         return call(move)
@@ -236,7 +288,7 @@ def _who_rolled(state: Power, *then: Move, otherwise: Verdict = None) -> Ask:
 
 def _sixes(state: Power, *then: Move) -> list[Choice]:
     """In seat order, so that the pips on the die name the seat."""
-    return [offer(f"{name} rolled a six", Roll(face=6, player=name), *then) for name in state.players]
+    return [offer(f"{name} rolled a six", Roll(face=6, player=name), *then) for name in state.present]
 
 
 def _losers(players: Sequence[str]) -> list[Choice]:

@@ -1,0 +1,113 @@
+"""The weight on the plate, against the weight that the calls account for."""
+
+from itertools import pairwise, takewhile
+from math import copysign
+
+from msgspec import Struct, field
+
+EITHER_WAY = 2
+"""The slack once pieces of unknown weight have both come and gone."""
+
+
+class Line(Struct, omit_defaults=True):
+    """A call that changed what the plate should weigh."""
+
+    depth: int
+    """How many moves stood once it was made."""
+    balance: float
+    """What the plate should weigh after it."""
+    grams: float | None = None
+    """Its own weight, if the scale had it on its own."""
+    promised: bool = False
+    """Players made it, and the scale has yet to bear them out."""
+    slack: float = 0
+    """Where a drink was never weighed: 1 if `balance` is only the least that it can be, -1 the most."""
+
+    @property
+    def loose(self) -> bool:
+        return self.promised or bool(self.slack)
+
+
+class Ledger(Struct):
+    grams: float = 0.0
+    """On the plate, above its zero: the sum of the changes that have been looked at."""
+    lines: list[Line] = field(default_factory=lambda: [Line(0, 0.0)])
+    zeroed: bool = False
+
+    @property
+    def residual(self) -> float:
+        return self.grams - self.lines[-1].balance
+
+    @property
+    def rough(self) -> bool:
+        return bool(self.lines[-1].slack)
+
+    @property
+    def within_slack(self) -> bool:
+        """The weight has moved as the pieces that were never weighed could have moved it."""
+        slack = self.lines[-1].slack
+        if slack == EITHER_WAY:
+            return self.grams != next(line.balance for line in reversed(self.lines) if not line.loose)
+        return self.residual * slack > 0
+
+    @property
+    def weighs_one_piece(self) -> bool:
+        """Only the last call's piece is of unknown weight, and something has come that can be it."""
+        return self.within_slack and self.lines[-1].promised and not self.lines[-2].loose
+
+    def enter(self, depth: int, grams: float) -> None:
+        """A call, as weighed."""
+        self.lines.append(Line(depth, self.lines[-1].balance + grams, grams))
+
+    def promise(self, depth: int, grams: float, at_least: bool = False) -> None:
+        """A call, at what it should weigh."""
+        last = self.lines[-1]
+        slack = copysign(1, grams) if at_least else last.slack
+        slack = slack if last.slack in (0, slack) else EITHER_WAY
+        self.lines.append(Line(depth, last.balance + grams, promised=True, slack=slack))
+
+    def strike(self, depth: int) -> None:
+        """Only `depth` moves stand now. The others' grams go with them."""
+        while self.lines[-1].depth > depth:
+            self.lines.pop()
+
+    def top_up(self, grams: float) -> None:
+        """The last piece now weighs this much more, as a cup that is filled."""
+        last = self.lines[-1]
+        last.balance += grams
+        last.grams = None if last.grams is None else last.grams + grams
+
+    def square(self) -> None:
+        """The table matches the game. What is left over is spent, so that tolerances never add up."""
+        loose = list(takewhile(lambda line: line.loose, reversed(self.lines)))[::-1]
+        left, rough = self.residual, self.rough
+        for number, line in enumerate(loose, start=1):
+            line.balance += left * (bool(line.slack) if rough else number / len(loose))
+        for line, above in pairwise(loose):
+            # Its share of the weight is not known, only that undoing the call above must change some.
+            line.slack = line.slack and copysign(1, line.balance - above.balance)
+        if len(loose) == 1 and loose[0].promised:
+            loose[0].grams = loose[0].balance - self.lines[-2].balance
+        self.take_as_found()
+
+    def take_as_found(self) -> None:
+        """The scale's zero was taken with these calls' pieces on the plate, so it cannot check them."""
+        for line in self.lines:
+            line.promised = False
+        self.lines[-1].slack = 0
+        self.grams = self.lines[-1].balance
+
+    def take_as_promised(self) -> None:
+        """Likewise, but what the last call should weigh is known to be right."""
+        if (last := self.lines[-1]).promised and not last.slack:
+            last.grams = last.balance - self.lines[-2].balance
+        self.take_as_found()
+
+    def rescale(self, ratio: float) -> None:
+        """A new calibration has changed what a gram is to the scale."""
+        steps = [above.balance - line.balance for line, above in pairwise(self.lines)]
+        self.grams *= ratio
+        self.lines[0].balance *= ratio
+        for (line, above), step in zip(pairwise(self.lines), steps, strict=True):
+            above.balance = line.balance + step * (1 if above.promised else ratio)
+            above.grams = above.grams and above.grams * ratio
