@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint accuracy sweep soak bench kit test-install test-system test-arm
+.PHONY: demo test lint accuracy sweep soak stories bench kit test-install test-system test-arm
 
 demo: .venv/installed
 	@$(BIN)/towerkeeper demo $(GAME)
@@ -22,6 +22,9 @@ accuracy: .venv/installed
 
 sweep: .venv/installed
 	$(BIN)/python -m benchmarks.sweep
+
+stories: .venv/installed
+	$(BIN)/python -m benchmarks.stories
 
 soak: .venv/installed
 	$(BIN)/python -m benchmarks.soak

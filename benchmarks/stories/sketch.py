@@ -1,0 +1,145 @@
+"""A sketch of a table and its detector, under the real referee, journal and restart path.
+
+It has no samples: each act becomes the events that a detector might tell of it, with their delays and doubts.
+"""
+
+from contextlib import suppress
+from pathlib import Path
+from random import Random
+
+from towerkeeper.detect import Event, Memory, Reading
+from towerkeeper.games import installed_games
+from towerkeeper.referee.desk import Desk
+from towerkeeper.referee.presses import press
+from towerkeeper.rules import Refused
+from towerkeeper.service.notes import restore, take_notes
+from towerkeeper.service.scribe import AtOnce, Scribe
+from towerkeeper.store.journal import Journal
+
+STEP_S = 0.25
+SETTLE_S = 3.0
+NOISE_GRAMS = 0.04
+UNSURE = 0.1
+
+
+class Sketch:
+    def __init__(self, folder: Path, game: str, seed: int) -> None:
+        self._folder, self._rng = folder, Random(seed)
+        self._nominal = installed_games()[game].grams
+        self._tower: list[tuple[str, float]] = []
+        self._plate: list[tuple[str, float]] = []
+        self._cups = {level: self._rng.uniform(55, 520) for level in range(8)}
+        self._now = self._stirred_at = self._level = 0.0
+        self._pending: tuple[float, dict] | None = None
+        """The event that is being weighed, and when it will be told."""
+        self._broken = False
+        self._boot()
+
+    @property
+    def pieces(self) -> tuple[list[str], list[str]]:
+        return [kind for kind, _ in self._tower], [kind for kind, _ in self._plate]
+
+    @property
+    def busy(self) -> bool:
+        return self._pending is not None
+
+    def order(self, order) -> None:
+        self.desk.obey(order, self._now)
+        self._commit()
+
+    def press(self, gesture: str) -> None:
+        down_at = self._now
+        self.wait(1.25 if gesture.startswith("hold") else STEP_S)
+        with suppress(Refused):
+            press(self.desk, gesture, down_at, self._now)
+            self._commit()
+
+    def act(self, name: str, piece: str | None = None, count: int = 1) -> None:
+        while self.busy:
+            self.wait(STEP_S)
+        rng, tower = self._rng, self._tower
+        kind = {"place": "placed", "lift": "removed", "pick-up": "removed"}.get(name, "fell")
+        if name == "place":
+            for _ in range(count):
+                nominal = self._nominal.get(piece)
+                tower.append(
+                    (piece, nominal * rng.uniform(0.97, 1.03) if nominal else self._cups[len(tower)])
+                )
+        elif name == "pick-up":
+            self._plate.clear()
+        elif name != "fumble":
+            self._plate += tower[-count:] if name == "drop" else []
+            del tower[-count:]
+        sure = rng.random() > UNSURE and name != "drop"
+        if not sure and name in ("lift", "knock"):
+            kind = rng.choice(("removed", "fell"))
+        told = {"event": kind, "at": self._now, "sure": sure, "touched": name not in ("knock", "drop")}
+        if kind == "fell" and sure and not self._broken:
+            self._tell(Event(**told, known_at=self._now, final=False))
+        self._pending = self._now + rng.uniform(0.4, 1.6), told
+
+    def fault(self, broken: bool) -> None:
+        if self._broken and not broken:
+            self._come_back()
+        self._broken, self.desk.weighing = broken, not broken
+        self._commit()
+
+    def restart(self, meanwhile) -> None:
+        self._scribe.commit(self._calls, self._notes, lambda: None)
+        broken, self._broken, self._pending = self._broken, True, None
+        meanwhile()
+        self._broken = broken
+        self._boot()
+        self._come_back()
+
+    def close(self) -> None:
+        self._scribe.close()
+
+    def wait(self, seconds: float) -> None:
+        for _ in range(round(seconds / STEP_S)):
+            self._now += STEP_S
+            if self._pending and self._now >= self._pending[0]:
+                self._settle(self._pending[1])
+            still_s = 0.0 if self.busy else self._now - self._stirred_at
+            reading = Reading(None if self._broken else self._level, still_s=still_s)
+            if self.desk.referee and self.desk.wait(reading, SETTLE_S, self._now):
+                self._commit()
+
+    def _come_back(self) -> None:
+        earlier = self._pending[1] if self._pending else {"event": "placed", "at": self._now}
+        self._pending = self._now + 1.0, earlier | {"sure": False, "touched": False, "unseen": True}
+
+    def _settle(self, told: dict) -> None:
+        self._pending, self._stirred_at = None, self._now
+        if self._broken:
+            if told["event"] == "fell" and self.desk.referee.case.backlog.tumble:
+                self._tell(Event(event="fell", at=told["at"], known_at=self._now, sure=False, unseen=True))
+            return
+        weight = sum(grams for _, grams in self._tower + self._plate) + self._rng.gauss(0, NOISE_GRAMS)
+        grams, self._level = weight - self._level, weight
+        if told["event"] != "fell":
+            if abs(grams) < min(self._nominal.values()) / 2:
+                return
+            told = told | {"event": "placed" if grams > 0 else "removed"}
+        self._tell(Event(**told, known_at=self._now, grams=grams))
+
+    def _tell(self, event: Event) -> None:
+        self.desk.see(event, self._now)
+        if event.final and not self.view.state.over:
+            self._commit()
+
+    def _commit(self) -> None:
+        """To save time, the journal gets the calls and the latest notes only before a restart."""
+        self.view = self.desk.view()
+        self._calls += self.desk.referee.hand_over()[0]
+        self._notes = take_notes(self.desk, Memory(zero_counts=0.0, level_counts=self._level))
+
+    def _boot(self) -> None:
+        judges = {name: game.judge(game.grams) for name, game in installed_games().items()}
+        self.desk = Desk(judges, last_id=self._rng.getrandbits(30))
+        self.desk.weighing = not self._broken
+        self._scribe, self._calls = Scribe(Journal(self._folder), AtOnce(), lambda: self._now), []
+        calls, notes = self._scribe.resume()
+        if calls:
+            self._level = restore(self.desk, calls, notes, self._now).level_counts
+            self._commit()

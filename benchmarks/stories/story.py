@@ -1,0 +1,244 @@
+"""One seeded evening of muddle, and the two things that must hold whenever it comes to rest."""
+
+from collections import Counter
+from contextlib import suppress
+from itertools import chain
+from random import Random
+
+from benchmarks.stories.tables import TABLES
+from towerkeeper.games import Ask, Call
+from towerkeeper.referee.orders import Answer, Matches, Pause, Play, Resume, TakeBack
+from towerkeeper.rules import Amend, Next, Refused, Roll, Start, Tare, Undo
+
+STEPS = 30
+REST_S = 4.5
+DOINGS = {
+    "act": 12, "roll": 8, "answer": 8, "by_hand": 3, "undo": 3, "amend": 1, "keep": 0.5, "pause": 1,
+    "outage": 1, "restart": 1, "check": 2, "put_right": 1,
+}  # fmt: skip
+
+
+class Broken(AssertionError):
+    pass
+
+
+class Invisible(Exception):
+    """Pieces were swapped for others of the same weight, which no scale could tell. The story ends there."""
+
+
+class Story:
+    def __init__(self, table, game: str, seed: int) -> None:
+        self.table, self.game, self.rng = table, TABLES[game], Random(f"{game} {seed}")
+        self.tally = Counter()
+        self.log = [f"{game}, seed {seed}"]
+        self._broken = False
+        self._seen = [Counter()]
+        """What may have been on the plate when the referee last looked."""
+        self._kept: dict[int, Counter] = {}
+        """By the number of each tare, the pieces that it left out of the game."""
+        options = self.rng.choice(self.game.variants)
+        table.order(Play(Start(game, ("Red", "Blue"), seed=seed, options=options)))
+        table.wait(2)
+
+    def tell(self) -> Counter:
+        """Raises `Broken`."""
+        try:
+            self._muddle()
+            self.put_right()
+        except Invisible:
+            self.tally["cut short"] += 1
+        return self.tally
+
+    def _muddle(self) -> None:
+        for doing in self.rng.choices(list(DOINGS), list(DOINGS.values()), k=STEPS):
+            if self.state.over:
+                self.rng.choice((self.act, self.undo, self.undo))()
+            getattr(self, doing)()
+            while self.game.hides_pieces(self.state, self.table.pieces[0]):
+                if not self.table.busy:
+                    self._act("lift")
+                self._until_still()
+            self.table.wait(self.rng.choice((0, 0.5, 1, 2.5, 2.5, 4)))
+
+    @property
+    def state(self):
+        return self.table.view.state
+
+    def act(self) -> None:
+        self._until_still()
+        tower, plate = self.table.pieces
+        name, count = self.rng.choice(self.game.acts), self.rng.choice((1, 1, 1, 2, 3))
+        if plate and self.rng.random() < 0.6:
+            self._act("pick-up")
+        elif name in ("place", "fumble"):
+            if pieces := self.game.next_pieces(self.state, tower, self.rng):
+                self._act(name, pieces[0], len(pieces))
+        elif tower:
+            self._act(name, count=min(count if name == "knock" else 1, len(tower)))
+
+    def roll(self) -> None:
+        if self.table.view.question:
+            self.answer()
+        elif self.state.game == "tower-of-power" and self.state.phase == "roll":
+            self._order(Play(Roll(face=6)))
+        elif not self.state.over:
+            self._press("roll")
+
+    def answer(self) -> bool:
+        """At random, but for those answers with which players would vouch for what is not so."""
+        if not (question := self.table.view.question):
+            return False
+        verdicts = [choice.verdict for choice in question.ask.choices]
+        if fair := [index for index, verdict in enumerate(verdicts) if self._fair(verdict)]:
+            self._order(
+                Answer(question.id, fair[0] if verdicts[fair[0]] == Call() else self.rng.choice(fair))
+            )
+        return bool(fair)
+
+    def by_hand(self) -> None:
+        if self.rng.random() < 0.3 and not self.table.view.question and not self.table.view.paused:
+            self._press(self.rng.choice(("hold roll", "both")))
+        elif calls := self.table.view.by_hand:
+            first, *then = self.rng.choice((calls[0], self.rng.choice(calls))).verdict.moves
+            self._order(Play(first, then=tuple(then)))
+
+    def undo(self) -> None:
+        if self.rng.random() < 0.3 and not self.table.view.question:
+            self._press("undo")
+        else:
+            self._order(self.rng.choice((TakeBack(), TakeBack(), Play(Undo()))))
+
+    def amend(self) -> None:
+        counts = self.game.amend(self.state, self.table.pieces[0], self.rng)
+        self._order(Play(self.rng.choice((counts, counts, counts, Next(), Amend(turn="Red")))))
+
+    def keep(self) -> None:
+        self._rest()
+        if not self._broken:
+            self._order(Matches())
+
+    def pause(self) -> None:
+        self._order(Resume() if self.table.view.paused else Pause())
+
+    def outage(self) -> None:
+        self._broken = not self._broken
+        self.table.fault(self._broken)
+        self._note(f"scale {'out' if self._broken else 'back'}")
+
+    def restart(self) -> None:
+        before = self.table.view
+        quiet = self.rng.random() < 0.6 or self.table.busy
+        self.table.restart(lambda: quiet or self.act())
+        self._note("restart")
+        after = self.table.view
+        if (after.state, after.moves, after.paused) != (before.state, before.moves, before.paused):
+            self._fail("the restart changed the game")
+
+    def check(self) -> None:
+        if self._broken:
+            self.outage()
+        if self.table.view.paused:
+            self.pause()
+        self._rest()
+        view, extra = self.table.view, self._extra()
+        self.tally["rests"] += 1
+        if self._in_play() and any(extra.values()) and any(self._extra(kept=Counter()).values()):
+            self.tally["differences"] += 1
+            if not (view.question or view.mismatch):
+                self._fail(f"the table differs by {dict(extra)} in silence")
+
+    def put_right(self) -> None:
+        """Players deal with any question, and then make the table what the game says, a piece at a time."""
+        self.check()
+        for _ in range(150):
+            view, (tower, plate) = self.table.view, self.table.pieces
+            if any(self._kept_now().values()) or not self._in_play():
+                return
+            wanted = self.game.stack(self.state)
+            if view.question and self.answer():
+                pass
+            elif plate:
+                self._act("pick-up")
+            elif tower != wanted[: len(tower)]:
+                self._act("lift")
+            elif tower != wanted:
+                self._act("place", wanted[len(tower)])
+            elif view.mismatch or view.question:
+                self._fail("the table matches the game, and the message stays")
+            else:
+                self.tally["put right"] += 1
+                return
+            self.check()
+        self._fail("the table could not be put right")
+
+    def _in_play(self) -> bool:
+        """While a tower is rebuilt the prompt says so, and in a race the plate may hold anything."""
+        return self.state.phase not in ("over", "rebuild", "race")
+
+    def _fair(self, verdict) -> bool:
+        if isinstance(verdict, Ask) or not isinstance(verdict, Call):
+            return True
+        referee = self.table.desk.referee
+        if Tare() in verdict.moves:
+            self._rest()
+            return not self._broken and not referee.case.backlog.events
+        if self.table.desk.question.ask is not referee.question or self.state.game == "tipsy-tower":
+            return True
+        state = referee.sheet.after(verdict.moves).state
+        if state.phase in ("over", "rebuild"):
+            return True
+        # A drink would be taken to weigh what the scale had earlier.
+        stale = self.state.game == "tower-of-power" and (self.table.busy or referee.case.backlog.events)
+        return not stale and not any(self._extra(state).values())
+
+    def _kept_now(self) -> Counter:
+        standing = [made.number for made in self.table.desk.referee.sheet.calls if made.kind == "tare"]
+        return self._kept[standing[-1]] if standing else Counter()
+
+    def _extra(self, state=None, kept=None) -> Counter:
+        tower, plate = self.table.pieces
+        extra = Counter(tower + plate)
+        extra.subtract(self.game.stack(state or self.state))
+        extra.subtract(self._kept_now() if kept is None else kept)
+        return extra
+
+    def _until_still(self) -> None:
+        while self.table.busy:
+            self.table.wait(0.25)
+
+    def _rest(self) -> None:
+        self._until_still()
+        self.table.wait(REST_S)
+
+    def _act(self, name: str, piece: str | None = None, count: int = 1) -> None:
+        self.table.act(name, piece, count)
+        self._note(f"{name} {piece or ''} {count}")
+
+    def _press(self, gesture: str) -> None:
+        self.table.press(gesture)
+        self._note(f"press {gesture}")
+
+    def _order(self, order) -> None:
+        with suppress(Refused):
+            self.table.order(order)
+            self._note(str(getattr(order, "move", order)))
+
+    def _note(self, what: str) -> None:
+        view = self.table.view
+        for made in self.table.desk.referee.sheet.calls:
+            if made.kind == "tare" and made.number not in self._kept:
+                self._kept[made.number] = self._extra(kept=Counter())
+        pieces = Counter(chain(*self.table.pieces))
+        if not (self._broken or view.paused or view.state.over):
+            self._seen = [*self._seen[-2:], pieces] if self.table.busy else [pieces]
+        changes = [
+            Counter({kind: pieces[kind] - seen[kind] for kind in pieces | seen}) for seen in self._seen
+        ]
+        if any(map(self.game.confuses, [*changes, self._extra()])):
+            raise Invisible
+        self.tally["doings"] += 1
+        self.log.append(f"  {what:40.40} | {view.call.text} {view.prompt.partition(' Or hold')[0]}")
+
+    def _fail(self, why: str) -> None:
+        self._note("at rest")
+        raise Broken("\n".join([*self.log, f"  {why}: {self.table.pieces}"]))

@@ -1,0 +1,31 @@
+import pytest
+
+from benchmarks.stories import tell
+from benchmarks.stories.story import Broken
+from benchmarks.stories.tables import TABLES
+from towerkeeper.referee.ledger import Ledger
+
+each_game = pytest.mark.parametrize("game", TABLES)
+
+
+@each_game
+def test_the_game_and_a_sketched_table_never_differ_in_silence(game):
+    tallies = [tell("sketched", game, seed) for seed in range(120)]
+
+    assert sum(tally["differences"] for tally in tallies) > 100
+    assert sum(tally["put right"] for tally in tallies) > 100
+
+
+@each_game
+def test_nor_do_the_game_and_the_virtual_table(game):
+    assert tell("whole", game, seed=1)["rests"]
+
+
+@each_game
+@pytest.mark.parametrize("method", ["promise", "strike"])
+def test_a_referee_that_takes_the_table_as_it_stands_after_a_correction_is_caught(game, monkeypatch, method):
+    right = getattr(Ledger, method)
+    monkeypatch.setattr(Ledger, method, lambda ledger, *a, **k: (right(ledger, *a, **k), ledger.square()))
+
+    with pytest.raises(Broken):
+        list(map(tell, ["sketched"] * 40, [game] * 40, range(40)))
