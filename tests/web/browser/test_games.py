@@ -96,7 +96,7 @@ def test_a_question_a_mismatch_and_a_pause_are_settled_on_the_page(served, scree
     act(served, phone, "Place a tile gently")
     act(served, phone, "Place a die gently")
     served.act("place", piece="die", grams=60)
-    phone.tap("The table is right as it is")
+    phone.tap("Keep the table as it is")
     served.until(lambda: not served.state["mismatch"])
 
     phone.tap("Mischief…")

@@ -19,6 +19,7 @@ export const now = {
   before: undefined,
   /** Why a game was stopped: a bug in it. */
   notice: "",
+  calibrating: false,
   /** @type {Reading} */
   reading: { at: 0, grams: null, tilt_degrees: null, lean_degrees: 0 },
   /** @type {Health | null} */
@@ -107,7 +108,8 @@ function hear(message) {
       const state = message.state.game === null ? null : message.state;
       failures = 0;
       now.link = "live";
-      publish("state", { state, before: fresh ? undefined : now.state, notice: message.state.notice ?? "" });
+      const { notice = "", calibrating = false } = message.state;
+      publish("state", { state, before: fresh ? undefined : now.state, notice, calibrating });
       if (fresh) publish("link", {});
       else if (state?.moves === 1) publish("fall", { fall: null });
       return;

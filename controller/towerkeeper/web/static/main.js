@@ -3,6 +3,7 @@
 import { h, outdated, say, set } from "./dom.js";
 import { loadLooks } from "./games/looks.js";
 import { connect, newCall, now, on } from "./live.js";
+import { calibrating } from "./parts/calibrating.js";
 import { icon } from "./parts/icons.js";
 import { closeSheets } from "./parts/sheet.js";
 import { toast, toasts } from "./parts/toast.js";
@@ -87,6 +88,7 @@ document.body.append(
     fullScreenSwitch(),
   ),
   outOfTouch,
+  calibrating(),
   main,
   toasts,
 );

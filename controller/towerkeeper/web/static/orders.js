@@ -61,11 +61,11 @@ export function orderButton(attributes, label, send) {
 /** Others may be moving too if all play at once, and that does not make an order stale. */
 const seen = () => (now.state && lookOf(now.state.game).allAtOnce(now.state) ? undefined : now.state?.moves);
 
-/** @param {Move[]} moves */
-export async function play(...moves) {
-  let after = seen();
-  for (const move of moves) after = (await post("/api/moves", { ...move, after })).moves;
-}
+/** As one call, which one undo takes back. @param {Move[]} moves */
+export const play = (...moves) =>
+  moves.length > 1
+    ? post("/api/calls", { moves, after: seen() })
+    : post("/api/moves", { ...moves[0], after: seen() });
 
 /** The big button for a call that is due. @param {{label: string, moves: Move[]}} call */
 export const callButton = ({ label, moves }) =>

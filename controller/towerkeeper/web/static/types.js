@@ -24,6 +24,19 @@
  * @property {{id: number, text: string, choices: string[], selected: number} | null} question
  * @property {{number: number, text: string, source: string, kind: string} | null} call
  * @property {{label: string, moves: Move[]}[]} by_hand
+ * @property {string | null} undoes
+ * @property {{label: string, moves: Move[]} | null} suggestion
+ * @property {Count[] | null} counts
+ * @property {Move} rematch
+ */
+
+/**
+ * One field of a game's `amend`.
+ * @typedef {object} Count
+ * @property {string} field
+ * @property {string} label
+ * @property {number | number[] | Record<string, number>} value
+ * @property {"count" | "rest" | "total"} role The rest is what the counts leave of the total.
  */
 
 /**

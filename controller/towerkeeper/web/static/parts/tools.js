@@ -5,6 +5,7 @@ import { h, outdated, redraw, set } from "../dom.js";
 import { lookOf } from "../games/looks.js";
 import { now, on } from "../live.js";
 import { orderButton, play, takeBack } from "../orders.js";
+import { fixTheScore } from "./fix.js";
 import { house } from "./house.js";
 import { icon } from "./icons.js";
 import { replay } from "./replay.js";
@@ -47,11 +48,14 @@ export function tools() {
   const pause = orderButton({}, null, () => post(now.state?.paused ? "/api/resume" : "/api/pause"));
   on("state", () => {
     if (!now.state) return;
-    const { moves, over, paused } = now.state;
-    [undo.disabled, pause.disabled] = [moves === 1, over];
+    const { undoes, question, over, paused } = now.state;
+    // The call before a question is not what is in doubt.
+    undo.disabled = !undoes || Boolean(question) || now.calibrating;
+    undo.title = undoes ? `Takes back: ${undoes}` : "";
+    pause.disabled = over || now.calibrating;
     redraw(pause, paused, () => (paused ? [icon("play"), "Resume"] : [icon("pause"), "Pause"]));
   });
-  const pairs = [byHand(), house(), lastFall()];
+  const pairs = [byHand(), fixTheScore(), house(), lastFall()];
   const row = h(
     "div",
     { class: "tools" },

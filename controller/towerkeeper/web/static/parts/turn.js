@@ -3,7 +3,6 @@
 import { post } from "../api.js";
 import { h, redraw, say, set } from "../dom.js";
 import { lookOf } from "../games/looks.js";
-import { present } from "../games/plain.js";
 import { newCall, now, on } from "../live.js";
 import { callButton, orderButton, play } from "../orders.js";
 import { instruction } from "../words.js";
@@ -40,7 +39,8 @@ function headline(state) {
 
 /** @param {State} state */
 function actions(state) {
-  const { game, options, question } = state;
+  const { game, question } = state;
+  if (now.calibrating) return h("a", { class: "button", href: "#rig" }, "To the calibration");
   if (question) {
     return question.choices.map((label, choice) =>
       orderButton(
@@ -52,19 +52,18 @@ function actions(state) {
   }
   if (state.over) {
     return [
-      orderButton({ class: "primary big" }, "Rematch", () =>
-        play({ move: "start", game, players: present(state), options }),
-      ),
+      orderButton({ class: "primary big" }, "Rematch", () => play(state.rematch)),
       h("a", { class: "button", href: "#new" }, "Another game"),
     ];
   }
   if (state.paused) return orderButton({ class: "primary big" }, "Carry on", () => post("/api/resume"));
-  if (state.mismatch) return orderButton({}, "The table is right as it is", () => post("/api/matches"));
   const next = state.by_hand
     .slice(0, 1)
     .filter(({ moves }) => !moves.some((move) => sensed(state, move)))
     .map(callButton);
-  return lookOf(game).actions(state, next);
+  if (!state.mismatch) return lookOf(game).actions(state, next);
+  // A roll may be all that is missing, so its button stays where it was.
+  return [...next, orderButton({}, "Keep the table as it is", () => post("/api/matches"))];
 }
 
 export function turn() {
@@ -105,7 +104,18 @@ export function turn() {
     redraw(name, [who, fate], () => [h("span", {}, who), fate && ` ${fate}`]);
     say(prompt, instruction(state));
     const { question, over, paused, mismatch, by_hand, players, absent, options, phase } = state;
-    const offered = [question?.id, over, paused, !mismatch, by_hand, players, absent, options, phase];
+    const offered = [
+      now.calibrating,
+      question?.id,
+      over,
+      paused,
+      !mismatch,
+      by_hand,
+      players,
+      absent,
+      options,
+      phase,
+    ];
     redraw(buttons, [offered, by_hand[0]?.moves.map((move) => sensed(state, move))], () => actions(state));
     showDie();
   });

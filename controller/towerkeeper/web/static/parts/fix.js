@@ -1,0 +1,135 @@
+/** Fix the score: one `amend` of the counts that the game offers, however long ago the slip was. */
+
+import { h, outdated, redraw, say } from "../dom.js";
+import { now, on } from "../live.js";
+import { orderButton, play } from "../orders.js";
+import { icon } from "./icons.js";
+import { sheet } from "./sheet.js";
+
+/** @import { Count, Move } from "../types.js" */
+
+/** @typedef {Record<string, Count["value"]>} Score */
+
+/** @param {Count["value"]} value */
+const sum = (value) =>
+  typeof value === "number" ? value : Object.values(value).reduce((all, each) => all + each, 0);
+
+/** @param {unknown} one @param {unknown} other */
+const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+
+/** The score as edited, with the rest being whatever the counts leave. @param {Count[]} counts @param {Score} edits */
+function balanced(counts, edits) {
+  const score = Object.fromEntries(counts.map(({ field, value }) => [field, edits[field] ?? value]));
+  const rest = counts.find(({ role }) => role === "rest");
+  const signs = { count: -1, total: 1, rest: 0 };
+  const moved = counts.map(({ field, value, role }) => signs[role] * (sum(score[field]) - sum(value)));
+  return rest ? { ...score, [rest.field]: sum(rest.value) + sum(moved) } : score;
+}
+
+/** @param {string} label @param {number} value @param {(value: number) => void} [change] */
+function stepper(label, value, change) {
+  /** @param {number} step @param {string} word @param {string} sign */
+  const button = (step, word, sign) =>
+    change &&
+    h(
+      "button",
+      {
+        "aria-label": `${word}: ${label}`,
+        "data-key": `${word} ${label}`,
+        disabled: value + step < 0,
+        onclick: () => change(value + step),
+      },
+      sign,
+    );
+  const number = h("output", { "aria-label": label, class: value < 0 && "impossible" }, value);
+  return h(
+    "li",
+    {},
+    h("bdi", { class: "name" }, label),
+    button(-1, "Fewer", "−"),
+    number,
+    button(1, "More", "+"),
+  );
+}
+
+/** @param {Count} count @param {Count["value"]} value @param {(value: Count["value"]) => void} change */
+function rows({ label, role }, value, change) {
+  if (typeof value === "number") return [stepper(label, value, role === "rest" ? undefined : change)];
+  if (!Array.isArray(value)) {
+    const each = Object.entries(value).map(([name, number]) =>
+      stepper(name, number, (to) => change({ ...value, [name]: to })),
+    );
+    return [h("li", { class: "muted" }, label), ...each];
+  }
+  // The top one is first, where it is in a tower and in reach of a thumb.
+  const each = value.map((number, index) =>
+    stepper(`${label} ${index + 1}`, number, (to) =>
+      change(value.map((old, at) => (at === index ? to : old))),
+    ),
+  );
+  const shorter = {
+    disabled: !value.length,
+    onclick: () => change(value.slice(0, -1)),
+    "data-key": "shorter",
+  };
+  const taller = { onclick: () => change([...value, 0]), "data-key": "taller" };
+  const ends = h("li", {}, h("button", shorter, "Top one off"), h("button", taller, "One more on top"));
+  return [ends, ...each.reverse()];
+}
+
+export function fixTheScore() {
+  /** @type {Score} */
+  let edits = {};
+  const counts = () => now.state?.counts ?? [];
+  const changes = () => {
+    const score = balanced(counts(), edits);
+    return counts().flatMap(({ field, value }) => (same(score[field], value) ? [] : [[field, score[field]]]));
+  };
+  const amend = () => play({ move: "amend", ...Object.fromEntries(changes()) }).then(() => dialog.close());
+  const [hint, list] = [h("p", { class: "muted" }), h("ul", { class: "score" })];
+  const save = orderButton({ class: "primary" }, "That is the score", amend);
+  const dialog = sheet("Fix the score", hint, save, list);
+
+  function draw() {
+    const score = balanced(counts(), edits);
+    save.disabled = !changes().length;
+    redraw(list, [counts(), score], () =>
+      counts().flatMap((count) =>
+        rows(count, score[count.field], (value) => {
+          edits = { ...edits, [count.field]: value };
+          draw();
+        }),
+      ),
+    );
+  }
+
+  function open() {
+    const suggested = now.state?.suggestion?.moves.find(({ move }) => move === "amend");
+    edits = suggested ? asEdits(counts(), suggested) : {};
+    say(
+      hint,
+      suggested ? "This is what the scale suggests." : "Count what is on the table, and set it here.",
+    );
+    draw();
+    dialog.showModal();
+  }
+
+  const button = h("button", { onclick: open, "aria-label": "Fix the score" }, icon("check"), "Score");
+  on("state", () => {
+    button.hidden = !now.state?.over && !counts().length;
+    button.disabled = !counts().length;
+    // Its counts were for the game as it stood.
+    if (outdated(dialog, counts())) dialog.close();
+  });
+  return [button, dialog];
+}
+
+/** An `amend` may name only some of the players. @param {Count[]} counts @param {Move} amend @returns {Score} */
+const asEdits = (counts, amend) =>
+  Object.fromEntries(
+    counts.map(({ field, value }) => {
+      const given = /** @type {Count["value"]} */ (amend[field] ?? value);
+      const named = typeof value === "object" && !Array.isArray(value);
+      return [field, named ? Object.assign({}, value, given) : given];
+    }),
+  );

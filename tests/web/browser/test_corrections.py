@@ -1,0 +1,69 @@
+"""Setting the referee right, on a phone."""
+
+from playwright.sync_api import expect
+
+from tests.web.browser.screen import pawn_on
+
+
+def test_undo_says_what_it_took_back_and_the_scale_suggests_the_score(served, screens):
+    served.start("tipsy-tower", "Red", "Blue")
+    phone = screens(served.url)
+    pawn_on(served, phone)
+    pawn_on(served, phone)
+    served.sensed("knock", count=2)
+    phone.catch_up(served.state)
+
+    phone.tap("Undo")
+    expect(phone.call).to_have_text("Taken back: 2 pawns fell. Blue takes them.")
+    expect(phone.prompt).to_have_text("The tower is 2 pawns short. Put them on.")
+    expect(phone.button("Roll")).to_be_visible()
+
+    phone.tap("Fix the score")
+    expect(phone.page.get_by_label("Blue", exact=True)).to_have_text("13")
+    phone.tap("Fewer: Blue")
+    expect(phone.page.get_by_label("On the tower", exact=True)).to_have_text("1")
+    phone.tap("More: Red")
+    phone.tap("That is the score")
+    expect(phone.prompt).to_have_text("Red, roll.")
+    assert (served.state["piles"], served.state["on_tower"]) == ({"Red": 12, "Blue": 12}, 0)
+
+
+def test_undo_waits_while_a_question_is_open(served, screens):
+    served.start("tipsy-tower", "Red", "Blue")
+    phone = screens(served.url)
+    pawn_on(served, phone)
+    served.act("drop")
+
+    expect(phone.prompt).to_contain_text("Did a pawn fall?")
+    expect(phone.button("Undo")).to_be_disabled()
+
+
+def test_tiles_and_dice_are_fixed_together_and_a_fumble_is_one_call(served, screens):
+    served.start("teeter-tower", "Red", "Blue")
+    phone = screens(served.url)
+    phone.tap("Fix the score")
+    for button in ("One more on top", "More: Dice on tile 1", "One more on top", "Fewer: Dice in the game"):
+        phone.tap(button)
+    phone.tap("That is the score")
+    expect(phone.call).to_have_text("The score is fixed.")
+    assert (served.state["stack"], served.state["bag"]) == ([1, 0], 40)
+
+    phone.tap("Keep the table as it is")
+    expect(phone.call).to_have_text("The table is kept as it is.")
+    phone.tap("By hand")
+    phone.tap("The die in my hand fell")
+    expect(phone.call).to_contain_text("A die fell.")
+    phone.tap("Undo")
+    expect(phone.call).to_contain_text("Taken back: Red placed a die. A die fell.")
+
+
+def test_every_screen_says_that_a_calibration_is_under_way(served, screens):
+    phone = screens(served.url)
+    banner = phone.page.get_by_text("The rig is being calibrated.")
+    served.post("/api/calibration/start")
+    for tab in ("New game", "History", "Rig"):
+        phone.go(tab)
+        expect(banner).to_be_in_viewport()
+
+    served.post("/api/calibration/cancel")
+    expect(banner).to_be_hidden()
