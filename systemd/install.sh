@@ -169,9 +169,6 @@ install_package() {
     run "${pip[@]}" --no-deps 'rpi-lgpio>=0.6'
 }
 
-# plugins ENVIRONMENT TASK SUBJECT
-plugins() { run "$1/bin/python" "$1/share/towerkeeper/plugins.py" "$SETTINGS" "$2" "$3"; }
-
 build_release() {
     say "Building the new version. On a Pi Zero this takes several minutes"
     # Numbered, since a Pi's clock cannot be trusted to go forwards.
@@ -180,7 +177,7 @@ build_release() {
     release=$PREFIX/release-$number
     run /usr/bin/python3 -m venv "$release"
     install_package "$release/bin/python" "$1"
-    plugins "$release" carry "$previous"
+    run "$release/bin/python" "$release/share/towerkeeper/plugins.py" "$SETTINGS" carry "$previous"
     # Whatever can be found wrong now is found while the old version still runs.
     run env --chdir="$release" "$release/bin/python" -c '
 import sys, lgpio, towerkeeper.cli.run
@@ -364,14 +361,18 @@ install_or_upgrade() {
 }
 
 change_plugins() {
-    [[ -e $CURRENT/share/towerkeeper/plugins.py ]] || $dry_run ||
-        fail "Install or upgrade Towerkeeper first: run this with no option."
+    local python=$CURRENT/bin/python
+    if [[ ! -e $python ]] && ! $dry_run; then
+        # A plug-in that an uninstall has kept may be what stops the next installation.
+        [[ " ${plugin_changes[*]}" != *" add "* ]] || fail "Install Towerkeeper first: run this with no option."
+        python=/usr/bin/python3
+    fi
     if [[ " ${plugin_changes[*]}" == *" git+"* ]]; then install_debian_packages git; fi
     set -- "${plugin_changes[@]}"
     while (($#)); do
-        plugins "$CURRENT" "$1" "$2"
+        run "$python" "$(dirname -- "$0")/plugins.py" "$SETTINGS" "$1" "$2"
         run sync
-        run systemctl try-restart towerkeeper.service
+        if [[ $python == "$CURRENT"/* ]]; then run systemctl try-restart towerkeeper.service; fi
         shift 2
     done
 }

@@ -2,6 +2,7 @@
 # Installed as /usr/local/bin/towerkeeper. The commands that concern the table run as the service's user,
 # on the service's state folder. All others run as they would anywhere.
 set -euo pipefail
+shopt -s dotglob
 readonly PROGRAM=/opt/towerkeeper/current/bin/towerkeeper
 readonly STATE=/var/lib/towerkeeper
 
@@ -27,14 +28,13 @@ if [[ $1 == backup && ${2:-} == [^-]* ]]; then
     set -- backup "./$(basename -- "$2")" "${@:3}"
 fi
 
-# The service's user cannot write to the caller's folder, so it works in one of its own.
-work=$(mktemp -d)
+# The service's user cannot write to the caller's folder, so it works in one of its own. /tmp may be memory.
+work=$(mktemp -d --tmpdir=/var/tmp)
 chown towerkeeper: "$work"
 paused=false
 
 finish() {
     local made=("$work"/*)
-    if [[ $1 == restore ]]; then chown -hR towerkeeper: "$STATE"; fi
     if $paused; then systemctl start --no-block towerkeeper.service; fi
     if [[ -e ${made[0]} ]]; then
         chown -hR "${SUDO_UID:-0}:${SUDO_GID:-0}" "$work"
@@ -42,7 +42,7 @@ finish() {
     fi
     rm -rf "$work"
 }
-trap 'finish "$1"' EXIT
+trap finish EXIT
 
 if $needs_rig; then
     case $(systemctl is-active towerkeeper.service) in

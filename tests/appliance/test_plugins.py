@@ -107,3 +107,5 @@ def test_a_plug_in_that_needs_another_towerkeeper_stops_an_upgrade_and_says_the_
 
     assert release.plugins("carry", "").endswith("--remove-plugin ace")
     assert release.installed() == []
+    assert release.plugins("remove", "ace") is None
+    assert release.plugins("carry", "") is None

@@ -11,7 +11,9 @@ import pytest
 
 from tests.system.images import CHECKOUT, build_wheel, run
 
-STATIC = CHECKOUT / "controller" / "towerkeeper" / "web" / "static"
+PACKAGE = CHECKOUT / "controller" / "towerkeeper"
+PAGE = {"static": PACKAGE / "web" / "static"}
+PAGE |= {f"static/games/{page.parent.name.replace('_', '-')}": page for page in PACKAGE.glob("games/*/page")}
 
 
 @pytest.fixture(scope="module", params=["wheel", "git URL"])
@@ -44,10 +46,11 @@ def test_it_serves_every_file_of_its_page(venv, tmp_path):
 
             assert b"<title>" in fetch(address).read()
             assert json.load(fetch(f"{address}/api/state")) == {"game": None}
-            files = run("git", "ls-files", cwd=STATIC).split()
-            assert files
-            for name in files:
-                assert fetch(f"{address}/static/{name}").read(), name
+            for place, folder in PAGE.items():
+                files = run("git", "ls-files", cwd=folder).split()
+                assert files
+                for name in files:
+                    assert fetch(f"{address}/{place}/{name}").read(), name
         finally:
             service.send_signal(signal.SIGTERM)
     assert service.returncode == 0
@@ -56,4 +59,4 @@ def test_it_serves_every_file_of_its_page(venv, tmp_path):
 def test_it_brings_its_units_and_installer(venv):
     shipped = {path.name for path in (venv / "share" / "towerkeeper").iterdir()}
 
-    assert shipped == {path.name for path in (CHECKOUT / "systemd").iterdir()}
+    assert shipped - {"__pycache__"} == set(run("git", "ls-files", cwd=CHECKOUT / "systemd").split())
