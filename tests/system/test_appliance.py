@@ -9,7 +9,6 @@ import pytest
 from tests.system.machine import eventually
 from tests.system.table import (
     CONFIG,
-    DROP_IN,
     INSTALLER,
     PINS,
     api,
@@ -153,15 +152,15 @@ def test_a_pico_that_is_plugged_in_later_is_greeted_from_the_sandbox(pi):
 
 def test_a_speaker_that_is_plugged_in_later_is_heard_from_the_sandbox(pi):
     """ALSA's loopback card gives back what is played to it."""
-    speak = 'ExecStartPost=sh -c "espeak-ng --stdout Red, roll | aplay -q"'
-    pi.shell(f"""
+    assert "speech" not in journal(pi, "--priority=warning")
+    pi.shell("""
         modprobe snd-aloop; udevadm settle
-        printf '[Service]\\n{speak}\\n' >{DROP_IN}; systemctl daemon-reload
-        systemd-run --unit=ear arecord -D hw:Loopback,1 -f S16_LE -r 48000 -c 2 -t raw /run/heard
-        sleep 1; systemctl restart towerkeeper; systemctl stop ear
-        rm {DROP_IN}; systemctl daemon-reload""")
+        systemd-run --unit=ear arecord -D hw:Loopback,1 -f S16_LE -r 48000 -c 2 -t raw /run/heard""")
 
-    assert int(pi.shell("tr -d '\\0' </run/heard | wc -c")) > 48000
+    api(pi, "moves", {"move": "next"})
+
+    eventually(lambda: int(pi.shell("sleep 1; tr -d '\\0' </run/heard | wc -c")) > 48000)
+    pi.shell("systemctl stop ear; rm /run/heard")
 
 
 def test_sudo_towerkeeper_works_on_the_services_state(pi):
@@ -198,8 +197,9 @@ def test_a_phone_joins_the_hotspot_and_finds_the_page(pi):
     assert pi.http("/api/state", key=link["key"], host="table.local")[0] == 200
 
 
-def test_wi_fi_does_not_doze(pi):
-    assert pi.shell("iw dev wlan0 get power_save") == "Power save: off"
+def test_networkmanager_is_told_to_keep_wi_fi_awake(pi):
+    """The simulated radio cannot doze in any case."""
+    assert "match-device=type:wifi\nwifi.powersave=2" in pi.shell("NetworkManager --print-config")
 
 
 def test_a_bad_config_is_named_in_the_journal_and_tried_again_slowly(pi):
