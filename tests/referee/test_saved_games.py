@@ -19,7 +19,9 @@ from towerkeeper.store.journal_file import FILE_NAME
 @pytest.fixture(params=["0.1", "0.2"])
 def resume(request, tmp_path):
     def resume(game, calls_lost=0):
-        shutil.copy(Path(__file__).with_name("saved") / request.param / f"{game}.sqlite3", tmp_path / FILE_NAME)
+        shutil.copy(
+            Path(__file__).with_name("saved") / request.param / f"{game}.sqlite3", tmp_path / FILE_NAME
+        )
         desk = Desk({name: each.judge(each.grams) for name, each in installed_games().items()})
         desk.weighing = True
         calls, notes = Scribe(Journal(tmp_path), AtOnce(), float).resume()

@@ -9,7 +9,19 @@ from towerkeeper.games.bundle import Game
 from towerkeeper.games.catalogue import advance, find_game, installed_games, read_move
 from towerkeeper.games.routes import Request
 from towerkeeper.referee.judge import Judge, counted
-from towerkeeper.referee.verdicts import Ask, Call, Change, Choice, Count, Weighing, Mismatch, Verdict, call, offer, yes_or_no
+from towerkeeper.referee.verdicts import (
+    Ask,
+    Call,
+    Change,
+    Choice,
+    Count,
+    Mismatch,
+    Verdict,
+    Weighing,
+    call,
+    offer,
+    yes_or_no,
+)
 from towerkeeper.text import read_toml
 from towerkeeper_hw.outputs import RINGS, Outputs
 
@@ -25,7 +37,6 @@ __all__ = [
     "Choice",
     "Count",
     "Game",
-    "Weighing",
     "Judge",
     "Look",
     "Mismatch",
@@ -35,6 +46,7 @@ __all__ = [
     "UserError",
     "Verdict",
     "VirtualTable",
+    "Weighing",
     "act",
     "advance",
     "call",

@@ -31,7 +31,9 @@ class Books(Struct):
     """The open one's id."""
     opened: Opened = Opened()
 
-    def reopen(self, judges: Mapping[str, Judge[Any]], calls: Calls, notes: dict[str, float], now: float) -> Referee:
+    def reopen(
+        self, judges: Mapping[str, Judge[Any]], calls: Calls, notes: dict[str, float], now: float
+    ) -> Referee:
         """Plays a journalled game again, from its start. `notes` are its judge's."""
         (opening, source), *later = calls
         if not isinstance(opening[0], Start):

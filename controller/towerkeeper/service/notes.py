@@ -39,7 +39,9 @@ def restore(desk: Desk, calls: Calls, saved: dict[str, Any], now: float) -> Memo
         log.warning("The saved zero is unreadable (%s), so the table is taken as it stands.", error)
         notes = Notes()
     matter = Doubt(fell=True, sure=False) if notes.doubts_a_fall else Ruling()
-    referee = desk.restore(calls, notes.books or Books(case=Case(matter, paused=notes.paused)), notes.judge, now)
+    referee = desk.restore(
+        calls, notes.books or Books(case=Case(matter, paused=notes.paused)), notes.judge, now
+    )
     if notes.memory.level_counts is None:
         referee.lose_zero()
     else:

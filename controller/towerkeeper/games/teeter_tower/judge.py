@@ -125,7 +125,10 @@ class TeeterJudge(Judge[Teeter]):
             return [(self.grams[state.phase], _placed(state.phase))]
         die = self.grams["die"]
         options = [(count * die, _placed("die", count)) for count in range(1, state.room + 1)]
-        options += [(-count * self._on_top(state, change, "die"), _taken_back(count)) for count in range(1, state.on_tile + 1)]
+        options += [
+            (-count * self._on_top(state, change, "die"), _taken_back(count))
+            for count in range(1, state.on_tile + 1)
+        ]
         if state.on_tile and not (passed := RULES.apply(state, Pass())).over:
             tile = passed.phase
             options.append((self.grams[tile], offer("The next tile placed", Pass(), Placed(piece=tile))))

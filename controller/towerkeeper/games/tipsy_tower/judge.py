@@ -18,7 +18,7 @@ from towerkeeper.games import (
     offer,
     yes_or_no,
 )
-from towerkeeper.games.tipsy_tower.rules import TipsyAmend, RING_ORDERS, RULES, UNKNOWN, Tipsy, TipsyOptions
+from towerkeeper.games.tipsy_tower.rules import RING_ORDERS, RULES, UNKNOWN, Tipsy, TipsyAmend, TipsyOptions
 from towerkeeper.rules import Fell, Match, Move, Placed, Roll, Settled
 
 PAWN = Placed(piece="pawn")
@@ -98,7 +98,9 @@ class TipsyJudge(Judge[Tipsy]):
             return self._fall(state, net, change._replace(sure=sure and change.fell))
         verdict = _by_hand(state, net)
         if isinstance(verdict, Call) and verdict.moves and not sure:
-            return yes_or_no(f"Did {state.turn} place a pawn?", verdict, Mismatch(self.differs(state, change)))
+            return yes_or_no(
+                f"Did {state.turn} place a pawn?", verdict, Mismatch(self.differs(state, change))
+            )
         return verdict
 
     def _fall(self, state: Tipsy, net: int, change: Change) -> Verdict:
@@ -157,7 +159,9 @@ class TipsyJudge(Judge[Tipsy]):
 
     def setbacks(self, state: Tipsy) -> list[Choice]:
         counts = range(1, state.on_tower + 1)
-        falls = [offer(f"{counted(n, 'pawn').capitalize()} fell", Fell(piece="pawn", count=n)) for n in counts]
+        falls = [
+            offer(f"{counted(n, 'pawn').capitalize()} fell", Fell(piece="pawn", count=n)) for n in counts
+        ]
         in_hand = _placing(state)
         return [*falls, offer("The pawn in my hand fell", *in_hand, Fell(piece="pawn"))] if in_hand else falls
 
