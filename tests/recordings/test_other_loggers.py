@@ -197,6 +197,14 @@ def test_an_accelerometer_that_shows_no_gravity_is_refused(tmp_path, g):
         read(save(tmp_path, imu_csv(spell=lambda ms, *axes: scaled(g)(ms / 1000, *axes))))
 
 
+@pytest.mark.parametrize(
+    "header", [None, "time,x,y,z", "Time (ms),Acceleration x,Acceleration y,Acceleration z"]
+)
+def test_three_axes_are_told_that_the_gyro_is_missing(tmp_path, header):
+    with pytest.raises(UserError, match="the gyro's columns are missing"):
+        read(save(tmp_path, imu_csv(header, lambda ms, *axes: (ms, *axes[:3]))))
+
+
 def test_the_columns_that_an_unknown_table_advises_fit_it(tmp_path):
     path = save(tmp_path, logged("{ms},21.5,3,{g:.3f}"))
 

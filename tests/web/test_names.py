@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.journal.games import entries
+from tests.journal.games import entries, tipsy
 from towerkeeper.rules import Placed, Refused, Roll, Settled, Start
 from towerkeeper.rules.moves import Join
 from towerkeeper.rules.names import check_new_names
@@ -59,6 +59,18 @@ def served(serving, tmp_path):
     for players in [("Ann", "Bo"), ("ann", "Bo"), ("Bo", "Ann"), *[("Player 1", "Player 2")] * 3]:
         journal.append(won_by(*players))
     return serving()
+
+
+def test_a_stored_game_keeps_a_name_that_a_new_start_or_a_join_may_not_have(serving, tmp_path):
+    Journal(tmp_path / "state").append(tipsy(0, (TURNING[0], UNSEEN[0])))
+    served = serving()
+
+    for move in (
+        {"move": "start", "game": "tipsy-tower", "players": ["Bo", TURNING[0]]},
+        {"move": "join", "player": UNSEEN[2]},
+    ):
+        assert served.post("/api/moves", move).status == 409
+    assert served.move("join", player=FINE[6])["players"] == [TURNING[0], UNSEEN[0], FINE[6]]
 
 
 def standings(served, which="players"):

@@ -117,7 +117,7 @@ def _pick(found: list[Column], row: list[str], hints: Hints) -> tuple[list[Colum
     if not readings and len(rest) not in (1, 6):
         example = ["time", *["-"] * (len(row) - 2), "grams"]
         raise Doubt(
-            f"cannot tell what these {len(row)} columns hold: {' | '.join(row)[:80]!r}. "
+            f"cannot tell which of {' | '.join(row)[:80]!r} is a weight, or which are six axes."
             + f" Name each, as in --columns {','.join(example)}, where - is one to ignore." * (len(row) > 1)
             + " If they are an accelerometer's, the gyro's columns are missing." * (len(rest) in (3, 4))
             + " If it is one number with a decimal comma, pass --decimal comma." * (len(rest) == 2)
