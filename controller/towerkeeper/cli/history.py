@@ -94,6 +94,8 @@ def _about(kind: Kind) -> Iterator[RenderableType]:
     if kind.calls:
         share = kind.corrected / kind.calls
         facts.add_row("Corrected", f"{kind.corrected:,} of the referee's {kind.calls:,} calls ({share:.1%})")
+    if kind.questions:
+        facts.add_row("Questions", f"{kind.questions:,}")
     if kind.faces:
         facts.add_row("Die", _bars(kind.faces))
     if facts.row_count:

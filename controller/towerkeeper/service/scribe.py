@@ -29,6 +29,14 @@ class AtOnce(Executor):
         return done
 
 
+def open_question(notes: dict[str, Any]) -> int:
+    """Its id, which a restart keeps, or 0."""
+    match notes:
+        case {"books": {"question": int(question)}}:
+            return question
+    return 0
+
+
 class Scribe:
     def __init__(self, journal: Journal, writer: Executor, date: Callable[[], float]) -> None:
         """`writer` must run its work one piece at a time, in order."""
@@ -38,6 +46,7 @@ class Scribe:
         self._date = date
         self._waiting: deque[tuple[Future[bool] | None, Callable[[], None]]] = deque()
         self._tried_at = 0.0
+        self._question = 0
 
     @property
     def idle(self) -> bool:
@@ -47,6 +56,7 @@ class Scribe:
         """The last game's calls, each with its source, and its notes."""
         if not (saved := self.journal.resume()):
             return [], {}
+        self._question = open_question(saved.notes)
         calls = groupby(saved.entries, key=lambda entry: (entry.call, entry.source))
         return [([entry.move for entry in entries], source) for (_, source), entries in calls], saved.notes
 
@@ -55,7 +65,11 @@ class Scribe:
         entries = [
             Entry(move, call.number, call.source, self._date()) for call in calls for move in call.moves
         ]
-        writing = self._writer.submit(self.journal.append, entries, notes) if entries or notes else None
+        before, self._question = self._question, open_question(notes) if notes else self._question
+        asked = self._question not in (0, before)
+        writing = (
+            self._writer.submit(self.journal.append, entries, notes, asked) if entries or notes else None
+        )
         self._waiting.append((writing, then))
 
     def keep(self, save: Callable[[], Path]) -> None:

@@ -43,6 +43,7 @@ class Totals(Struct, frozen=True, kw_only=True):
     finished: int = 0
     calls: int = 0
     corrected: int = 0
+    questions: int = 0
 
 
 class Kind(Totals, frozen=True, kw_only=True):
@@ -144,6 +145,7 @@ def _kind(db: sqlite3.Connection, names: Names, *totals: object) -> Kind:
         finished=finished,
         calls=calls,
         corrected=corrected,
+        questions=_checked(file.count_questions(db, game), int),
         height_unit=tallest[0].height_unit,
         faces=_checked(dict(faces), dict[str, int]),
         tallest=tuple(past for past in tallest if past.height),

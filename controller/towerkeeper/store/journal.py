@@ -63,8 +63,13 @@ class Journal:
         """The latest game, as it was when the journal was opened."""
         return self._saved
 
-    def append(self, entries: Iterable[Entry], notes: dict[str, Any] | None = None) -> bool:
-        """Takes legal moves, and the last game's notes. True once they and all before them are durable."""
+    def append(
+        self, entries: Iterable[Entry], notes: dict[str, Any] | None = None, asked: bool = False
+    ) -> bool:
+        """Takes legal moves, and the last game's notes. True once they and all before them are durable.
+
+        `asked` counts a new question in that game.
+        """
         for entry in entries:
             if isinstance(entry.move, Start):
                 self._game = _Game([], Tally(entry))
@@ -76,6 +81,9 @@ class Journal:
             self._mark(self._game)
         if self._game and notes is not None and (text := file.to_json(notes)) != self._game.notes:
             self._game.notes = text
+            self._mark(self._game)
+        if self._game and asked:
+            self._game.tally.questions += 1
             self._mark(self._game)
         return self._attempt(self._write) if self._unsaved or self.problem else True
 
@@ -150,6 +158,7 @@ class Journal:
         try:
             entries = [row.entry(summary.game) for row in rows]
             tally = Tally(entries[0])
+            tally.questions = summary.questions
             for entry in entries[1:]:
                 tally.add(entry)
         except (Exception, SystemExit) as error:  # noqa: BLE001 (a game's own code may raise anything)

@@ -42,6 +42,8 @@ CREATE TABLE faces (game TEXT, face TEXT, count INTEGER, PRIMARY KEY (game, face
 CREATE TABLE players (name TEXT PRIMARY KEY, played INTEGER, won INTEGER) WITHOUT ROWID;
 CREATE INDEX standings ON players (won DESC, played, name);
 """
+# The first question makes this table. Version 0.1 never looks at it, so the format is the same.
+QUESTIONS = "CREATE TABLE IF NOT EXISTS questions (game TEXT PRIMARY KEY, count INTEGER) WITHOUT ROWID"
 
 
 class Damaged(Exception):
@@ -214,6 +216,12 @@ def read_game(db: sqlite3.Connection, game_id: int) -> tuple[list[Row], Summary,
     return rows, summary, notes
 
 
+def count_questions(db: sqlite3.Connection, game: str) -> object:
+    if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'questions'").fetchone():
+        return 0
+    return (db.execute("SELECT count FROM questions WHERE game = ?", (game,)).fetchone() or (0,))[0]
+
+
 def stored_count(db: sqlite3.Connection, game_id: int, rows: Sequence[Row]) -> int:
     """How many of `rows` the file has as that game. 0 if that game is another, or went another way."""
     query = "SELECT number, crc FROM moves WHERE game_id = ? ORDER BY number DESC LIMIT 1"
@@ -246,6 +254,13 @@ def _count(db: sqlite3.Connection, game: Summary, sign: int) -> None:
         "calls = calls + excluded.calls, corrected = corrected + excluded.corrected",
         (game.game, sign, sign * game.over, sign * game.calls, sign * game.corrected),
     )
+    if game.questions:
+        db.execute(QUESTIONS)
+        db.execute(
+            "INSERT INTO questions VALUES (?, ?) ON CONFLICT (game) DO UPDATE SET "
+            "count = count + excluded.count",
+            (game.game, sign * game.questions),
+        )
     db.executemany(
         "INSERT INTO faces VALUES (?, ?, ?) ON CONFLICT (game, face) DO UPDATE SET "
         "count = count + excluded.count",

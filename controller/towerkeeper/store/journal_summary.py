@@ -37,6 +37,8 @@ class Summary(Struct, frozen=True, kw_only=True):
     calls: int
     corrected: int
     faces: dict[str, int]
+    questions: int = 0
+    """That the referee put to players. The moves do not show them."""
 
 
 class Tally:
@@ -50,6 +52,7 @@ class Tally:
         self._calls: set[int] = set()
         self._corrected: set[int] = set()
         self._faces: Counter[str] = Counter()
+        self.questions = 0
 
     def add(self, entry: Entry) -> None:
         """Raises `Refused` if the move is not legal."""
@@ -90,4 +93,5 @@ class Tally:
             corrected=len(self._corrected)
             + sum(isinstance(entry.move, Amend) for entry, _ in self._standing),
             faces=dict(+self._faces),
+            questions=self.questions,
         )

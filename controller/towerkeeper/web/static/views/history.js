@@ -15,7 +15,7 @@ import { trophy } from "../parts/trophy.js";
  *   losers: string[], height: number, height_unit: string}} Game
  * @typedef {{game: string, title: string, games: number, height_unit: string, faces: Record<string, number>, tallest: Game[]}} Kind
  * @typedef {{name: string, played: number, won: number}} Standing
- * @typedef {{games: number, finished: number, calls: number, corrected: number, by_game: Kind[], recent: Game[],
+ * @typedef {{games: number, finished: number, calls: number, corrected: number, questions: number, by_game: Kind[], recent: Game[],
  *   players: Standing[], podium: Standing[]}} History
  */
 
@@ -125,6 +125,7 @@ function summary(history) {
       total(history.finished, "Played to the end"),
       total(history.calls, "Calls by the rig"),
       total(history.corrected, "Calls corrected"),
+      total(history.questions, "Questions asked"),
     ),
     h(
       "div",
