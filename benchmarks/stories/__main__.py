@@ -9,7 +9,7 @@ from benchmarks.stories import tell
 from benchmarks.stories.story import Broken
 from benchmarks.stories.tables import TABLES
 
-SHOWN = 4
+SHOWN = 2
 
 
 def main() -> None:

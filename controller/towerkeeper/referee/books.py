@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct, field
 
+from towerkeeper.referee.clerk import Case
 from towerkeeper.referee.judge import Judge
 from towerkeeper.referee.ledger import Ledger
-from towerkeeper.referee.referee import Case, Referee
+from towerkeeper.referee.referee import Referee
 from towerkeeper.referee.scoresheet import Scoresheet
 from towerkeeper.rules import Move, Refused, Start
 

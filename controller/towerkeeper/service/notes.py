@@ -8,9 +8,9 @@ from msgspec import Struct, field
 
 from towerkeeper.detect import Memory
 from towerkeeper.referee.books import Books, Calls
+from towerkeeper.referee.clerk import Case
 from towerkeeper.referee.desk import Desk
 from towerkeeper.referee.doubts import Doubt, Ruling
-from towerkeeper.referee.referee import Case
 
 log = logging.getLogger(__name__)
 
