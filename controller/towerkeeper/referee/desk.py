@@ -12,12 +12,23 @@ from towerkeeper.referee.backlog import Backlog
 from towerkeeper.referee.books import Books, Calls, Opened
 from towerkeeper.referee.judge import Judge
 from towerkeeper.referee.menu import Menu
-from towerkeeper.referee.orders import Answer, Calibrate, Matches, Order, Pause, Play, Resume, TakeBack
+from towerkeeper.referee.orders import (
+    Answer,
+    Calibrate,
+    Matches,
+    Order,
+    Pause,
+    Play,
+    Reassign,
+    Resume,
+    TakeBack,
+)
+from towerkeeper.referee.reassign import reassigning
 from towerkeeper.referee.referee import Case, Referee
 from towerkeeper.referee.scoresheet import Scoresheet
 from towerkeeper.referee.verdicts import Ask, Call, Choice, Verdict, is_move, offer
 from towerkeeper.referee.view import Question, View
-from towerkeeper.rules import Move, Refused, Start, Tare
+from towerkeeper.rules import Move, Refused, Roll, Start, Tare
 
 _PAUSED = "Paused. Move or tidy what you like, then press Roll."
 _CALIBRATING = "The rig is being calibrated. Finish that on the page, or hold Undo to give it up."
@@ -147,6 +158,8 @@ class Desk:
                 if self.in_play.question:
                     raise Refused("Answer the question first. The call before it is not in doubt.")
                 self.play(self.in_play.sheet.undoing(), "api")
+            case Reassign():
+                self.play(reassigning(self.in_play.sheet, order.player), "api")
             case Answer():
                 self.answer(order.choice, "api")
             case Pause() | Resume():
@@ -162,7 +175,14 @@ class Desk:
         self.notice = None
 
     def play(self, moves: Sequence[Move], source: str) -> None:
-        self.in_play.play(moves, source, self.now)
+        referee = self.in_play
+        if (
+            referee.question
+            and referee.judge.hangs_on_the_plate(referee.state)
+            and isinstance(moves[0], Roll)
+        ):
+            raise Refused("Answer the question first. It may decide the game.")
+        referee.play(moves, source, self.now)
         self._show_list(None)
 
     def take(self, verdict: Verdict, source: str) -> None:
@@ -286,7 +306,7 @@ class Desk:
             sentences.append("Hold Roll to call another move.")
         return " ".join(sentences)
 
-    def _check_fresh(self, order: Play | TakeBack | Answer | Pause | Resume | Matches) -> None:
+    def _check_fresh(self, order: Play | TakeBack | Reassign | Answer | Pause | Resume | Matches) -> None:
         if self.calibrating and not isinstance(order, Pause):
             raise Refused("The rig is being calibrated. Save or cancel that first.")
         if isinstance(order, Answer):

@@ -107,6 +107,13 @@ class Judge(ABC, Generic[S]):
         """What a player's own button means now."""
         return self.press(state, weighing=True) if player == state.turn else None
 
+    def hangs_on_the_plate(self, state: S) -> bool:
+        """Whether it decides the game which came first: the next roll, or a piece that is landing.
+
+        The roll then waits for the scale, and is refused while a question is open.
+        """
+        return False
+
     def note(self, state: S, moves: Sequence[Move], grams: float | None) -> None:
         """Hears of each call: the state after it, and its weight if the scale saw it."""
 

@@ -22,6 +22,14 @@ class TakeBack:
 
 
 @dataclass(frozen=True)
+class Reassign:
+    """The last turn was this player's, and not theirs to whom it was put down."""
+
+    player: str
+    after: int | None = None
+
+
+@dataclass(frozen=True)
 class Answer:
     question: int
     choice: int
@@ -51,4 +59,4 @@ class Calibrate:
     under_way: bool
 
 
-Order = Play | TakeBack | Answer | Pause | Resume | Matches | Calibrate
+Order = Play | TakeBack | Reassign | Answer | Pause | Resume | Matches | Calibrate

@@ -13,6 +13,8 @@ from towerkeeper.rules import Amend, Start
 # must be counted before the bag is passed. A mere hand on the tower must not hold up the die for long.
 WAIT_FOR_FALL_S = 2.0
 WAIT_FOR_WEIGHT_S = 1.0
+# Where the order of the two decides the game, a hand that lingers on the piece is waited for too.
+WAIT_FOR_DECIDER_S = 4.0
 
 
 class Errand(NamedTuple):
@@ -41,4 +43,6 @@ def patience_s(referee: Referee | None, untold_grams: float) -> float:
         return 0.0
     if referee.case.backlog.tumble:
         return WAIT_FOR_FALL_S
-    return 0.0 if referee.judge.negligible(untold_grams) else WAIT_FOR_WEIGHT_S
+    if referee.judge.negligible(untold_grams):
+        return 0.0
+    return WAIT_FOR_DECIDER_S if referee.judge.hangs_on_the_plate(referee.state) else WAIT_FOR_WEIGHT_S

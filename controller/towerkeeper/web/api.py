@@ -9,8 +9,8 @@ from msgspec import Meta, Struct
 
 from towerkeeper.errors import UserError
 from towerkeeper.games import read_move
-from towerkeeper.referee.orders import Answer, Matches, Order, Pause, Play, Resume, TakeBack
-from towerkeeper.rules import Start, Undo
+from towerkeeper.referee.orders import Answer, Matches, Order, Pause, Play, Reassign, Resume, TakeBack
+from towerkeeper.rules import Name, Start, Undo
 from towerkeeper.rules.names import check_new_names
 from towerkeeper.service.rest import Rest
 from towerkeeper.service.wiring import Service, Simulation
@@ -24,6 +24,10 @@ class Seen(Struct, forbid_unknown_fields=True):
 
 class Calling(Seen, kw_only=True):
     moves: Annotated[list[Any], Meta(min_length=1, max_length=8)]
+
+
+class Really(Seen, kw_only=True):
+    player: Name
 
 
 class Choice(Struct, forbid_unknown_fields=True):
@@ -48,6 +52,7 @@ class Api:
             web.post("/api/moves", self.move),
             web.post("/api/take-back", partial(self.plain, TakeBack)),
             web.post("/api/calls", self.call),
+            web.post("/api/reassign", self.reassign),
             web.post("/api/answers", self.answer),
             web.post("/api/pause", partial(self.plain, Pause)),
             web.post("/api/resume", partial(self.plain, Resume)),
@@ -75,6 +80,10 @@ class Api:
         if then and any(isinstance(move, Start | Undo) for move in (first, *then)):
             raise UserError("A `start` or an `undo` is a call of its own.")
         return await self._order(Play(first, call.after, tuple(then)))
+
+    async def reassign(self, request: web.Request) -> web.Response:
+        really = checked(await read_object(request), Really)
+        return await self._order(Reassign(really.player, really.after))
 
     async def answer(self, request: web.Request) -> web.Response:
         choice = checked(await read_object(request), Choice)

@@ -96,3 +96,14 @@ def test_dice_added_while_a_question_is_open_are_counted_after_the_answer(game):
 
     game.press("undo")
     assert game.state.bag == 39
+
+
+def test_when_the_bag_has_run_out_it_says_so(table):
+    table.start("teeter-tower", "Red", "Blue", dice=2)
+    table.do("place", piece="tile")
+    table.do("place", piece="die", count=2)
+    assert table.view.prompt.startswith("Red, the bag is empty. A die may go back in it.")
+
+    table.do("place", piece="tile")
+
+    assert "the bag is empty, so no tile can follow" in table.view.mismatch

@@ -1,7 +1,9 @@
 import pytest
 
 from towerkeeper.config import Config
-from towerkeeper.rules import Roll
+from towerkeeper.games.tower_of_power.rules import Drinking
+from towerkeeper.referee.orders import Answer
+from towerkeeper.rules import Placed, Refused, Roll
 from towerkeeper_hw.config import Pins
 
 SIX = Roll(face=6)
@@ -101,3 +103,40 @@ def test_with_their_own_dice_players_only_say_who_had_the_six(table):
 
     table.press("roll")
     assert (table.state.levels, table.state.turn) == (1, "Green")
+
+
+@pytest.fixture
+def last_racer(game):
+    """Blue drinks, and only Green still needs a six. The bottom cup was called by hand."""
+    game.by_phone(SIX, Placed(piece="level", drink="cola"))
+    game.do("place")
+    on_sixes(game, "place", 6)
+    on_sixes(game, "lift", 7)
+    game.by_phone(Drinking(), Roll(face=6, player="Red"))
+    return game
+
+
+def test_a_six_that_comes_after_the_cup_but_before_the_scale_is_sure_comes_too_late(last_racer):
+    last_racer.stage.do({"do": "put-back", "left": 0.3})
+    while last_racer.service.core.reading.grams < 20:
+        last_racer.step()
+    assert not last_racer.state.over
+
+    with pytest.raises(Refused):
+        last_racer.by_phone(Roll(face=6, player="Green"))
+
+    assert last_racer.state.losers == ("Green",)
+
+
+@pytest.mark.parametrize(("answer", "loser"), [("Yes", "Green"), ("No", "Blue")])
+def test_the_last_six_waits_for_the_question_about_the_cup(last_racer, answer, loser):
+    last_racer.do("place", piece="coaster")
+    question = last_racer.view.question
+
+    with pytest.raises(Refused, match="Answer the question first"):
+        last_racer.by_phone(Roll(face=6, player="Green"))
+    last_racer.order(Answer(question.id, question.choices.index(answer)))
+    if answer == "No":
+        last_racer.by_phone(Roll(face=6, player="Green"))
+
+    assert last_racer.state.losers == (loser,)

@@ -165,7 +165,11 @@ class TeeterJudge(Judge[Teeter]):
         if state.phase != "dice":
             return [_placed(state.phase)]
         choices = [_placed("die", count) for count in range(1, state.room + 1)]
-        return [*choices, offer("Pass the bag", Pass()), _taken_back(1)] if state.on_tile else choices
+        return (
+            [*choices, offer("End the game" if _run_out(state) else "Pass the bag", Pass()), _taken_back(1)]
+            if state.on_tile
+            else choices
+        )
 
     def setbacks(self, state: Teeter) -> list[Choice]:
         choices = [offer("A die fell", Fell(piece="die"))] if any(state.stack) else []
@@ -180,6 +184,9 @@ class TeeterJudge(Judge[Teeter]):
             return _PROMPTS[state.phase].format(turn=state.turn)
         if not state.on_tile:
             return f"{state.turn}, add the dice that fit: one at least."
+        if _run_out(state):
+            spare = " A die may go back in it." if state.on_tile > 1 else ""
+            return f"{state.turn}, the bag is empty.{spare} Press Roll to end the game."
         more = "add more dice or " if state.room else ""
         return f"{state.turn}, {more}press Roll to pass the bag."
 
@@ -236,11 +243,18 @@ def _loss(state: Teeter) -> Call | None:
     return call(Placed(piece="die"), Fell(piece="die")) if state.phase == "dice" else None
 
 
+def _run_out(state: Teeter) -> bool:
+    """The bag is empty too soon, so passing it loses."""
+    return bool(state.on_tile) and not state.bag and state.tiles_placed < state.tiles_goal
+
+
 def _complaint(state: Teeter, grams: float) -> str:
     if grams < 0:
         return f"The tower is {-grams:.0f} g short. Put back what was taken."
     if state.phase == "settle":
         return f"The finished tower gained {grams:.0f} g. Take that off."
+    if _run_out(state):
+        return f"The tower gained {grams:.0f} g, but the bag is empty, so no tile can follow. Take that off."
     if state.phase == "dice":
         wanted = f"up to {counted(state.room, 'die')}" if state.room else "the next tile"
     else:

@@ -137,15 +137,19 @@ class PowerJudge(Judge[Power]):
         return yes_or_no(f"The weight is odd. Is the {drink} off, and nothing else?", taken, mismatch)
 
     def _race(self, state: Power, change: Change) -> Verdict:
-        if state.phase != "race" or state.finished or change.fell:
+        if state.phase != "race" or state.finished or (change.fell and change.grams <= 0):
             return Call()
         if change.grams < 0 or self.negligible(change.grams):
             return None
-        if (full := _weights(change).get(1)) is None or self._like_coaster(change.grams):
+        if (full := _last_cup_grams(change)) is None or self._like_coaster(change.grams):
             return yes_or_no(
                 f"Something is back on the plate. Has {state.drinker} finished?", call(Finished()), None
             )
         return call(Finished()) if change.grams <= full / 2 else None
+
+    def hangs_on_the_plate(self, state: Power) -> bool:
+        """Had the cup come back, the last racer would have lost already. Until then, either order will do."""
+        return len(state.rolling) == 1 and not state.finished
 
     def _top_grams(self, state: Power, change: Change) -> list[float]:
         """What the top level weighs, the top two, and so on down to a drink that was never weighed."""
@@ -268,6 +272,14 @@ def _weights(change: Change) -> dict[int, float]:
             weights[levels] += grams  # Someone has had a sip.
         levels = state.levels
     return weights
+
+
+def _last_cup_grams(change: Change) -> float | None:
+    """As it came off, if the scale had that, since it may have been rebuilt or refilled by then."""
+    lifts = [
+        grams for move, state, grams in change.weighings if isinstance(move, Removed) and not state.levels
+    ]
+    return -lifts[-1] if lifts and lifts[-1] else _weights(change).get(1)
 
 
 def _may_have_stuck(state: Power, change: Change) -> bool:

@@ -129,7 +129,7 @@ export const look = {
   title: (state) => `${state.title} · ${phrase(String(state.options?.difficulty))}`,
   prompt(state) {
     const dice = state.phase === "dice" && state.stack[state.stack.length - 1];
-    if (!dice) return plain.prompt(state);
+    if (!dice || (!state.bag && state.stack.length < state.tiles_goal)) return plain.prompt(state);
     return dice < DRAW && state.bag ? "Add more dice, or pass the bag." : "Pass the bag.";
   },
   emblem: (state) => bag(state.bag),

@@ -1,6 +1,6 @@
 /** The house moves: a seat is passed by, people leave and join, and a turn goes to whom it belongs. */
 
-import { get } from "../api.js";
+import { get, post } from "../api.js";
 import { h, redraw, set } from "../dom.js";
 import { present } from "../games/plain.js";
 import { now, on } from "../live.js";
@@ -35,6 +35,14 @@ const seats = (state, game) =>
     );
   });
 
+/** @param {State} state */
+const whoPlayed = (state) =>
+  present(state).map((player) =>
+    orderButton({ "aria-label": `It was ${player}` }, h("bdi", { class: "name" }, player), () =>
+      post("/api/reassign", { player, after: now.state?.moves }).then(closeSheets),
+    ),
+  );
+
 function newcomer() {
   const input = nameField({ placeholder: "A new player", "aria-label": "A new player" });
   async function join() {
@@ -54,7 +62,15 @@ function newcomer() {
 
 export function house() {
   const [list, joining] = [h("ol", { class: "house" }), newcomer()];
-  const dialog = sheet("Players", list, joining);
+  const really = h("div", { class: "row" });
+  const mixUp = h(
+    "div",
+    { class: "stack" },
+    h("h3", {}, "It was someone else's turn"),
+    h("p", { class: "muted" }, "Who really played last? The turn is put down to them."),
+    really,
+  );
+  const dialog = sheet("Players", list, joining, mixUp);
   const button = h("button", { onclick: () => dialog.showModal() }, icon("people"), "Players");
   /** @type {Game[]} */
   let games = [];
@@ -66,6 +82,8 @@ export function house() {
     if (!state || !game) return;
     button.disabled = state.over;
     joining.hidden = state.players.length >= game.players[1];
+    mixUp.hidden = present(state).length < 2;
+    redraw(really, present(state), () => whoPlayed(state));
     redraw(list, [state.game, state.players, state.absent, state.turn], () => seats(state, game));
   }
 

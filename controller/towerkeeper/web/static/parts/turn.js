@@ -61,9 +61,10 @@ function actions(state) {
     .slice(0, 1)
     .filter(({ moves }) => !moves.some((move) => sensed(state, move)))
     .map(callButton);
-  if (!state.mismatch) return lookOf(game).actions(state, next);
+  const usual = [lookOf(game).actions(state, next)].flat();
+  if (!state.mismatch) return usual;
   // A roll may be all that is missing, so its button stays where it was.
-  return [...next, orderButton({}, "Keep the table as it is", () => post("/api/matches"))];
+  return [...usual, orderButton({}, "Keep the table as it is", () => post("/api/matches"))];
 }
 
 export function turn() {

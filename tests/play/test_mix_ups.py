@@ -1,0 +1,66 @@
+"""Someone plays out of turn."""
+
+import pytest
+
+from towerkeeper.referee.orders import Reassign, TakeBack
+from towerkeeper.rules import Next, Refused, Roll
+
+
+@pytest.fixture
+def game(table):
+    table.start("tipsy-tower", "Red", "Blue", "Green")
+    table.take_turns(3)
+    return table
+
+
+def test_a_turn_that_was_someone_elses_is_one_correction_and_one_undo(game):
+    game.take_turns(1)
+    mistaken = game.state
+
+    game.order(Reassign("Blue"))
+    game.wait(4)
+
+    assert (game.state.piles, game.state.turn) == ({"Red": 7, "Blue": 6, "Green": 7}, "Green")
+    assert game.view.mismatch is None
+    game.order(TakeBack())
+    assert game.state == mistaken
+
+
+def test_the_late_fall_of_that_turn_goes_with_it(game):
+    game.take_turns(1)
+    game.wait(2)
+    game.do("knock", count=2)
+
+    game.order(Reassign("Green"))
+
+    assert (game.state.piles, game.state.turn) == ({"Red": 7, "Blue": 7, "Green": 8}, "Red")
+
+
+def test_a_roll_that_is_yet_to_be_used_is_kept(game):
+    game.by_phone(Roll(face="purple"))
+
+    game.order(Reassign("Blue"))
+
+    assert (game.state.turn, game.state.phase, game.state.face) == ("Blue", "place", "purple")
+
+
+def test_the_last_cup_goes_to_whoever_really_took_it(table):
+    table.start("tower-of-power", "Red", "Blue", "Green", die="box")
+    for act in ["place"] * 7 + ["lift"] * 7:
+        table.by_phone(Roll(face=6, player="Red"))
+        table.do(act)
+
+    table.order(Reassign("Green"))
+
+    assert (table.state.phase, table.state.drinker) == ("ready", "Green")
+
+
+@pytest.mark.parametrize(
+    ("moves", "player", "why"),
+    [((), "Green", "already"), ((), "Nobody", "not at the table"), ((Next(),), "Red", "No turn")],
+)
+def test_what_cannot_be_reassigned_is_refused(game, moves, player, why):
+    game.by_phone(*moves)
+
+    with pytest.raises(Refused, match=why):
+        game.order(Reassign(player))
