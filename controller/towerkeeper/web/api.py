@@ -41,7 +41,7 @@ class HistoryQuery(Struct):
 
 class Api:
     def __init__(self, service: Service) -> None:
-        self._core = service.core
+        self._core, self._rest = service.core, service.rest
         self._folder = service.folder
 
     def routes(self) -> list[web.RouteDef]:
@@ -98,6 +98,7 @@ class Api:
         state = self._core.view.state
         for move in (order.move, *order.then) if isinstance(order, Play) else ():
             check_new_names(move, state.players if state else ())
+        self._rest.stay_awake()
         # Shielded, since a cancelled future would blow up in the core that completes it.
         view = await asyncio.shield(asyncio.wrap_future(self._core.submit(order)))
         return reply(view.as_json())
