@@ -24,8 +24,10 @@ def screens(browser, serving, monkeypatch):
     monkeypatch.setattr(live, "FRAMES_PER_S", 4)  # With no GPU, painting is most of what a test costs.
     opened = []
 
-    def open_screen(url, size=PHONE, motion=False, script=None):
-        context = browser.new_context(viewport=size, reduced_motion="no-preference" if motion else "reduce")
+    def open_screen(url, size=PHONE, motion=False, script=None, touch=False):
+        context = browser.new_context(
+            viewport=size, has_touch=touch, reduced_motion="no-preference" if motion else "reduce"
+        )
         if script:
             context.add_init_script(script)
         opened.append(Screen(context.new_page(), url))

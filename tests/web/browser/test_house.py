@@ -17,6 +17,11 @@ def test_an_evening_of_comings_and_goings(served, screens):
         expect(phone.page.get_by_role("dialog")).to_be_hidden()
         expect(phone.headline).to_have_text(then)
 
+    served.move("roll")
+    served.sensed("place")
+    expect(phone.piles).to_have_text(["5 pawns", "6 pawns", "6 pawns"])
+    house("It was Cy", then="Ann")
+    expect(phone.piles).to_have_text(["6 pawns", "6 pawns", "5 pawns"])
     house("Skip turn: Ann", then="Bob")
     house("Leaves: Bob", then="Cy")
     expect(phone.page.locator(".seat").nth(1)).to_contain_text("Away")
@@ -31,5 +36,5 @@ def test_an_evening_of_comings_and_goings(served, screens):
     expect(phone.button("Joins")).to_be_enabled()
     newcomer.press("Enter")
 
-    expect(phone.piles).to_have_text(["5 pawns"] * 4)
+    expect(phone.piles).to_have_text(["5 pawns"] * 3 + ["4 pawns"])
     assert (served.state["players"], served.state["absent"]) == (("Ann", "Bob", "Cy", "Di"), ())

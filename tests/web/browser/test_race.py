@@ -1,9 +1,11 @@
 """Tower of Power's race, in which everyone taps at once and as fast as they can."""
 
+import time
+
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.browser.screen import TV
+from tests.web.browser.screen import TV, middle
 
 PLAYERS = ("Red", "Blue", "Green", "Yellow")
 
@@ -13,6 +15,43 @@ def racing(served):
     served.reach_race(*PLAYERS)
     assert served.move("drinking")["rolling"] == ["Red", "Green", "Yellow"]
     return served
+
+
+def test_fingers_that_drum_through_the_question_and_the_end_only_ever_roll(served, screens):
+    served.reach_race(*PLAYERS)  # By hand, so the scale has to ask about a cup that it never weighed.
+    served.move("tare")
+    phones = {name: screens(served.url, touch=True) for name in ("Red", "Green", "Yellow")}
+    for name, phone in phones.items():
+        phone.page.get_by_label("Whose phone is this?").select_option(name)
+    spots = {name: middle(phone.button(f"Roll: {name}")) for name, phone in phones.items()}
+    sent = {name: phone.orders() for name, phone in phones.items()}
+
+    def drum(beats, until=lambda: False):
+        for _ in range(beats):
+            next_beat = time.monotonic() + 1 / 4
+            for name, phone in phones.items():
+                phone.page.touchscreen.tap(*spots[name])
+            time.sleep(max(0, next_beat - time.monotonic()))
+            if until():
+                return
+
+    drum(2)
+    served.move("drinking")
+    served.act("put-back")
+    drum(200, until=lambda: len(served.state["rolling"]) < 2 and served.state["question"])
+    [last] = served.state["rolling"]
+    drum(4)
+    for phone in phones.values():
+        expect(phone.prompt).to_contain_text("Has Blue finished?")
+    served.post("/api/answers", {"question": served.state["question"]["id"], "choice": 0})
+    drum(8)
+
+    assert (served.state["losers"], served.state["call"]["kind"]) == ((last,), "finished")
+    for name, phone in phones.items():
+        expect(phone.headline).to_have_text(f"{last} loses")
+        expect(phone.headline).to_be_in_viewport(ratio=1)
+        assert {(order["move"], order["player"]) for order in sent[name]} == {("roll", name)}
+        phone.forgive("409")  # A roll may cross with the six that leaves its racer last.
 
 
 def test_racers_who_share_a_screen_do_not_hold_each_other_up(racing, screens):
