@@ -14,7 +14,7 @@ def test_undo_says_what_it_took_back_and_the_scale_suggests_the_score(served, sc
     phone.catch_up(served.state)
 
     phone.tap("Undo")
-    expect(phone.call).to_have_text("Taken back: 2 pawns fell. Blue takes them.")
+    expect(phone.page.get_by_role("alert")).to_have_text("Taken back: 2 pawns fell. Blue takes them.")
     expect(phone.prompt).to_have_text("The tower is 2 pawns short. Put them on.")
     expect(phone.button("Roll")).to_be_visible()
 
@@ -24,7 +24,7 @@ def test_undo_says_what_it_took_back_and_the_scale_suggests_the_score(served, sc
     expect(phone.page.get_by_label("On the tower", exact=True)).to_have_text("1")
     phone.tap("More: Red")
     phone.tap("That is the score")
-    expect(phone.prompt).to_have_text("Red, roll.")
+    expect(phone.prompt).to_have_text("Roll.")
     assert (served.state["piles"], served.state["on_tower"]) == ({"Red": 12, "Blue": 12}, 0)
 
 
@@ -41,12 +41,13 @@ def test_undo_waits_while_a_question_is_open(served, screens):
 def test_tiles_and_dice_are_fixed_together_and_a_fumble_is_one_call(served, screens):
     served.start("teeter-tower", "Red", "Blue")
     phone = screens(served.url)
+    phone.tap("By hand")
     phone.tap("Fix the score")
-    for button in ("One more on top", "More: Dice on tile 1", "One more on top", "Fewer: Dice in the game"):
+    for button in ("One more on top", "More: Dice on tile 1", "One more on top", "Fewer: All dice"):
         phone.tap(button)
     phone.tap("That is the score")
     expect(phone.call).to_have_text("The score is fixed.")
-    assert (served.state["stack"], served.state["bag"]) == ([1, 0], 40)
+    assert (served.state["stack"], served.state["bag"]) == ((1, 0), 40)
 
     phone.tap("Keep the table as it is")
     expect(phone.call).to_have_text("The table is kept as it is.")

@@ -85,7 +85,7 @@ class TeeterJudge(Judge[Teeter]):
         return [
             Count("stack", "Dice on tile", state.stack),
             Count("bag", "In the bag", state.bag, "rest"),
-            Count("dice", "Dice in the game", state.options.dice, "total"),
+            Count("dice", "All dice", state.options.dice, "total"),
         ]
 
     def weigh(self, state: Teeter, change: Change) -> Verdict:

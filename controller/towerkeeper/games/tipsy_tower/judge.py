@@ -87,7 +87,7 @@ class TipsyJudge(Judge[Tipsy]):
         return [
             Count("piles", "Pawns in hand", state.piles),
             Count("on_tower", "On the tower", state.on_tower, "rest"),
-            Count("pawns", "Pawns in the game", state.options.pawns, "total"),
+            Count("pawns", "All pawns", state.options.pawns, "total"),
         ]
 
     def weigh(self, state: Tipsy, change: Change) -> Verdict:

@@ -3,10 +3,9 @@
 import { h, outdated, redraw, say } from "../dom.js";
 import { now, on } from "../live.js";
 import { orderButton, play } from "../orders.js";
-import { icon } from "./icons.js";
-import { sheet } from "./sheet.js";
+import { closeSheets, sheet } from "./sheet.js";
 
-/** @import { Count, Move } from "../types.js" */
+/** @import { Count, Move, State } from "../types.js" */
 
 /** @typedef {Record<string, Count["value"]>} Score */
 
@@ -77,7 +76,7 @@ function rows({ label, role }, value, change) {
   return [ends, ...each.reverse()];
 }
 
-export function fixTheScore() {
+function scoreSheet() {
   /** @type {Score} */
   let edits = {};
   const counts = () => now.state?.counts ?? [];
@@ -111,18 +110,20 @@ export function fixTheScore() {
       suggested ? "This is what the scale suggests." : "Count what is on the table, and set it here.",
     );
     draw();
+    closeSheets();
     dialog.showModal();
   }
 
-  const button = h("button", { onclick: open, "aria-label": "Fix the score" }, icon("check"), "Score");
-  on("state", () => {
-    button.hidden = !now.state?.over && !counts().length;
-    button.disabled = !counts().length;
-    // Its counts were for the game as it stood.
-    if (outdated(dialog, counts())) dialog.close();
-  });
-  return [button, dialog];
+  // Its counts were for the game as it stood.
+  on("state", () => outdated(dialog, counts()) && dialog.close());
+  return { dialog, open };
 }
+
+export const fix = scoreSheet();
+
+/** Nothing, in a game that has no counts to fix. @param {State} state */
+export const fixButton = ({ counts }) =>
+  counts?.length ? [h("button", { onclick: fix.open, "data-key": "fix" }, "Fix the score")] : [];
 
 /** An `amend` may name only some of the players. @param {Count[]} counts @param {Move} amend @returns {Score} */
 const asEdits = (counts, amend) =>

@@ -5,15 +5,16 @@ import { h, outdated, redraw, set } from "../dom.js";
 import { lookOf } from "../games/looks.js";
 import { now, on } from "../live.js";
 import { orderButton, play, takeBack } from "../orders.js";
-import { fixTheScore } from "./fix.js";
+import { fix, fixButton } from "./fix.js";
 import { house } from "./house.js";
 import { icon } from "./icons.js";
 import { replay } from "./replay.js";
 import { sheet } from "./sheet.js";
+import { toast } from "./toast.js";
 
 function byHand() {
-  const calls = h("div", { class: "row" });
-  const dialog = sheet("Make a call by hand", calls);
+  const [score, calls] = [h("div", { class: "stack" }), h("div", { class: "row" })];
+  const dialog = sheet("Make a call by hand", score, calls);
   const button = h("button", { onclick: () => dialog.showModal() }, icon("hand"), "By hand");
   on("state", () => {
     const { state } = now;
@@ -22,6 +23,7 @@ function byHand() {
     const moves = !lookOf(state.game).allAtOnce(state) && state.moves;
     // Its calls were for the game as it stood.
     if (outdated(dialog, [state.by_hand, state.question?.text, moves])) dialog.close();
+    redraw(score, !state.counts?.length, () => fixButton(state));
     redraw(calls, state.by_hand, () =>
       state.by_hand.map(({ label, moves }) =>
         orderButton({}, label, () => play(...moves).finally(() => dialog.close())),
@@ -44,7 +46,8 @@ function lastFall() {
 }
 
 export function tools() {
-  const undo = orderButton({}, [icon("undo"), "Undo"], takeBack);
+  // On a phone, the line that has the last call may be out of sight.
+  const undo = orderButton({}, [icon("undo"), "Undo"], () => takeBack().then(({ call }) => toast(call.text)));
   const pause = orderButton({}, null, () => post(now.state?.paused ? "/api/resume" : "/api/pause"));
   on("state", () => {
     if (!now.state) return;
@@ -55,7 +58,7 @@ export function tools() {
     pause.disabled = over || now.calibrating;
     redraw(pause, paused, () => (paused ? [icon("play"), "Resume"] : [icon("pause"), "Pause"]));
   });
-  const pairs = [byHand(), fixTheScore(), house(), lastFall()];
+  const pairs = [byHand(), house(), lastFall()];
   const row = h(
     "div",
     { class: "tools" },
@@ -63,5 +66,5 @@ export function tools() {
     pause,
     pairs.map(([button]) => button),
   );
-  return [row, ...pairs.map(([, dialog]) => dialog)];
+  return [row, fix.dialog, ...pairs.map(([, dialog]) => dialog)];
 }

@@ -8,6 +8,7 @@ import { callButton, orderButton, play } from "../orders.js";
 import { instruction } from "../words.js";
 import { seatPaint } from "./colours.js";
 import { die } from "./die.js";
+import { fixButton } from "./fix.js";
 import { tools } from "./tools.js";
 import { trophy } from "./trophy.js";
 import { troubles } from "./troubles.js";
@@ -64,7 +65,8 @@ function actions(state) {
   const usual = [lookOf(game).actions(state, next)].flat();
   if (!state.mismatch) return usual;
   // A roll may be all that is missing, so its button stays where it was.
-  return [...usual, orderButton({}, "Keep the table as it is", () => post("/api/matches"))];
+  const keep = orderButton({}, "Keep the table as it is", () => post("/api/matches"));
+  return [...usual, h("div", { class: "remedies" }, fixButton(state), keep)];
 }
 
 export function turn() {
