@@ -9,6 +9,8 @@
 import { toast } from "./parts/toast.js";
 
 const CONTROLS = "button, a[href], summary, input, select";
+// These change with every reading, and a slow TV has no time to measure the page as often.
+const FIXED_IN_SIZE = "svg, .gauge, .chart";
 // Time to see that something has changed, and to hold back a finger that was on its way.
 const NOTICE_MS = 500;
 // Taps closer together than this are drumming, and not a fresh decision.
@@ -168,7 +170,9 @@ addEventListener(
 addEventListener("click", judge, true);
 addEventListener("scroll", followScroll, { capture: true, passive: true });
 addEventListener("resize", survey);
-new MutationObserver(survey).observe(document.body, {
+/** @param {MutationRecord} change */
+const mayMoveThings = ({ target }) => !(target instanceof Element && target.closest(FIXED_IN_SIZE));
+new MutationObserver((changes) => changes.some(mayMoveThings) && survey()).observe(document.body, {
   subtree: true,
   childList: true,
   attributeFilter: ["hidden", "open"],
