@@ -24,9 +24,9 @@ class Front:
     def __init__(self, game="tipsy-tower", *moves, players=2):
         games = installed_games()
         self.desk = Desk({name: each.judge(each.grams) for name, each in games.items()})
-        self.now = 0.0
+        self.now, self.said = 0.0, []
         looks = {name: each.look for name, each in games.items()}
-        self.show = Show(looks, lambda state: list(games[state.game].rules.faces(state)))
+        self.show = Show(looks, lambda state: list(games[state.game].rules.faces(state)), self.said.append)
         if game:
             self.play(Start(game, tuple(f"P{seat + 1}" for seat in range(players)), "P1", 1), *moves)
             self.desk.weighing = True

@@ -3,6 +3,7 @@ from contextlib import ExitStack
 import pytest
 
 from towerkeeper.mock.evening import Evening
+from towerkeeper.referee.attention import NOTICE_S
 from towerkeeper.referee.orders import Play
 
 
@@ -17,10 +18,25 @@ class Table(Evening):
     def lights(self):
         return self.stage.outputs()
 
+    def tap(self, button, seconds=0.12):
+        """Without a look at the rig."""
+        self.stage.press(button, seconds)
+        self.wait(seconds + 0.15)
+
     def press(self, *buttons, seconds=0.12):
+        """As someone who takes in a question before answering it."""
         for button in buttons:
-            self.stage.press(button, seconds)
-            self.wait(seconds + 0.15)
+            if self.view.question:
+                self.wait(NOTICE_S)
+            self.tap(button, seconds)
+
+    def choose(self, *labels):
+        """Steps to each of these answers in turn, and takes it."""
+        for label in labels:
+            question = self.view.question
+            for _ in range(question.choices.index(label) - question.selected):
+                self.tap("undo")
+            self.press("roll")
 
     def hold(self, button):
         self.press(button, seconds=1.2)

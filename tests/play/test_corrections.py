@@ -188,11 +188,10 @@ def knock_until_it_falls(table):
 
 
 @each_game
-@pytest.mark.parametrize("by", ["phone", "buttons"])
-def test_a_fall_that_is_called_by_hand_while_it_is_being_weighed_counts_once(under_way, by, tmp_path):
+def test_a_fall_that_is_called_by_hand_while_it_is_being_weighed_counts_once(under_way, tmp_path):
     table = under_way
     knock_until_it_falls(table)
-    table.by_phone(Fell()) if by == "phone" else table.press("both")
+    table.by_phone(Fell())
     table.wait(4)
 
     assert (fallen(table), table.view.question) == (True, None)
@@ -246,9 +245,7 @@ def test_keeping_the_table_takes_a_choice_and_is_journalled_and_undone(under_way
     table = under_way
     table.do("load", grams=77)
     table.hold("roll")
-    while table.view.question.choices[table.view.question.selected] != "Keep the table as it is":
-        table.press("undo")
-    table.press("roll")
+    table.choose("Keep the table as it is")
     assert (agreed(table), table.view.call.text) == (True, "The table is kept as it is.")
     assert moves_of(tmp_path, 1)[-1] == '{"move":"tare"}'
     assert table.order(Matches()).call == table.view.call, "there is nothing more to keep"

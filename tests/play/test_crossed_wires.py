@@ -42,7 +42,7 @@ def test_a_press_for_a_question_that_tidying_has_answered_does_nothing_more(tips
     tipsy.do("drop")
     tipsy.stage.do({"do": "pick-up"})
     until_the_weight_changes_by(tipsy, -1.2)
-    tipsy.press(button)
+    tipsy.tap(button)
     tipsy.wait(3)
 
     assert (tipsy.state.phase, tipsy.state.on_tower, tipsy.view.question) == ("roll", 2, None)
@@ -71,9 +71,10 @@ def test_a_die_that_is_both_weighed_and_called_by_hand_counts_once(teeter):
 
 
 def test_a_fall_that_is_both_weighed_and_called_by_hand_counts_once(tipsy):
-    tipsy.press("both")
+    tipsy.hold("roll")
+    tipsy.choose("Something fell")
     tipsy.do("knock")
-    tipsy.press("roll")
+    tipsy.choose("A pawn fell")
     tipsy.wait(2)
 
     assert tipsy.state.on_tower == 2
@@ -81,7 +82,8 @@ def test_a_fall_that_is_both_weighed_and_called_by_hand_counts_once(tipsy):
 
 def test_calling_nothing_by_hand_leaves_a_mismatch_open(tipsy):
     tipsy.do("place")
-    tipsy.press("both", "undo", "undo", "undo", "roll")
+    tipsy.hold("roll")
+    tipsy.choose("Nothing")
 
     assert tipsy.view.question is None
     assert "before the roll" in tipsy.view.mismatch

@@ -1,10 +1,11 @@
+import re
 from pathlib import Path
 
 import pytest
 
 from towerkeeper.config import Config
 from towerkeeper.referee.presses import PRESSES
-from towerkeeper.rules import Fell
+from towerkeeper.rules import Fell, Leave
 from towerkeeper.store.calibration import Calibration
 from towerkeeper_hw.config import Display, Imu, Scale
 
@@ -40,7 +41,9 @@ def test_holding_undo_goes_back_a_page(table):
 def test_with_no_sensor_a_whole_game_is_played_and_played_again_by_hand(set_up):
     table = set_up(NO_SENSORS)
     choose(table, "Tipsy Tower", "12 players", "Standard")
-    table.press("roll", "roll", "both")
+    table.press("roll", "roll")
+    table.hold("roll")
+    table.choose("A pawn fell")
     assert table.state.piles["Player 1"] == 2
 
     while not table.state.over:
@@ -172,8 +175,82 @@ def test_without_a_display_beeps_count_out_the_seat(set_up):
 def test_the_manual_has_the_table_of_presses():
     manual = (Path(__file__).parents[2] / "docs/playing.md").read_text()
     rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in manual.splitlines()]
-    gestures = ("roll", "undo", "hold roll", "hold undo", "both")
+    gestures = ("roll", "undo", "hold roll", "hold undo")
 
     for situation, actions in PRESSES.items():
         cells = [actions[gesture].__doc__ if gesture in actions else "" for gesture in gestures]
         assert [situation.capitalize(), *cells] in rows
+
+
+def another_game(table):
+    table.hold("undo")
+    table.hold("roll")
+
+
+def test_another_game_keeps_the_names_and_the_number_of_players(table):
+    table.start("tipsy-tower", "Ann", "Bo", "Cy")
+    another_game(table)
+    table.press("undo", "roll")
+    assert table.said[-1] == "3 players? Ann, Bo, Cy. Roll for yes, Undo for no."
+
+    table.press("roll", "roll")
+    assert (table.state.game, table.state.players) == ("teeter-tower", ("Ann", "Bo", "Cy"))
+
+
+@pytest.mark.parametrize(
+    ("seats", "names"),
+    [
+        ("2 players", ("Ann", "Player 4")),
+        ("3 players", ("Ann", "Bo", "Player 4")),
+        ("4 players", ("Ann", "Bo", "Player 4", "Player 5")),
+    ],
+)
+def test_seats_go_to_those_at_the_table_then_to_those_who_left_then_to_newcomers(table, seats, names):
+    table.start("tipsy-tower", "Ann", "Bo", "Player 4")
+    table.by_phone(Leave(player="Bo"))
+    another_game(table)
+    choose(table, "Teeter Tower", seats, "Novice")
+
+    assert table.state.players == names
+
+
+def test_a_game_with_fewer_seats_offers_all_that_it_has(table):
+    table.start("tipsy-tower", *"ABCDEF")
+    another_game(table)
+    table.press("undo", "roll", "roll", "roll")
+
+    assert table.state.players == tuple("ABCD")
+
+
+@pytest.mark.parametrize("game", ["tipsy-tower", "teeter-tower", "tower-of-power"])
+def test_a_seat_is_passed_by_left_and_taken_again(table, game):
+    table.start(game, "Ann", "Bo", "Cy")
+    for choice, turn, absent in [("Skip Ann's turn", "Bo", ()), ("Bo has left", "Cy", ("Bo",))]:
+        table.hold("roll")
+        table.choose(choice)
+        assert (table.state.turn, table.state.absent) == (turn, absent)
+
+    table.hold("roll")
+    table.choose("Bo is back")
+    assert table.state.present == ("Ann", "Bo", "Cy")
+
+
+def test_holding_undo_leaves_the_list(table):
+    before = table.start("tipsy-tower", "Red", "Blue")
+    table.hold("roll")
+    table.hold("undo")
+
+    assert table.view == before
+
+
+def test_a_box_that_has_lost_pieces_is_remembered_by_the_config(set_up):
+    table = set_up(Config(boxes={"tipsy-tower": {"pawns": 10}, "teeter-tower": {"dice": 40}}))
+    choose(table, "Tipsy Tower", "12 players", "Standard")
+    assert table.state is None
+    assert re.match(r"[^?]*\b10\b.*Share the 10 pawns", table.said[-1])
+
+    table.hold("undo")
+    table.press("undo", "roll", "roll")
+    assert table.state.piles == {"Player 1": 5, "Player 2": 5}
+    assert table.start("teeter-tower", "Red").state.bag == 40
+    assert table.start("teeter-tower", "Red", dice=41).state.bag == 41

@@ -9,7 +9,7 @@ def gestures(**closed):
     for now in range(0, 9000, 5):
         pressed = {name for name, spans in closed.items() if any(start <= now < end for start, end in spans)}
         seen += buttons.read(frozenset(pressed), now / 1000)
-    return seen
+    return [gesture.name for gesture in seen]
 
 
 @pytest.mark.parametrize(
@@ -21,7 +21,7 @@ def gestures(**closed):
         ({"roll": [(0, 10)]}, []),
         ({"undo": [(0, 1000)]}, ["hold undo"]),
         ({"undo": [(0, 5000)]}, []),
-        ({"roll": [(0, 200)], "undo": [(80, 300)]}, ["both"]),
+        ({"roll": [(0, 200)], "undo": [(80, 300)]}, []),
         ({"roll": [(0, 2000)], "undo": [(80, 2000)]}, []),
         ({"roll": [(0, 3500)], "undo": [(80, 3500)]}, ["hold both"]),
         ({"roll": [(0, 8000)], "undo": [(4000, 4100)]}, ["undo"]),

@@ -278,7 +278,7 @@ EVENTS = st.fixed_dictionaries(
     optional={"sure": st.booleans(), "touched": st.booleans(), "unseen": st.booleans()},
 )
 PRESSES = st.sampled_from(
-    ["roll", "roll", "roll", "undo", "hold roll", "hold undo", "both", "racer-1", "racer-9"]
+    ["roll", "roll", "roll", "undo", "hold roll", "hold undo", "hold roll", "racer-1", "racer-9"]
 )
 
 

@@ -5,6 +5,7 @@ import json
 import re
 import stat
 from importlib import import_module
+from pathlib import Path
 from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
@@ -84,10 +85,31 @@ def test_the_card_works_at_home_and_on_the_hotspot_and_names_stay_text(towerkeep
     assert towerkeeper("link", "--config", config, "--card", "-").out == card.read_text()
 
 
+def test_the_crib_has_this_rigs_games_and_no_key(towerkeeper, config, tmp_path):
+    config.write_text('[table]\nname = "<Bar> & grill"\nhidden_games = ["teeter-tower"]')
+    crib = tmp_path / "crib.svg"
+
+    assert str(crib) in towerkeeper("link", "--config", config, "--crib", crib).out
+
+    texts = [text.text for text in ElementTree.parse(crib).iter(f"{SVG}text")]
+    assert {"<Bar> & grill", "Tipsy Tower", "Tower of Power", "Undo the last call"} <= {*texts}
+    assert "Teeter Tower" not in texts
+    assert read_key(tmp_path / "state") not in crib.read_text()
+
+
+def test_the_manual_shows_the_crib_as_it_is(towerkeeper):
+    assert (
+        towerkeeper("link", "--crib", "-").out
+        == (Path(__file__).parents[2] / "docs/img/crib.svg").read_text()
+    )
+
+
 def test_a_mistake_is_named_and_costs_no_key(towerkeeper, config, tmp_path):
     key = json.loads(towerkeeper("link", "--config", config, "--json").out)["key"]
     mistakes = {
         "card.svg": ("--new-key", "--card", tmp_path / "card.pdf"),
+        "crib.svg": ("--new-key", "--crib", tmp_path / "crib.pdf"),
+        "two pages": ("--card", tmp_path / "one.svg", "--crib", tmp_path / "one.svg"),
         "Cannot write the card": ("--card", tmp_path / "nowhere" / "card.svg"),
         "Cannot keep the key": ("--state", config / "state"),
     }

@@ -11,8 +11,11 @@ from typer import Option
 from towerkeeper.cli._options import AsJson, ConfigFile, StateFolder
 from towerkeeper.config import SYSTEM_CONFIG, load_config, state_folder
 from towerkeeper.errors import UserError
+from towerkeeper.games import installed_games
+from towerkeeper.text import plain
 from towerkeeper.web.addresses import is_everywhere, is_loopback, local_name, network_addresses, url
-from towerkeeper.web.card import STAY_CONNECTED, draw_card, read_hotspot
+from towerkeeper.web.card import STAY_CONNECTED, Hotspot, draw_card, read_hotspot
+from towerkeeper.web.crib import draw_crib
 from towerkeeper.web.key import Rank, ensure_key, replace_key
 
 STDOUT = Path("-")
@@ -33,14 +36,21 @@ def link(
     card: Annotated[
         Path | None, Option(metavar="FILE.svg", help="Write a card to print; - is stdout.")
     ] = None,
+    crib: Annotated[
+        Path | None, Option(metavar="FILE.svg", help="Write a page on the buttons and lights; - is stdout.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Print the page's address as a QR code that carries the key."""
     settings, folder = load_config(config), state_folder(state)
     host = settings.web.host if host is None else host
     port = port or settings.web.port
-    if card and card != STDOUT and card.suffix.lower() != ".svg":
-        raise UserError(f"The card is an SVG file. Name it {card.stem or 'card'}.svg.")
+    _check_names(card, crib)
+    if crib:
+        games = [game for name, game in installed_games().items() if name not in settings.table.hidden_games]
+        _write(crib, "crib", draw_crib(settings.table.name, games), mode=0o666)
+        if crib == STDOUT:
+            return
     hotspot = read_hotspot((config or SYSTEM_CONFIG).with_name("hotspot.toml"))
     key = _key(folder, Rank.GUEST if guest else Rank.OWNER, new_key)
 
@@ -52,11 +62,10 @@ def link(
     drawing = draw_card(
         settings.table.name, link_to(names[0]), hotspot, link_to(hotspot.address) if hotspot else ""
     )
-    if card == STDOUT:
-        print(drawing, end="")
-        return
     if card:
-        _write_privately(card, drawing)
+        _write(card, "card", drawing, mode=0o600)
+    if card == STDOUT:
+        return
     if hotspot:
         # While the hotspot is open, its address is the surest way in. At home it leads nowhere.
         is_open = hotspot.address in network_addresses()
@@ -65,16 +74,27 @@ def link(
     if as_json:
         print(json.dumps({"url": links[0], "others": links[1:], "key": key}))
         return
-    _show(links)
-    if hotspot:
-        print(f"\nFor {hotspot.address}, join the Wi-Fi {hotspot.ssid!r}. Its password is {hotspot.password}")
-        print(*STAY_CONNECTED, sep="\n")
+    _show(links, hotspot)
     if is_loopback(host):
         print(f"\nA service on {host} answers only this machine, at {url(host, port)}")
         print('To let phones in, start it with --host 0.0.0.0, or set web.host = "0.0.0.0".')
+    _tell_of_pages(card, crib, guest)
+
+
+def _tell_of_pages(card: Path | None, crib: Path | None, guest: bool) -> None:
     if card:
         powers = "can play" if guest else "can play and calibrate. For a card that only plays, add --guest"
         print(f"\nThe card is in {card}. Whoever holds it {powers}.")
+    if crib:
+        print(f"\nThe crib is in {crib}. It holds no key, and fits on A4 or Letter.")
+
+
+def _check_names(card: Path | None, crib: Path | None) -> None:
+    for what, path in (("card", card), ("crib", crib)):
+        if path and path != STDOUT and path.suffix.lower() != ".svg":
+            raise UserError(f"The {what} is an SVG file. Name it {path.stem or what}.svg.")
+    if card and crib and (card.resolve() == crib.resolve() or crib == STDOUT):
+        raise UserError("The card and the crib are two pages. Give each a file of its own.")
 
 
 def _key(folder: Path, rank: Rank, new: bool) -> str:
@@ -86,7 +106,7 @@ def _key(folder: Path, rank: Rank, new: bool) -> str:
         ) from error
 
 
-def _show(links: list[str]) -> None:
+def _show(links: list[str], hotspot: Hotspot | None) -> None:
     """Two codes at most: by name, and by number for a phone that knows no .local names."""
     for number, address in enumerate(links):
         if number == 1:
@@ -96,12 +116,18 @@ def _show(links: list[str]) -> None:
                 segno.make_qr(address).terminal(compact=True, border=2)
             except UnicodeEncodeError:
                 segno.make_qr(address).terminal(border=2)
-        print(address)
+        print(plain(address))
+    if hotspot:
+        join = f"For {hotspot.address}, join the Wi-Fi {hotspot.ssid!r}. Its password is {hotspot.password}"
+        print("", plain(join), *STAY_CONNECTED, sep="\n")
 
 
-def _write_privately(path: Path, text: str) -> None:
+def _write(path: Path, what: str, text: str, mode: int) -> None:
+    if path == STDOUT:
+        print(text, end="")
+        return
     try:
-        with open(path, "w", encoding="utf-8", opener=lambda name, how: os.open(name, how, 0o600)) as file:
+        with open(path, "w", encoding="utf-8", opener=lambda name, how: os.open(name, how, mode)) as file:
             file.write(text)
     except OSError as error:
-        raise UserError(f"Cannot write the card {path}: {error.strerror}.") from error
+        raise UserError(f"Cannot write the {what} {path}: {error.strerror}.") from error

@@ -13,6 +13,7 @@ from towerkeeper.errors import UserError
 from towerkeeper.service.fault_log import FaultLog
 from towerkeeper.service.host import host as run_on
 from towerkeeper.service.logs import configure_logging
+from towerkeeper.service.speaker import Speaker
 from towerkeeper.service.wiring import Service, Simulation
 from towerkeeper_hw.clock import SystemClock
 from towerkeeper_hw.ports import real_ports
@@ -38,7 +39,8 @@ def run(
     settings = load_config(config)
     configure_logging()
     settings, hardware = _simulation(settings, recording) if mock else (settings, real_ports(settings))
-    service = Service(settings, state_folder(state), hardware)
+    speaker = Speaker(settings.speech)
+    service = Service(settings, state_folder(state), hardware, say=speaker.say)
 
     async def announce(url: str) -> None:
         log.info("Ready%s. The page is at %s", " on mock hardware" if mock else "", url)
@@ -47,7 +49,8 @@ def run(
         await FaultLog(service.rig).run()
 
     host = host or ("127.0.0.1" if mock else settings.web.host)
-    run_on(service, network(service, host, settings.web.port if port is None else port), announce)
+    with speaker:
+        run_on(service, network(service, host, settings.web.port if port is None else port), announce)
 
 
 def _simulation(settings: Config, recording: Path | None) -> tuple[Config, Simulation]:

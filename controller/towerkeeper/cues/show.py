@@ -5,8 +5,9 @@ from functools import partial
 from math import inf
 from typing import Any
 
-from towerkeeper.cues import signals
+from towerkeeper.cues import signals, speech
 from towerkeeper.cues.look import Look
+from towerkeeper.cues.questions import sign_of
 from towerkeeper.cues.signals import Beeps, Status
 from towerkeeper.referee.menu import Menu
 from towerkeeper.referee.view import View
@@ -24,7 +25,13 @@ RESTING_FRAME_S = 0.1
 class Show:
     """At most one animation and one sound run, and news replaces them: nothing stale outlives an undo."""
 
-    def __init__(self, looks: Mapping[str, Look[Any]], faces: Callable[[State], list[Any]]) -> None:
+    def __init__(
+        self,
+        looks: Mapping[str, Look[Any]],
+        faces: Callable[[State], list[Any]],
+        say: Callable[[str], object],
+    ) -> None:
+        self.say = say
         self._looks = looks
         self._faces = faces
         self._view = View()
@@ -36,7 +43,7 @@ class Show:
         self._beeped_from = 0.0
         self._near_tip = False
         self.counting = False
-        """With no display, beeps count out whose turn it is."""
+        """With no display, beeps count out whose turn it is, and a question's number."""
 
     def see(self, view: View, now: float) -> None:
         before, self._view = self._view, view
@@ -51,9 +58,22 @@ class Show:
         if view.notice and view.notice != before.notice:
             self._animate(signals.bug, signals.BUG_S, now)
             self.beep(signals.NO, now)
-        asks = view.question and view.question.id != (before.question and before.question.id)
-        if asks or (view.mismatch and view.mismatch != before.mismatch):
+        if view.question and view.question.id != (before.question and before.question.id):
+            self._animated_until = -inf
+            self.beep(sign_of(view.question).beeps(self.counting), now)
+        elif view.mismatch and view.mismatch != before.mismatch:
             self.beep(signals.ASKING, now)
+        if line := speech.news(before, view):
+            self.say(line)
+
+    def too_soon(self, now: float) -> None:
+        """A press came from habit. What it would have cut short is still being said."""
+        question = self._view.question
+        self.beep(sign_of(question).beeps(self.counting) if question else signals.NO, now)
+
+    def refuse(self, why: str, now: float) -> None:
+        self.beep(signals.NO, now)
+        self.say(speech.line(self._view, why))
 
     def tipped(self, now: float) -> None:
         if not self._falling(now):
@@ -131,10 +151,8 @@ class Show:
             return _result(view.state, seconds)
         if view.paused:
             return Outputs(colour="blue" if signals.blink(seconds, 0.5) else None, display="HoLd")
-        if question := view.question:
-            number = question.selected + 1 if len(question.choices) > 2 else 0
-            colour = "cyan" if signals.blink(seconds, 2) else None
-            return Outputs(pips=number, colour=colour, display=f"A {number:2}" if number else "Y  n")
+        if view.question:
+            return sign_of(view.question).outputs(seconds)
         if view.mismatch:
             on = signals.blink(seconds, 1)
             return Outputs(colour="white", rings=RINGS[::2] if on else RINGS[1::2], display="OOPS")

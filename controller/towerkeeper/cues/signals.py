@@ -15,11 +15,13 @@ NEAR_TIP: Beeps = (0.02, 0.04, 0.02)
 TIP: Beeps = (0.06, 0.04) * 4
 FALL: Beeps = (0.7,)
 ASKING: Beeps = (0.05, 0.08, 0.25)
+ASKING_OF_A_FALL: Beeps = (0.35, 0.1, 0.35)
 TAKEN_BACK: Beeps = (0.2, 0.08, 0.05)
 WIN: Beeps = (0.08, 0.06, 0.08, 0.06, 0.08, 0.06, 0.5)
 LOSS: Beeps = (0.4, 0.15, 0.4, 0.15, 0.8)
 
 BREATH_S = 0.8  # Between a fall's tone and what follows from it.
+PAUSE_S = 0.35  # Between a question's beeps and its number.
 BUG_S = 3.0
 TUMBLE_S = 0.7
 TUMBLE_FACES = 9

@@ -1,5 +1,6 @@
 """The whole service on mock hardware and a virtual clock."""
 
+from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Self
@@ -34,6 +35,8 @@ class Evening:
         """Without a `calibration` it has the one in `folder`, or else the mock's true one."""
         self.clock = VirtualClock()
         self.shut_down = False
+        self.said: deque[str] = deque(maxlen=100)
+        """What the rig has said lately. A reader may take the lines away."""
         self._folder, self._config = folder, config or Config()
         self.stage = stage(self._config, self.clock, seed)
         self._boot()
@@ -89,8 +92,14 @@ class Evening:
 
     def _boot(self) -> None:
         self.service = Service(
-            self._config, self._folder, self.stage, writer=AtOnce(), shut_down=self._note_shut_down
+            self._config,
+            self._folder,
+            self.stage,
+            writer=AtOnce(),
+            shut_down=self._note_shut_down,
+            say=self.said.append,
         )
 
-    def _note_shut_down(self) -> None:
+    def _note_shut_down(self) -> bool:
         self.shut_down = True
+        return True

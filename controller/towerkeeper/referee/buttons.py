@@ -1,6 +1,7 @@
 """Raw button levels -> gestures, on the passed-in clock."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 DEBOUNCE_S = 0.03  # Worn contacts chatter for 20 ms.
 HOLD_S = 0.8
@@ -11,24 +12,26 @@ SHUT_DOWN_S = 3.0
 CONSOLE = ("roll", "undo")
 
 
+class Gesture(NamedTuple):
+    name: str
+    """A button's name, "hold " and that name, or "hold both"."""
+    down_at: float
+    up_at: float
+
+
 @dataclass(slots=True)
 class _Press:
     down_at: float
     seen_at: float
     spent: bool = False
-    """It was part of a gesture with both buttons, so its release means nothing."""
+    """Both buttons went down together, so its release means nothing."""
 
 
 class Buttons:
-    """Gestures are a button's name, "hold " and that name, "both", and "hold both".
-
-    One button acts on release, because only then is a hold told from a button that has stuck.
-    """
+    """One button acts on release, because only then is a hold told from a button that has stuck."""
 
     def __init__(self) -> None:
         self._down: dict[str, _Press] = {}
-        self.down_at = 0.0
-        """When the latest press began."""
         self.holding = False
         """Letting go now would make a hold, which the lights can show."""
 
@@ -36,15 +39,13 @@ class Buttons:
     def idle(self) -> bool:
         return not self._down
 
-    def read(self, pressed: frozenset[str], now: float) -> list[str]:
+    def read(self, pressed: frozenset[str], now: float) -> list[Gesture]:
         if not pressed and not self._down:
             return []
-        if pressed - self._down.keys():
-            self.down_at = now
         for name in pressed:
             self._down.setdefault(name, _Press(now, now)).seen_at = now
         released = [name for name, press in self._down.items() if now - press.seen_at >= DEBOUNCE_S]
-        gestures = self._both(released, now)
+        gestures = self._both(released)
         for name in released:
             gestures += _gesture(name, self._down.pop(name))
         self.holding = any(
@@ -52,21 +53,19 @@ class Buttons:
         )
         return gestures
 
-    def _both(self, released: list[str], now: float) -> list[str]:
+    def _both(self, released: list[str]) -> list[Gesture]:
         roll, undo = (self._down.get(name) for name in CONSOLE)
         if not roll or not undo or roll.spent or undo.spent or abs(roll.down_at - undo.down_at) > TOGETHER_S:
             return []
-        held_s = min(roll.seen_at, undo.seen_at) - max(roll.down_at, undo.down_at)
-        if held_s < SHUT_DOWN_S and not any(name in CONSOLE for name in released):
-            return []
-        roll.spent = undo.spent = True
-        if held_s >= SHUT_DOWN_S:
-            return ["hold both"]
-        return ["both"] if held_s < HOLD_S else []  # Someone thought better of shutting down.
+        both = Gesture("hold both", max(roll.down_at, undo.down_at), min(roll.seen_at, undo.seen_at))
+        held = both.up_at - both.down_at >= SHUT_DOWN_S
+        # Let go sooner, it was a hand that fell on both, or someone who thought better of shutting down.
+        roll.spent = undo.spent = held or any(name in CONSOLE for name in released)
+        return [both] if held else []
 
 
-def _gesture(name: str, press: _Press) -> list[str]:
+def _gesture(name: str, press: _Press) -> list[Gesture]:
     held_s = press.seen_at - press.down_at
     if press.spent or not DEBOUNCE_S <= held_s < STUCK_S:
         return []
-    return [name if held_s < HOLD_S else f"hold {name}"]
+    return [Gesture(name if held_s < HOLD_S else f"hold {name}", press.down_at, press.seen_at)]

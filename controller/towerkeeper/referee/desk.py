@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace as changed
 from math import inf
 from typing import Any
 
@@ -11,7 +12,7 @@ from towerkeeper.detect import Event, Reading
 from towerkeeper.referee.backlog import Backlog
 from towerkeeper.referee.books import Books, Calls, Opened
 from towerkeeper.referee.judge import Judge
-from towerkeeper.referee.menu import Menu
+from towerkeeper.referee.menu import Boxes, Menu
 from towerkeeper.referee.orders import (
     Answer,
     Calibrate,
@@ -30,10 +31,10 @@ from towerkeeper.referee.verdicts import Ask, Call, Choice, Verdict, is_move, of
 from towerkeeper.referee.view import Question, View
 from towerkeeper.rules import Move, Refused, Roll, Start, Tare
 
-_PAUSED = "Paused. Move or tidy what you like, then press Roll."
+_PAUSED = "Paused. Move or tidy what you like, then press Roll. Hold Roll for another game."
 _CALIBRATING = "The rig is being calibrated. Finish that on the page, or hold Undo to give it up."
 _OR_ELSE = "Or hold Roll to fix the score, or to keep the table as it is."
-_AGAIN = "Clear the table, then press Roll to play again."
+_AGAIN = "Clear the table, then press Roll to play again. Hold Roll for another game."
 
 
 class Desk:
@@ -43,6 +44,7 @@ class Desk:
         notice: str | None = None,
         last_id: int = 0,
         hidden: Collection[str] = (),
+        boxes: Boxes | None = None,
     ) -> None:
         """Questions' ids follow `last_id`, which should be far from any that an earlier run gave out."""
         self.judges = judges
@@ -50,8 +52,8 @@ class Desk:
         """What became of a game that has a bug. It stands until the next start."""
         self.referee: Referee | None = None
         offered = [judge for name, judge in judges.items() if name not in hidden] or judges.values()
-        self.first_menu = Menu(tuple(offered))
-        self.menu: Menu | None = self.first_menu
+        self._first_menu = Menu(tuple(offered), boxes or {})
+        self.menu: Menu | None = self._first_menu
         self.calibrating = False
         self.serial = 0
         self.now = 0.0
@@ -99,7 +101,7 @@ class Desk:
         if self.referee.case.paused:
             return "paused"
         if self.question:
-            return "question"
+            return "list" if self._list else "question"
         return "mismatch" if self.referee.mismatch else "playing"
 
     @property
@@ -128,7 +130,7 @@ class Desk:
         self.notice = why
         if game == self.game:
             self.notice = f"{why} It cannot go on, so choose a game."
-            self.referee, self.menu = None, self.first_menu
+            self.referee, self.menu = None, self._first_menu
             self.serial += 1
 
     def see(self, event: Event, now: float) -> None:
@@ -168,8 +170,11 @@ class Desk:
                 self.take(Call((Tare(),) if self.in_play.has_something_to_keep else ()), "api")
         self.menu = None
 
+    def open_menu(self) -> None:
+        self.menu = changed(self._first_menu, last_game=self.in_play.state)
+
     def start(self, start: Start, source: str, after: int | None = None) -> None:
-        sheet = Scoresheet(self.judges, start, source)
+        sheet = Scoresheet(self.judges, self._boxed(start), source)
         sheet.judge.notes = {}
         self._seat(Referee(sheet, Case(), self.now), Opened(start.first, after))
         self.notice = None
@@ -327,10 +332,13 @@ class Desk:
             return False
         opening = self.referee.sheet.match.opening
         seed = opening.seed if start.seed is None else start.seed
-        return (Opened(start.first, after), replace(start, first=opening.first, seed=seed)) == (
+        return (Opened(start.first, after), replace(self._boxed(start), first=opening.first, seed=seed)) == (
             self._opened,
             opening,
         )
+
+    def _boxed(self, start: Start) -> Start:
+        return replace(start, options={**self._first_menu.boxes.get(start.game, {}), **start.options})
 
     def _seat(self, referee: Referee, opened: Opened) -> Referee:
         self.referee, self._opened, self.menu, self._list = referee, opened, None, None

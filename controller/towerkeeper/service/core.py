@@ -11,14 +11,15 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from towerkeeper.cues import signals
+from towerkeeper.cues import signals, speech
 from towerkeeper.detect import Event, Memory, Reading
 from towerkeeper.games import Game, Judge, installed_games
-from towerkeeper.referee.buttons import Buttons
+from towerkeeper.referee.attention import Attention
+from towerkeeper.referee.buttons import CONSOLE, Buttons, Gesture
 from towerkeeper.referee.corrections import Correction
 from towerkeeper.referee.desk import Desk
 from towerkeeper.referee.orders import Order, Play
-from towerkeeper.referee.presses import press
+from towerkeeper.referee.presses import Overtaken, decides, press
 from towerkeeper.referee.referee import Referee
 from towerkeeper.referee.view import View
 from towerkeeper.rules import Refused, Start
@@ -54,6 +55,7 @@ class Core:
         scribe: Scribe,
         tuning: Tuning,
         shut_down: Callable[[], object],
+        say: Callable[[str], object],
         now: float,
     ) -> None:
         self._rig, self._watch, self._scribe, self._tuning = rig, watch, scribe, tuning
@@ -64,8 +66,8 @@ class Core:
         self._desk = self._open_desk()
         self._vitals = Vitals(rig, scribe, tuning)
         self._desk.weighing = self._vitals.weighing
-        self._lights = Lights(rig, self.games, tuning.config.table.sound, now)
-        self._buttons = Buttons()
+        self._lights = Lights(rig, self.games, tuning.config.table.sound, say, now)
+        self._buttons, self._attention = Buttons(), Attention()
         self._errands = Errands()
         self._listeners: list[Callable[[View | Event], None]] = []
         self._checked_at = self.stepped_at = now
@@ -128,8 +130,8 @@ class Core:
             self._see(event, now)
         for gesture in self._buttons.read(self._rig.pressed(), now):
             # An undo is aimed at the last call that players saw, and not at one that is still to come.
-            waits_from = -inf if gesture == "undo" and not self._desk.question else now
-            self._errands.append(Errand(partial(self._press, gesture, self._buttons.down_at), waits_from))
+            waits_from = -inf if gesture.name == "undo" and not self._desk.question else now
+            self._errands.append(Errand(partial(self._press, gesture), waits_from))
         self._errands.run(now, self._patience_s)
         if now - self._checked_at >= CHECK_EVERY_S:
             self._check(now)
@@ -180,19 +182,27 @@ class Core:
             return patience_s(self._table_referee(), self._watch.untold_grams)
         return 0.0
 
-    def _press(self, gesture: str, down_at: float) -> None:
+    def _press(self, gesture: Gesture) -> None:
         now = self._lights.due_at = self.stepped_at
-        if gesture == "hold both":
-            self._lights.show.beep(signals.LOSS, now)
-            self._shut_down()
+        show, desk = self._lights.show, self._desk
+        if gesture.name == "hold both":
+            show.beep(signals.LOSS, now)
+            if self._shut_down():
+                show.say(speech.GOODBYE)
             return
-        menu = self._desk.menu
         try:
-            with self._refereeing(menu.judge.rules.name if menu else None, refusable=True):
-                press(self._desk, gesture, down_at, now)
+            with self._refereeing(desk.menu.judge.rules.name if desk.menu else None, refusable=True):
+                if decides(desk, gesture.name) and not self._attention.had_noticed(desk.view(), gesture):
+                    show.too_soon(now)
+                    return
+                press(desk, gesture.name, gesture.down_at, now)
                 self._commit()
-        except Refused:
-            self._lights.show.beep(signals.NO, now)
+        except Refused as refusal:
+            # These must not cut off the line that says what has just happened.
+            if isinstance(refusal, Overtaken | GameBug) or gesture.name.split()[-1] not in CONSOLE:
+                show.beep(signals.NO, now)
+            else:
+                show.refuse(str(refusal), now)
 
     def _obey(self, order: Order, reply: Future[View]) -> None:
         if not reply.set_running_or_notify_cancel():
@@ -255,6 +265,7 @@ class Core:
             self._watch.begin(self._tuning, self.games[view.state.game], Memory(), self.stepped_at)
         if view != self.view:
             self.view = view
+            self._attention.show(view, self.stepped_at)
             with self._refereeing(view.state.game if view.state else None):
                 self._lights.show.see(view, self.stepped_at)
             self._light(self.stepped_at)
@@ -283,6 +294,7 @@ class Core:
             " ".join(notices) or None,
             secrets.randbelow(FIRST_IDS),
             self._tuning.config.table.hidden_games,
+            self._tuning.config.boxes,
         )
 
     def _resume(self, now: float) -> None:

@@ -1,6 +1,6 @@
 """Internal: puts the show on the pins, a frame at a time."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from towerkeeper.cues.show import Show
 from towerkeeper.cues.signals import Status
@@ -10,10 +10,14 @@ from towerkeeper_hw.rig import Rig
 
 
 class Lights:
-    def __init__(self, rig: Rig, games: Mapping[str, Game], sound: bool, now: float) -> None:
+    def __init__(
+        self, rig: Rig, games: Mapping[str, Game], sound: bool, say: Callable[[str], object], now: float
+    ) -> None:
         self._rig, self._sound = rig, sound
         looks = {name: game.look for name, game in games.items()}
-        self.show = Show(looks, lambda state: list(games[state.game].rules.faces(state)))
+        self.show = Show(
+            looks, lambda state: list(games[state.game].rules.faces(state)), say if sound else lambda _: None
+        )
         self.outputs = Outputs()
         self.due_at = now
         """When the next frame is."""

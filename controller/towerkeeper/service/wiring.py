@@ -63,6 +63,7 @@ class Service:
         *,
         writer: Executor | None = None,
         shut_down: Callable[[], object] = power_off,
+        say: Callable[[str], object] = lambda _: None,
     ) -> None:
         self.config, self.folder = config, folder
         self.stage = None if isinstance(hardware, Ports) else hardware
@@ -76,7 +77,7 @@ class Service:
             scribe = Scribe(Journal(folder), writer or ThreadPoolExecutor(1, "journal"), time.time)
             opened.callback(scribe.close)
             watch = Watch(folder, tuning, next(iter(installed_games().values())))
-            self.core = Core(self.rig, watch, scribe, tuning, shut_down, self._clock.now())
+            self.core = Core(self.rig, watch, scribe, tuning, shut_down, say, self._clock.now())
             self.rest, self.imu = Rest(self.rig, self.core), ImuWarden(self.rig, self.core)
             self._opened = opened.pop_all()
         if self.stage:

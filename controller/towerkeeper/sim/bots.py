@@ -6,6 +6,7 @@ from random import Random
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from towerkeeper.cues.signals import TUMBLE_S
+from towerkeeper.referee.attention import NOTICE_S
 from towerkeeper.referee.buttons import HOLD_S
 from towerkeeper.referee.verdicts import Ask, Call, Verdict
 from towerkeeper.referee.view import View
@@ -135,7 +136,7 @@ class Bots(ABC, Generic[S, Table]):
         return True
 
     def _answer(self, truth: S) -> Script[None]:
-        yield from self.wait(0.8)
+        yield from self.wait(NOTICE_S + 0.1)
         view = self._around.view
         if not (question := view.question):
             return

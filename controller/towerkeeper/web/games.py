@@ -27,8 +27,12 @@ def game_routes(service: Service) -> list[web.RouteDef]:
 
 
 async def _describe(service: Service, _: web.Request) -> web.Response:
-    games, hidden = service.core.games.items(), service.config.table.hidden_games
-    return reply({"games": [game.describe() | {"hidden": name in hidden} for name, game in games]})
+    games = [game.describe() for game in service.core.games.values()]
+    for game in games:
+        game["hidden"] = game["name"] in service.config.table.hidden_games
+        for option, count in service.config.boxes.get(game["name"], {}).items():
+            game["options"]["properties"][option]["default"] = count
+    return reply({"games": games})
 
 
 async def _steps(service: Service, request: web.Request) -> web.Response:
@@ -37,7 +41,7 @@ async def _steps(service: Service, request: web.Request) -> web.Response:
         raise web.HTTPNotFound(text=f"There is no such game. The games are {', '.join(games)}.")
     options = parse_object(request.query.get("options", "").encode(errors="replace"))
     with service.core.boundary.around(name, allowing=ANSWERS):
-        return reply({"steps": games[name].setup_steps(options)})
+        return reply({"steps": games[name].setup_steps(service.config.boxes.get(name, {}) | options)})
 
 
 async def _answer(service: Service, game: str, route: Route, request: web.Request) -> web.Response:

@@ -29,7 +29,7 @@ def test_a_fall_is_a_moment_with_a_replay_and_can_be_taken_back(served, screens)
     expect(tv.piles).to_have_text(["12 pawns", "12 pawns"])
 
 
-def test_a_fall_called_with_the_buttons_does_not_replay_an_earlier_one(served, screens):
+def test_a_fall_called_by_hand_does_not_replay_an_earlier_one(served, screens):
     served.start("tipsy-tower", "Red", "Blue")
     tv = screens(served.url, TV)
     pawn_on(served, tv)
@@ -39,7 +39,8 @@ def test_a_fall_called_with_the_buttons_does_not_replay_an_earlier_one(served, s
     expect(tv.page.locator(".moment")).to_be_empty()
     tv.page.evaluate("moments.length = 0")
 
-    act(served, tv, "Press both")
+    tv.tap("By hand")
+    tv.tap("A pawn fell")
 
     tv.has_shown("Timber!")
     expect(tv.page.locator(".moment")).to_be_empty()

@@ -64,7 +64,7 @@ class PowerBots(Bots[Power, PowerTable]):
     def _race(self, state: Power) -> Script[Sequence[Move]]:
         """Racers roll real dice, and the buttons are told the outcome."""
         if self.rng.random() < 0.05:
-            yield from self.press("roll", "undo")
+            yield from self.press("roll", hold=True)
             return [Skip()]
         if state.phase == "ready":
             yield from self.press("roll")

@@ -214,8 +214,11 @@ class PowerJudge(Judge[Power]):
             case "rebuild":
                 return f"Build the tower back up to level {state.levels}. Press Roll if it weighs less now."
             case "ready":
-                return f"{state.drinker}, press Roll to start the race, or both buttons to skip it."
-        return f"Roll for a six: {', '.join(state.rolling)}."
+                return f"{state.drinker}, press Roll to start the race. Hold Roll to skip it."
+        racing = f"Roll for a six: {', '.join(state.rolling)}."
+        if state.finished:
+            return f"{racing} Press Roll to say who was last."
+        return f"{racing} Press Roll when {state.drinker} has finished. Hold Roll if all had a six first."
 
     def tell(self, before: Power, move: Move, after: Power) -> str:
         match move:

@@ -10,7 +10,6 @@ import { act, actButton } from "./acts.js";
 /** @import { Mock } from "../types.js" */
 
 const RINGS = ["blue", "green", "purple", "yellow"];
-// Long enough for a long press, and too short for the one that shuts down.
 const LONG_PRESS_S = 1.2;
 
 /** @param {Mock["die"]} die */
@@ -45,11 +44,11 @@ export function rigConsole() {
   const buzzer = h("span", { class: "buzzer", title: "Buzzer" }, icon("voice"));
   const long = h("input", { type: "checkbox" });
 
-  /** @param {string[]} buttons */
-  function press(...buttons) {
+  /** @param {string} button */
+  function press(button) {
     const seconds = long.checked ? LONG_PRESS_S : undefined;
     long.checked = false;
-    for (const button of buttons) act({ do: "press", button, seconds });
+    act({ do: "press", button, seconds });
   }
 
   on("mock", () => {
@@ -73,12 +72,7 @@ export function rigConsole() {
       { class: "keys" },
       actButton({ class: "arcade roll", "aria-label": "Press Roll" }, "Roll", () => press("roll")),
       actButton({ class: "arcade", "aria-label": "Press Undo" }, "Undo", () => press("undo")),
-      h(
-        "div",
-        {},
-        actButton({ class: "small", "aria-label": "Press both" }, "Both", () => press("roll", "undo")),
-        h("label", { class: "tick" }, long, "Long"),
-      ),
+      h("label", { class: "tick" }, long, "Long"),
     ),
     strip,
   );
