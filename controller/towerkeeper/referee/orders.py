@@ -1,12 +1,11 @@
 """What a phone or a program can ask of the referee."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from towerkeeper.rules import Move
 
 
-@dataclass(frozen=True)
-class Play:
+class Play(Struct, frozen=True):
     move: Move
     after: int | None = None
     """The number of moves that the sender saw. If the game has gone on since, the order is refused."""
@@ -14,46 +13,39 @@ class Play:
     """More moves of the same call."""
 
 
-@dataclass(frozen=True)
-class TakeBack:
+class TakeBack(Struct, frozen=True):
     """Undo the last call, with all of its moves."""
 
     after: int | None = None
 
 
-@dataclass(frozen=True)
-class Reassign:
+class Reassign(Struct, frozen=True):
     """The last turn was this player's, and not theirs to whom it was put down."""
 
     player: str
     after: int | None = None
 
 
-@dataclass(frozen=True)
-class Answer:
+class Answer(Struct, frozen=True):
     question: int
     choice: int
 
 
-@dataclass(frozen=True)
-class Pause:
+class Pause(Struct, frozen=True):
     after: int | None = None
 
 
-@dataclass(frozen=True)
-class Resume:
+class Resume(Struct, frozen=True):
     after: int | None = None
 
 
-@dataclass(frozen=True)
-class Matches:
+class Matches(Struct, frozen=True):
     """The table is right as it stands, whatever the scale says."""
 
     after: int | None = None
 
 
-@dataclass(frozen=True)
-class Calibrate:
+class Calibrate(Struct, frozen=True):
     """Weights are going on and off the plate. Meanwhile no game goes on, and none starts."""
 
     under_way: bool
