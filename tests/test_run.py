@@ -1,6 +1,7 @@
 """`towerkeeper run`, as a process in real time."""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -16,7 +17,9 @@ COMMAND = Path(sys.executable).with_name("towerkeeper")
 
 class Running:
     def __init__(self, folder):
-        arguments = [COMMAND, "run", "--mock", "--port", "0", "--state", folder]
+        self.sound, config = folder / "speech.raw", folder / "rig.toml"
+        config.write_text(f'[speech]\ndevice = "file:FILE={self.sound},FORMAT=raw"')
+        arguments = [COMMAND, "run", "--mock", "--port", "0", "--state", folder, "--config", config]
         self.process = subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True)
         self.url = next(
             found[0] for line in self.process.stderr if (found := re.search(r"http://[^/\s]+", line))
@@ -62,6 +65,23 @@ def test_a_turn_is_played_through_the_mock_and_outlives_a_kill(run):
     rig.ask("mock", do="knock")
     after = rig.until("state", lambda state: state["moves"] > 3)
     assert (after["moves"], after["turn"], after["piles"]) == (4, "Blue", {"Red": 12, "Blue": 12})
+
+    rig.process.terminate()
+    assert rig.process.wait(30) == 0
+
+
+def test_it_speaks_and_a_speaker_that_hangs_holds_nothing_up(run, program):
+    program("espeak-ng")
+    program("aplay")
+    rig = run()
+    rig.until("state", lambda _: rig.sound.exists() and any(rig.sound.read_bytes()))
+    os.mkfifo(deaf := rig.sound.with_name("deaf"))  # Nobody reads it, so aplay waits for ever.
+    deaf.replace(rig.sound)
+
+    rig.ask("moves", move="start", game="tipsy-tower", players=["--version", "[[Blue]]"])
+    for _ in range(5):
+        assert rig.ask("moves", move="roll")["phase"] == "place"
+        assert rig.ask("moves", move="undo")["phase"] == "roll"
 
     rig.process.terminate()
     assert rig.process.wait(30) == 0

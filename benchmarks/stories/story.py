@@ -97,7 +97,7 @@ class Story:
 
     def by_hand(self) -> None:
         if self.rng.random() < 0.3 and not self.table.view.question and not self.table.view.paused:
-            self._press(self.rng.choice(("hold roll", "both")))
+            self._press("hold roll")
         elif calls := self.table.view.by_hand:
             first, *then = self.rng.choice((calls[0], self.rng.choice(calls))).verdict.moves
             self._order(Play(first, then=tuple(then)))

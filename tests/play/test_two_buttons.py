@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from towerkeeper.config import Config
+from towerkeeper.config import Config, Table
 from towerkeeper.referee.presses import PRESSES
 from towerkeeper.rules import Fell, Leave
 from towerkeeper.store.calibration import Calibration
@@ -254,3 +254,17 @@ def test_a_box_that_has_lost_pieces_is_remembered_by_the_config(set_up):
     assert table.state.piles == {"Player 1": 5, "Player 2": 5}
     assert table.start("teeter-tower", "Red").state.bag == 40
     assert table.start("teeter-tower", "Red", dice=41).state.bag == 41
+
+
+def test_a_press_that_means_nothing_has_the_rig_say_again_what_to_do(table):
+    table.start("tipsy-tower", "Red", "Blue")
+    table.press("roll", "roll")
+
+    assert table.said[-1] == f"Not now. {table.view.prompt}"
+
+
+def test_a_rig_without_sound_does_not_speak(set_up):
+    table = set_up(Config(table=Table(sound=False)))
+    table.press("roll", "roll", "roll", "roll", "roll")
+
+    assert (table.state.phase, list(table.said)) == ("place", [])

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.web.served import Served
+from towerkeeper.config import Config
 from towerkeeper.errors import UserError
 from towerkeeper.web.limits import BODY_BYTES, NESTING
 
@@ -138,6 +139,14 @@ def test_set_up_steps_follow_the_options(served):
     assert "Leave the steel ball out." not in served.get(steps).json["steps"]
     assert served.get(steps + '?options={"ball":3}').status == 409
     assert served.get("/api/games/chess/steps").status == 404
+
+
+def test_a_box_that_has_lost_pieces_is_the_default_of_the_form_the_steps_and_a_start(serving):
+    served = serving(Config(boxes={"tipsy-tower": {"pawns": 22}}))
+
+    assert served.get("/api/games").json["games"][0]["options"]["properties"]["pawns"]["default"] == 22
+    assert "Share the 22 pawns" in " ".join(served.get("/api/games/tipsy-tower/steps").json["steps"])
+    assert served.post("/api/moves", START | {"after": 0}).json["piles"] == {"Red": 11, "Blue": 11}
 
 
 def test_history_is_as_long_as_asked(served):
