@@ -99,7 +99,9 @@ def test_tipsy_tower_with_a_fall_and_a_child_who_leaves(we, table):
     assert "Share the 24 pawns equally." in we.heard[-1]
     we.play(until="Player 2, roll.")
     we.do("knock")
-    assert "A pawn fell. Player 1 takes it." in we.listen()
+    while "Roll for yes" in (line := we.listen()):
+        we.tap("roll")
+    assert "A pawn fell. Player 1 takes it." in line
     we.tap("roll", seconds=1.2)
     we.ask_for("Player 2 has left")
 
