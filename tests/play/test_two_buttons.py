@@ -243,6 +243,18 @@ def test_holding_undo_leaves_the_list(table):
     assert table.view == before
 
 
+def test_a_piece_that_waited_behind_the_list_is_called_after_a_restart(table):
+    table.start("tipsy-tower", "Red", "Blue")
+    table.wait(2)
+    table.press("roll")
+    table.hold("roll")
+    table.do("place")
+    table.restart()
+    table.wait(2)
+
+    assert (table.state.on_tower, table.state.turn) == (1, "Blue")
+
+
 def test_a_box_that_has_lost_pieces_is_remembered_by_the_config(set_up):
     table = set_up(Config(boxes={"tipsy-tower": {"pawns": 10}, "teeter-tower": {"dice": 40}}))
     choose(table, "Tipsy Tower", "12 players", "Standard")

@@ -140,9 +140,10 @@ class Desk:
     def wait(self, reading: Reading, settle_s: float, now: float) -> bool:
         """True if anything fell due."""
         with self._table_speaks(now) as referee:
-            before = referee.sheet.moves, referee.case.matter, referee.case.unchecked
+            before = _affairs(referee)
+            referee.go_on(now)  # A restart closes the list, and events may have been waiting behind it.
             referee.wait(reading, settle_s, now)
-        return before != (referee.sheet.moves, referee.case.matter, referee.case.unchecked)
+        return before != _affairs(referee)
 
     def obey(self, order: Order, now: float) -> None:
         """Raises `Refused`, and then nothing has changed."""
@@ -362,3 +363,7 @@ class Desk:
             self.sensed_at = now
             if referee.state.over or referee.judge.press(state, True) == Call(referee.sheet.last.moves):
                 self.overtaken_at = now
+
+
+def _affairs(referee: Referee) -> object:
+    return referee.sheet.moves, referee.case.matter, referee.case.unchecked, len(referee.case.backlog.events)
