@@ -19,6 +19,7 @@ def test_tipsy_tower_is_played_to_a_win_and_a_rematch(served, screens):
         pawn_on(served, phone)
 
     expect(phone.headline).to_have_text("Red wins!")
+    expect(phone.headline).to_be_in_viewport()
     assert served.state["call"]["source"] == "referee"
     phone.go("History")
     expect(phone.page.locator(".bars li").first).to_have_text("Red1 of 1")

@@ -18,7 +18,7 @@ def test_calls_are_spoken_only_when_asked_for_and_an_undo_silences_them(served, 
     assert spoken_after("roll", face="blue") == []
     phone.tap("Voice")
     assert spoken_after("placed") == ["Red placed a pawn. Blue, roll."]
-    assert spoken_after("undo") == ["Taken back. Red, stand a pawn on the blue ring."]
+    assert spoken_after("undo") == ["Taken back: Red placed a pawn. Red, stand a pawn on the blue ring."]
 
 
 def test_the_result_is_spoken_once(served, screens):

@@ -149,6 +149,7 @@ function notePress(press) {
 function judge(click) {
   const control = aimOf(click);
   if (!control) return;
+  if (!spots.has(control)) survey(); // It is newer than the last survey.
   const sleep = spots.get(control)?.sleep;
   if (sleep && (sleep.asleep || (click.detail && control === pressedAsleep))) {
     lull(sleep, DRUMMING_MS);

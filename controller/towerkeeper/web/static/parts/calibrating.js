@@ -5,7 +5,7 @@ import { now, on } from "../live.js";
 
 export function calibrating() {
   const text = "The rig is being calibrated. Games wait until that is saved or cancelled, under Rig.";
-  const banner = h("a", { class: "notice calibrating", href: "#rig", hidden: true }, text);
+  const banner = h("aside", { hidden: true }, h("a", { class: "notice calibrating", href: "#rig" }, text));
   on("state", () => {
     banner.hidden = !now.calibrating;
   });
