@@ -49,7 +49,21 @@ class Story:
             self.tally["cut short"] += 1
         return self.tally
 
+    def _play_well(self, moves: int) -> None:
+        """So that the muddle begins anywhere in a game."""
+        for _ in range(moves):
+            if not (step := self.game.good_step(self.state, self.rng)):
+                return
+            move, *act = step
+            if move:
+                self._order(Play(move))
+            self._act(*act)
+            self._until_still()
+            while question := self.table.view.question:
+                self._order(Answer(question.id, 0))
+
     def _muddle(self) -> None:
+        self._play_well(self.rng.choice((0, self.rng.randrange(self.game.longest_opening))))
         for doing in self.rng.choices(list(DOINGS), list(DOINGS.values()), k=STEPS):
             if self.state.over:
                 self.rng.choice((self.act, self.undo, self.undo))()
@@ -230,11 +244,16 @@ class Story:
                 self._kept[made.number] = self._extra(kept=Counter())
         pieces = Counter(chain(*self.table.pieces))
         if not (self._broken or view.paused or view.state.over):
-            self._seen = [*self._seen[-2:], pieces] if self.table.busy else [pieces]
+            behind = self.table.busy or view.question
+            self._seen = [*self._seen, pieces] if behind else [pieces]
         changes = [
             Counter({kind: pieces[kind] - seen[kind] for kind in pieces | seen}) for seen in self._seen
         ]
-        if any(map(self.game.confuses, [*changes, self._extra()])):
+        extra = self._extra()
+        stale = [
+            Counter({kind: extra[kind] - change[kind] for kind in (*extra, *change)}) for change in changes
+        ]
+        if any(map(self.game.confuses, [*changes, *stale, extra])):
             raise Invisible
         self.tally["doings"] += 1
         self.log.append(f"  {what:40.40} | {view.call.text} {view.prompt.partition(' Or hold')[0]}")

@@ -2,9 +2,10 @@
 
 from collections import Counter
 
-from towerkeeper.games.teeter_tower.rules import TeeterAmend
+from towerkeeper.games.teeter_tower.rules import Pass, TeeterAmend
 from towerkeeper.games.tipsy_tower.rules import TipsyAmend
 from towerkeeper.games.tower_of_power.rules import PowerAmend
+from towerkeeper.rules import Roll
 
 
 class Table:
@@ -19,10 +20,14 @@ class Table:
 
 class Tipsy(Table):
     variants = ({}, {"die": "box"})
+    longest_opening = 20
     acts = ("place",) * 8 + ("lift", "lift", "knock", "knock", "drop", "fumble")
 
     def stack(self, state):
         return ["pawn"] * state.on_tower
+
+    def good_step(self, state, rng):
+        return None if state.phase != "roll" else (Roll(), "place", "pawn")
 
     def next_pieces(self, state, tower, rng):
         return ["pawn"] * min(rng.choice((1, 1, 1, 1, 2)), 22 - len(tower))
@@ -37,10 +42,16 @@ class Tipsy(Table):
 
 class Teeter(Table):
     variants = ({}, {"difficulty": "hard"})
+    longest_opening = 16
     acts = ("place",) * 16 + ("lift",) * 4 + ("knock", "drop", "fumble")
 
     def stack(self, state):
         return [kind for dice in state.stack for kind in ("tile", *["die"] * dice)]
+
+    def good_step(self, state, rng):
+        if state.phase == "dice" and not state.on_tile:
+            return None, "place", "die", rng.randint(1, 3)
+        return (Pass() if state.on_tile else None), "place", "tile"
 
     def next_pieces(self, state, tower, rng):
         on_top = tower[::-1].index("tile") if "tile" in tower else None
@@ -60,10 +71,20 @@ class Teeter(Table):
 
 class Power(Table):
     variants = ({}, {"die": "box"})
+    longest_opening = 14
     acts = ("place",) * 8 + ("lift",) * 4 + ("knock",)
 
     def stack(self, state):
         return [("cup", "coaster")[level % 2] for level in range(state.levels)]
+
+    def good_step(self, state, rng):
+        if state.phase != "roll":
+            return None
+        return (
+            (Roll(face=6), "place", ("cup", "coaster")[state.levels % 2])
+            if state.round == 1
+            else (Roll(face=6), "lift")
+        )
 
     def next_pieces(self, state, tower, rng):
         return [("cup", "coaster")[len(tower) % 2]] * (len(tower) <= min(state.levels, 6))

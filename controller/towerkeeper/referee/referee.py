@@ -53,7 +53,7 @@ class Referee(Clerk):
         """Does what falls due as time passes with no event."""
         case, ledger = self.case, self.ledger
         waiting = case.matter if isinstance(case.matter, Ruling) and case.matter.waiting else None
-        case.unchecked |= bool(waiting) and not self.weighing
+        case.unchecked |= bool(waiting or ledger.rough) and not self.weighing
         if not self.weighing or reading.grams is None:
             return
         if case.unchecked and not ledger.zeroed:
@@ -162,8 +162,12 @@ class Referee(Clerk):
 
     def _take_up(self) -> bool:
         """Takes in waiting events until the calls fit. True if they, or the question, told of a fall."""
-        fell = self.asks_of_a_fall
-        while self.case.backlog.events and not (self.sheet.square or self.ledger.within_slack):
+        fell, waiting, slack = self.asks_of_a_fall, self.case.backlog.events, self.ledger.lines[-1].slack
+        # What came unseen has no order, and a drink must not get the weight of something that went again.
+        while waiting and (
+            any(event.unseen or event.grams * slack < 0 for event in waiting)
+            or not (self.sheet.square or self.ledger.within_slack)
+        ):
             fell |= self.take_in(1)[0].event == "fell"
         return fell
 

@@ -258,7 +258,7 @@ class PowerJudge(Judge[Power]):
 
 
 def _is_coaster(level: int) -> bool:
-    return level > 0 and LEVELS[level - 1] == COASTER
+    return 0 < level <= len(LEVELS) and LEVELS[level - 1] == COASTER
 
 
 def _weights(change: Change) -> dict[int, float]:
