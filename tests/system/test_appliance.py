@@ -203,7 +203,7 @@ def test_networkmanager_is_told_to_keep_wi_fi_awake(pi):
 
 
 def test_a_bad_config_is_named_in_the_journal_and_tried_again_slowly(pi):
-    pi.shell(f"echo 'factroy = 1' >>{CONFIG}; systemctl restart --no-block towerkeeper; sleep 15")
+    pi.shell(f"sed -i '/^factory/a factroy = 1' {CONFIG}; systemctl restart --no-block towerkeeper; sleep 15")
 
     said = pi.shell("journalctl --sync; journalctl --unit=towerkeeper --output=cat")
     assert said.count("Did you mean pins.factory?") == 1
