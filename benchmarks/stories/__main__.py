@@ -9,7 +9,7 @@ from benchmarks.stories import tell
 from benchmarks.stories.story import Broken
 from benchmarks.stories.tables import TABLES
 
-SHOWN = 2
+SHOWN = 3
 
 
 def main() -> None:

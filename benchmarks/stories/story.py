@@ -186,8 +186,8 @@ class Story:
         self._fail("the table could not be put right")
 
     def _in_play(self) -> bool:
-        """While a tower is rebuilt the prompt says so, and in a race the plate may hold anything."""
-        return self.state.phase not in ("over", "rebuild", "race")
+        """While a tower is rebuilt the prompt says so, and around the race the cup may stand anywhere."""
+        return self.state.phase not in ("over", "rebuild", "ready", "race")
 
     def _fair(self, verdict) -> bool:
         if isinstance(verdict, Ask) or not isinstance(verdict, Call):
@@ -253,7 +253,7 @@ class Story:
         stale = [
             Counter({kind: extra[kind] - change[kind] for kind in (*extra, *change)}) for change in changes
         ]
-        if any(map(self.game.confuses, [*changes, *stale, extra])):
+        if any(map(self.game.confuses, [*changes, *stale, extra])) or self.game.loses_track(self._kept_now()):
             raise Invisible
         self.tally["doings"] += 1
         self.log.append(f"  {what:40.40} | {view.call.text} {view.prompt.partition(' Or hold')[0]}")

@@ -17,6 +17,10 @@ class Table:
         """If so, players take one off at once."""
         return False
 
+    def loses_track(self, kept: Counter) -> bool:
+        """Whether keeping this difference makes later pieces look like no move."""
+        return False
+
 
 class Tipsy(Table):
     variants = ({}, {"die": "box"})
@@ -87,7 +91,7 @@ class Power(Table):
         )
 
     def next_pieces(self, state, tower, rng):
-        return [("cup", "coaster")[len(tower) % 2]] * (len(tower) <= min(state.levels, 6))
+        return [("cup", "coaster")[len(tower) % 2]] * (len(tower) <= min(state.levels, 6) and state.round < 3)
 
     def amend(self, state, tower, rng):
         return PowerAmend(levels=rng.choice((len(tower), state.levels + rng.randint(-2, 1))))
@@ -99,6 +103,10 @@ class Power(Table):
     def hides_pieces(self, state, tower) -> bool:
         """A drink may weigh anything, so one that is weighed with another level would hide it."""
         return len(tower) > state.levels + 1
+
+    def loses_track(self, kept: Counter) -> bool:
+        """A cup that goes where the game already has one looks like a drink being poured."""
+        return kept.total() < 0
 
 
 TABLES = {"tipsy-tower": Tipsy(), "teeter-tower": Teeter(), "tower-of-power": Power()}

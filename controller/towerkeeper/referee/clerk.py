@@ -54,7 +54,9 @@ class Clerk:
         sheet, matter = self.sheet, self.case.matter
         if isinstance(matter, Doubt):
             return self._verdict.text if isinstance(self._verdict, Mismatch) else None
-        if self.state.over or matter.waiting or self.case.unchecked or sheet.square:
+        # Players' word that it does not match counts for more than a guess at a drink that happens to fit.
+        square = sheet.square and not (matter.text and self.ledger.rough)
+        if self.state.over or matter.waiting or self.case.unchecked or square:
             return None
         return matter.text or self.judge.differs(self.state, sheet.change())
 

@@ -6,7 +6,7 @@ from math import copysign
 from msgspec import Struct, field
 
 EITHER_WAY = 2
-"""The slack once pieces of unknown weight have both come and gone."""
+"""The slack once pieces of unknown weight have both come and gone, or several at once."""
 
 
 class Line(Struct, omit_defaults=True):
@@ -53,16 +53,17 @@ class Ledger(Struct):
     @property
     def weighs_one_piece(self) -> bool:
         """Only the last call's piece is of unknown weight, and something has come that can be it."""
-        return self.within_slack and self.lines[-1].promised and not self.lines[-2].loose
+        last = self.lines[-1]
+        return self.within_slack and last.promised and last.slack != EITHER_WAY and not self.lines[-2].loose
 
     def enter(self, depth: int, grams: float) -> None:
         """A call, as weighed."""
         self.lines.append(Line(depth, self.lines[-1].balance + grams, grams))
 
-    def promise(self, depth: int, grams: float, at_least: bool = False) -> None:
-        """A call, at what it should weigh."""
+    def promise(self, depth: int, grams: float, unweighed: int = 0) -> None:
+        """A call, at what it should weigh. It adds that many `unweighed` pieces, or takes them away."""
         last = self.lines[-1]
-        slack = copysign(1, grams) if at_least else last.slack
+        slack = EITHER_WAY if abs(unweighed) > 1 else unweighed or last.slack
         slack = slack if last.slack in (0, slack) else EITHER_WAY
         self.lines.append(Line(depth, last.balance + grams, promised=True, slack=slack))
 

@@ -70,6 +70,6 @@ def _weigh(clerk: Clerk, count: int, now: float) -> None:
         on_the_heels=event.at - clerk.called_at < NEXT_PLAYER_S,
         unseen=unseen,
         mixed=mixed,
-        wary=left > 1,
+        wary=left > 1 or (ledger.rough and not fell),
     )
     return clerk.hear(doubt, now)

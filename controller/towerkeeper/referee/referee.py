@@ -181,7 +181,7 @@ class Referee(Clerk):
             ruling = replace(ruling, waiting=False)
         if fall_in_doubt and not self.state.over:
             self.hear(Doubt(fell=True, sure=False, mixed=True), now)
-        elif ledger.within_slack and self.watching and not self.case.unchecked:
+        elif ledger.within_slack and not (self.state.over or self.case.unchecked):
             self.hear(Doubt(mixed=True, wary=True), now)
         else:
             self.rule(ruling)

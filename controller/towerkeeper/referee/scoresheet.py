@@ -116,7 +116,7 @@ class Scoresheet:
         grams = self.judge.accounts_for(before, moves, after, spare)
         if grams is None:
             rise = after.height - before.height or direction(moves[-1])
-            self.ledger.promise(self.depth, rise * min(self.judge.grams.values()), at_least=True)
+            self.ledger.promise(self.depth, rise * min(self.judge.grams.values()), unweighed=rise)
         elif not self.judge.negligible(grams):
             self.ledger.promise(self.depth, grams)
 
