@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint accuracy sweep soak stories bench kit test-install test-system test-arm
+.PHONY: demo test lint model accuracy sweep soak stories bench kit test-install test-system test-arm
 
 demo: .venv/installed
 	@$(BIN)/towerkeeper demo $(GAME)
@@ -16,6 +16,9 @@ lint: .venv/dev-installed node_modules/installed
 	$(BIN)/lint-imports
 	npm run --silent lint
 	npm run --silent types
+
+model: .venv/dev-installed
+	$(BIN)/python -m benchmarks.model $(ARGS)
 
 accuracy: .venv/installed
 	$(BIN)/python -m benchmarks.accuracy

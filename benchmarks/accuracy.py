@@ -2,14 +2,23 @@
 
 import argparse
 import sys
+from collections.abc import Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor
+from itertools import cycle
+from pathlib import Path
 from typing import Any, NamedTuple
 
+import msgspec
+
 from benchmarks.baseline import Baseline
-from towerkeeper.detect import Detector, Event
+from benchmarks.confidence import draw, outcomes, print_outcomes
+from benchmarks.model.gather import lesson_of
+from towerkeeper.detect import Detector, Event, ImuSample
 from towerkeeper.games import installed_games
 from towerkeeper.mock.scenes import Scene, scene_names
-from towerkeeper.recordings.score import Score
+from towerkeeper.recordings.learn import learn
+from towerkeeper.recordings.score import Score, Scored, Truth, match_calls
+from towerkeeper.sim.venue import TABLES, Venue
 
 # A scene that lasts an hour is played once for each game.
 LONG = {"drift"}
@@ -56,27 +65,44 @@ class Row(NamedTuple):
     scene: str
     fault: str | None = None
     sensors: str = "both"
+    at_venue: bool = False
+
+
+WIDE = Row("wide", at_venue=True)
 
 
 class Played(NamedTuple):
     name: str
     truth: list[dict[str, Any]]
     piece_grams: float
-    ours: list[Event]
+    ours: Sequence[Event]
     baseline: list[Event]
+    drilled: Sequence[Event] = ()
+    """With the profile from a drill on the same rig."""
+    felt: Sequence[Event] = ()
+    """With the IMU alone."""
 
 
 def play(game: str, row: Row, seed: int) -> Played:
-    scene = Scene(game, row.scene, seed, fault=row.fault, sensors=row.sensors)
+    venue = Venue.draw(seed) if row.at_venue else None
+    scene = Scene(game, row.scene, seed, fault=row.fault, sensors=row.sensors, venue=venue)
     samples = [sample for batch in scene.batches() for sample in batch]
     truth = scene.truth if row.sensors == "both" else [line | {"tip": None} for line in scene.truth]
-    told = (detector(scene.settings).feed(samples) for detector in (Detector, Baseline))
+    ours, baseline = (detector(scene.settings).feed(samples) for detector in (Detector, Baseline))
     name = f"{game} --scene {row.scene} --seed {seed}" + f" --fault {row.fault}" * bool(row.fault)
-    return Played(name, truth, scene.settings.piece_grams, *told)
+    name += f" --venue {seed}" * row.at_venue
+    played = Played(name, truth, scene.settings.piece_grams, ours, baseline)
+    if row != WIDE:
+        return played
+    profile = learn(game, [lesson_of(Scene(game, "drill", seed, venue=venue))])
+    return played._replace(
+        drilled=Detector(scene.settings, profile=profile).feed(samples),
+        felt=Detector(scene.settings).feed(sample for sample in samples if isinstance(sample, ImuSample)),
+    )
 
 
 def play_row(pool: Executor, row: Row, seeds: range) -> list[Played]:
-    games = [game for game in installed_games() if row.scene in scene_names(game)]
+    games = [game for game in installed_games() if row == WIDE or row.scene in scene_names(game)]
     seeds = seeds[:1] if row.scene in LONG else seeds
     takes = [pool.submit(play, game, row, seed) for game in games for seed in seeds]
     return [take.result() for take in takes]
@@ -109,15 +135,61 @@ def report(label: str, scenes: list[Played], misses: bool = False) -> dict[str, 
     return got
 
 
+def report_wide(pool: Executor, seeds: range, misses: bool, picture: Path | None) -> bool:
+    """Whether no fall was false, and the calls of 99% confidence were right 99 times in 100."""
+    wide = play_row(pool, WIDE, seeds)
+    drilled = [played._replace(ours=played.drilled) for played in wide]
+    false_falls = (
+        report("wide", wide, misses)["false_falls"] + report("  drilled", drilled, misses)["false_falls"]
+    )
+    for table in TABLES:
+        kinds = cycle(Venue.draw(seed).furniture.kind for seed in seeds)
+        report(f"  {table}", [played for played, kind in zip(wide, kinds, strict=False) if kind == table])
+    on_plate = play_row(pool, Row("lands-on-plate", at_venue=True), seeds[: len(TABLES)])
+    report("  lands-on-plate", on_plate)
+    for title, told, rigs in (
+        ("Falls onto the plate", lambda played: played.ours, on_plate),
+        *((f"{game}, IMU alone", lambda played: played.felt, _of(game, wide)) for game in installed_games()),
+    ):
+        calls = [call for played in rigs for call in _calls(played, told(played))]
+        if rigs is on_plate:
+            calls = [call for call in calls if call.truth.fell_at is None or not call.truth.net_grams]
+        falls = [bool(call.told("fell")) for call in calls if call.truth.fell_at is not None]
+        others = [bool(call.told("fell")) for call in calls if call.truth.fell_at is None]
+        print(
+            f"{title}: {sum(falls)} of {len(falls)} told or asked, and {sum(others)} of {len(others)} others"
+        )
+    bands = outcomes(call for played in wide for call in _calls(played, played.ours))
+    print_outcomes(bands)
+    if picture:
+        draw(bands, picture)
+    surest = [band for band in bands if band.least >= 0.99]
+    return not false_falls and sum(band.right for band in surest) >= 0.99 * sum(band.calls for band in surest)
+
+
+def _of(game: str, scenes: list[Played]) -> list[Played]:
+    return [played for played in scenes if played.name.split()[0] == game]
+
+
+def _calls(played: Played, events: Sequence[Event]) -> list[Scored]:
+    return list(match_calls(msgspec.convert(played.truth, list[Truth]), events, played.piece_grams))
+
+
 def _print_row(label: str, *cells: object) -> None:
     padded = (f"{cell:>{width}}" for cell, width in zip(cells, WIDTHS, strict=True))
-    print(f"{label:<15}", *padded, sep="", flush=True)
+    print(f"{label:<17}", *padded, sep="", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=20, help="for each game; hard cases play a quarter")
-    parser.add_argument("--first-seed", type=int, default=8000)
+    parser.add_argument(
+        "--seeds",
+        type=int,
+        default=8,
+        help="for each game; wide plays twice as many, and hard cases a quarter",
+    )
+    parser.add_argument("--picture", type=Path, help="draw confidence against outcome here")
+    parser.add_argument("--first-seed", type=int, default=9000)
     parser.add_argument("--misses", action="store_true")
     parser.add_argument("--jobs", type=int)
     asked = parser.parse_args()
@@ -132,7 +204,8 @@ def main() -> None:
     print("Delays are median / p95 in ms. The baseline's column is its wrong calls and its false falls.")
     _print_row("", *HEADS)
     with ProcessPoolExecutor(asked.jobs) as pool:
-        met = STANDARD.is_met_by(report("standard", play_row(pool, Row("mixed"), seeds), asked.misses))
+        met = report_wide(pool, range(seeds.start, seeds.stop + len(seeds)), asked.misses, asked.picture)
+        met &= STANDARD.is_met_by(report("standard", play_row(pool, Row("mixed"), seeds), asked.misses))
         all_rough = []
         for label, row in rough.items():
             all_rough += (played := play_row(pool, row, seeds))

@@ -35,15 +35,6 @@ def program():
     return find
 
 
-@pytest.fixture(scope="session")
-def reference_recordings():
-    """The labelled recordings that may lie beside the checkout. They are no part of the project."""
-    folder = Path(__file__).resolve().parents[2] / "shared" / "recordings"
-    if not folder.is_dir():
-        pytest.skip("no reference recordings beside the checkout")
-    return folder
-
-
 class Ran(NamedTuple):
     status: int
     out: str

@@ -66,8 +66,8 @@ def merged(*streams):
     return sorted((sample for stream in streams for sample in stream), key=lambda sample: sample.time_s)
 
 
-def events(*streams, tower=STACK, piece=PIECE):
-    return Detector(Settings(tower=tower, piece_grams=piece)).feed(merged(*streams))
+def events(*streams, tower=STACK, piece=PIECE, **learnt):
+    return Detector(Settings(tower=tower, piece_grams=piece), **learnt).feed(merged(*streams))
 
 
 def calls(*streams, **settings):

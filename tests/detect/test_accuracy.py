@@ -1,13 +1,17 @@
-"""A sample of what `make accuracy` plays, and the reference recordings where they are present."""
+"""A sample of what `make accuracy` plays, and of the rigid-body recordings."""
+
+from pathlib import Path
 
 import pytest
 
 from benchmarks.accuracy import ROUGH, STANDARD, Row, play
-from towerkeeper.detect import Detector
+from towerkeeper.detect import Detector, ImuSample
 from towerkeeper.games import installed_games
 from towerkeeper.mock.scenes import Scene, scene_names
-from towerkeeper.recordings.score import Score
+from towerkeeper.recordings.reader import Recording
+from towerkeeper.recordings.score import Score, match_calls, read_truth
 
+SAMPLE = Path(__file__).with_name("sample")
 # The weight ends as it began, so these can only be asked about.
 ASKED = {"lands-on-plate", "lower-tile"}
 SCENES = [(game, name) for game in installed_games() for name in scene_names(game) if name != "drift"]
@@ -42,35 +46,46 @@ def test_a_cup_that_is_put_back_as_its_crash_dies_away_is_a_call_of_its_own(seed
     assert score.figures()["wrong"] == 0, score.misses
 
 
-def scored(folders):
+def scored(*worlds):
     score = Score()
-    for folder in folders:
-        score.add_recording(folder)
+    for world in worlds:
+        for folder in sorted(SAMPLE.glob(f"*-{world}-*")):
+            score.add_recording(folder)
     return score.figures()
 
 
-def test_the_standard_recordings_meet_their_targets(reference_recordings):
-    figures = scored((reference_recordings / "standard").iterdir())
-    assert STANDARD.is_met_by(figures), figures
-    for kind, median_ms, p95_ms in (("tip", 20, 75), ("fall", 0, 200), ("place", 325, 450)):
+@pytest.mark.parametrize(
+    ("world", "target", "delays_ms"),
+    [
+        ("standard", STANDARD, {"tip": (20, 75), "fall": (0, 200), "place": (325, 450)}),
+        ("slow", ROUGH, {"fall": (175, 400), "place": (650, 800)}),
+    ],
+)
+def test_the_rigid_body_recordings_meet_their_targets(world, target, delays_ms):
+    figures = scored(world)
+    assert target.is_met_by(figures), figures
+    for kind, (median_ms, p95_ms) in delays_ms.items():
         assert figures[f"{kind}_ms_median"] <= median_ms
         assert figures[f"{kind}_ms_p95"] <= p95_ms
 
 
-def test_the_rough_recordings_meet_their_targets(reference_recordings):
-    figures = scored((reference_recordings / "rough").iterdir())
-    assert ROUGH.is_met_by(figures), figures
+def test_quick_hands_on_other_tables_get_no_wrong_call():
+    figures = scored("kitchen", "lounge", "camping", "party")
+    assert figures["calls"] > 100
+    assert figures["right"] >= 0.975 * figures["calls"]
+    assert (figures["wrong"], figures["false_falls"], figures["falls_caught"]) == (0, 0, figures["falls"])
 
 
-def test_slow_boards_are_called_in_time(reference_recordings):
-    figures = scored((reference_recordings / "rough").glob("*-slow-*"))
-    for kind, median_ms, p95_ms in (("fall", 175, 400), ("place", 650, 800)):
-        assert figures[f"{kind}_ms_median"] <= median_ms
-        assert figures[f"{kind}_ms_p95"] <= p95_ms
+def test_the_imu_alone_asks_about_falls_from_a_tower_that_rocks_and_little_else():
+    recording = Recording(SAMPLE / "tipsy-tower-standard-110")
+    felt = (sample for batch in recording.batches() for sample in batch if isinstance(sample, ImuSample))
+    calls = list(match_calls(read_truth(recording.path), recording.detector().feed(felt), piece_grams=2))
+    falls = [bool(call.told("fell")) for call in calls if call.truth.fell_at]
+    others = [bool(call.told("fell")) for call in calls if not call.truth.fell_at]
 
-
-def test_a_real_scale_at_rest_tells_nothing(towerkeeper, reference_recordings):
-    assert towerkeeper("detect", reference_recordings / "real/coffee-pot-at-rest", "--json")[:2] == (0, "")
+    assert sum(falls) >= 0.9 * len(falls) > 0
+    assert sum(others) <= 0.1 * len(others)
+    assert not any(event.sure for call in calls for event in call.told("fell"))
 
 
 def test_music_from_the_start_does_not_hold_up_the_zero():

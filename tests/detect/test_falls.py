@@ -3,30 +3,73 @@ from random import Random
 
 import pytest
 
-from tests.detect.signals import DRINKS, ROCKER, calls, events, imu, press, ramp, ringing, scale, together
-from towerkeeper.detect.landing import FAINT_SIGMAS, LOUD_SIGMAS
-from towerkeeper.detect.ringing import rings
+from tests.detect.signals import (
+    DRINKS,
+    ROCKER,
+    STACK,
+    calls,
+    events,
+    imu,
+    press,
+    ramp,
+    ringing,
+    scale,
+    together,
+)
+from towerkeeper.detect import Profile, Tower
+from towerkeeper.detect.landing import NOISE_SIGMAS
+from towerkeeper.detect.signal.ringing import rings
 
+FAINT_SIGMAS, LOUD_SIGMAS = 1.2 * NOISE_SIGMAS, 5.2
 GONE = ramp(3, 0.01, -2)
 KNOCK = ringing(2.99, 0.1, hz=45, decay_s=0.03)
+CHATTER = together(ramp(2.96, 0.005, -1.5), ramp(2.975, 0.005, 2.5), ramp(2.99, 0.005, -1))
 LANDS_AT = 3.17
 LANDING = ringing(LANDS_AT, 0.008)
 LIFT = together(press(2.7, 0.4, 1.5), ramp(3, 0.15, -2))
 
 
 def test_a_knocked_piece_is_called_before_it_lands():
-    first, last = events(scale(GONE, LANDING), imu(heave_g=LANDING, shove_g=KNOCK))
+    first, last = events(scale(together(CHATTER, GONE), LANDING), imu(heave_g=LANDING, shove_g=KNOCK))
     assert (first.event, first.sure, first.final) == ("fell", True, False)
     assert first.known_at < LANDS_AT
     assert (last.event, last.sure, round(first.grams + last.grams)) == ("fell", True, -2)
 
 
-def test_the_scale_alone_hears_the_landing():
-    assert calls(scale(GONE, LANDING)) == ["fell -2"]
+def test_each_sign_of_a_fall_adds_confidence_and_is_given_as_a_reason():
+    heard = events(scale(GONE, LANDING))[-1]
+    felt_too = events(scale(GONE, LANDING), imu(heave_g=LANDING, shove_g=KNOCK))[-1]
+
+    assert (heard.event, heard.sure, felt_too.event, felt_too.sure) == ("fell", False, "fell", True)
+    assert 0.8 < heard.confidence < 0.97 < felt_too.confidence
+    assert felt_too.why == "The tower was jolted, and something landed."
 
 
-def test_beside_a_slow_scale_the_imu_hears_it():
-    assert calls(scale(GONE, hz=10, noise=0.04), imu(heave_g=ringing(LANDS_AT, 0.012))) == ["fell -2"]
+def test_it_takes_more_to_be_sure_of_a_fall_that_ends_the_game():
+    streams = scale(GONE, LANDING), imu(heave_g=LANDING, shove_g=KNOCK)
+    sure = [
+        events(*streams, tower=Tower(fatal=fatal), profile=Profile(caution=0.5))[-1].sure for fatal in (0, 1)
+    ]
+    assert sure == [True, False]
+
+
+def test_beside_a_slow_scale_the_imu_hears_the_landing():
+    slow = scale(GONE, hz=10, noise=0.04)
+    heard, unheard = (events(slow, felt)[-1] for felt in (imu(heave_g=ringing(LANDS_AT, 0.012)), imu()))
+    assert heard.event == unheard.event == "fell"
+    assert heard.confidence > 0.5 > unheard.confidence
+
+
+@pytest.mark.parametrize("tower", [STACK, ROCKER, Tower(fatal=True)])
+@pytest.mark.parametrize("after_s", [0.06, 0.12, 0.2])
+def test_a_quick_lift_that_brushes_the_tower_on_its_way_out_is_a_lift(tower, after_s):
+    snatch = together(ramp(2.75, 0.1, 5), ramp(3, 0.04, -7))
+    brush = together(ramp(3.04 + after_s, 0.03, 2), ramp(3.07 + after_s, 0.03, -2))
+    assert calls(scale(together(snatch, brush)), imu(), tower=tower) == ["removed -2"]
+
+
+def test_a_footstep_just_after_a_lift_is_no_landing():
+    assert calls(scale(LIFT, ringing(3.3, 0.004)), imu(heave_g=ringing(3.3, 0.004))) == ["removed -2"]
 
 
 @pytest.mark.parametrize("hz", [10, 80])
@@ -42,8 +85,8 @@ def test_a_slow_scale_alone_cannot_tell_and_asks():
     assert calls(scale(GONE, hz=10, noise=0.04)) == ["fell? -2"]
 
 
-def test_a_load_heavier_than_any_cup_that_goes_quietly_was_lifted():
-    assert calls(scale(ramp(3, 0.2, -3000), hz=10), tower=DRINKS, piece=15) == ["removed -3000"]
+def test_a_load_heavier_than_any_cup_that_goes_with_no_sign_of_a_hand_is_a_question():
+    assert calls(scale(ramp(3, 0.2, -3000), hz=10), tower=DRINKS, piece=15) == ["fell? -3000"]
 
 
 def test_a_lift_among_beats_of_music_is_never_a_sure_fall():

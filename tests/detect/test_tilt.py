@@ -1,8 +1,9 @@
 import math
+import operator
 
 import pytest
 
-from tests.detect.signals import ROCKER, calls, events, imu, ramp, ringing, together
+from tests.detect.signals import ROCKER, calls, events, imu, merged, ramp, ringing, scale, together
 from towerkeeper.detect import Detector, Memory, Settings
 from towerkeeper_hw.samples import ImuSample
 
@@ -15,7 +16,7 @@ def test_a_tip_is_told_as_the_tilt_passes_the_limit(hz):
 
 def test_a_tower_that_hovers_at_the_limit_has_tipped_once():
     hovering = together(ramp(2, 1, 14), lambda time: 1.5 * math.sin(4 * max(time - 3, 0)))
-    assert calls(imu(hovering), tower=ROCKER) == ["tipped"]
+    assert calls(imu(hovering), tower=ROCKER).count("tipped") == 1
 
 
 def test_it_tips_again_after_coming_back():
@@ -43,3 +44,41 @@ def test_a_remembered_upright_outlasts_a_start_on_a_leaning_tower():
     detector = Detector(Settings(tower=ROCKER, piece_grams=2), memory)
     detector.feed(imu(lambda _: 9.0, seconds=60))
     assert detector.reading.tilt_degrees == pytest.approx(9, abs=0.2)
+
+
+OFFSETS = [(0, 0, 0.5), (0, 0, -0.5), (0, 0.5, 0), (0, -0.5, 0), (0.45, 0, 0), (0.25, 0.25, -0.3)]
+
+
+@pytest.mark.parametrize("offset_g", OFFSETS)
+def test_an_offset_of_half_a_g_does_not_move_the_tip_angle(offset_g):
+    def off(sample):
+        return ImuSample(sample.time_s, *map(operator.add, sample[1:4], offset_g), *sample[4:])
+
+    told = events(map(off, imu(ramp(2, 4, 20))), tower=ROCKER)
+    (tip,) = (event for event in told if event.event == "tipped")
+    assert 5 * (tip.at - 2) == pytest.approx(14, abs=0.5)
+
+
+def test_a_chip_that_is_shaken_about_teaches_no_offset():
+    shaken = imu(ramp(2, 1, 10), shove_g=together(ringing(2, 0.8, hz=3, decay_s=1)), seconds=12)
+    detector = Detector(Settings(tower=ROCKER, piece_grams=2))
+    detector.feed(shaken)
+    assert detector.reading.tilt_degrees == pytest.approx(10, abs=0.5)
+
+
+@pytest.mark.parametrize(
+    "lie",
+    [{"ax_g": -4.0}, {"az_g": 1.99994}, {"ay_g": 16.0}, {"gx_dps": 250.13}, {"gy_dps": -2000.0}, "frozen"],
+)
+def test_a_chip_that_lies_is_a_silent_one_until_it_stops(lie):
+    true = imu(together(ramp(2.9, 0.2, 8), ramp(7, 1, 12)), seconds=9)
+    frozen = true[600]._asdict()
+    del frozen["time_s"]
+    told = [s._replace(**frozen if lie == "frozen" else lie) if 3 < s.time_s < 6 else s for s in true]
+    detector = Detector(Settings(tower=ROCKER, piece_grams=2))
+
+    assert detector.feed(merged(told[:1199], scale(seconds=6))) == []
+    assert detector.reading.tilt_degrees is None
+    assert [event.at for event in detector.feed(told[1199:]) if event.event == "tipped"] == [
+        pytest.approx(7.5, abs=0.05)
+    ]

@@ -98,3 +98,44 @@ def test_a_bump_whose_peaks_the_driver_threw_out_raises_no_alarm(at):
     bump = ringing(at, 0.1, hz=26.67, decay_s=0.2)
     kept = [reading for reading in scale(heave_g=bump) if reading.counts < 2 or reading.time_s > 3.13]
     assert [event.event for event in events(kept, imu(heave_g=bump)) if event.sure] in ([], ["bumped"])
+
+
+@pytest.mark.parametrize("hz", [10, 80])
+@pytest.mark.parametrize("grams_per_s", [-0.2, 0.2])
+def test_a_piece_is_weighed_on_a_scale_that_drifts_fast(hz, grams_per_s):
+    placing = together(ramp(20, 0.1, 2), press(20, 0.4, 1.5), lambda time: grams_per_s * time)
+    detector = Detector(Settings(piece_grams=2))
+    (placed,) = detector.feed(scale(placing, seconds=30, hz=hz, noise=0.06))
+
+    assert (placed.event, placed.sure, placed.grams) == ("placed", True, pytest.approx(2, abs=0.25))
+    assert detector.drift_grams_per_s == pytest.approx(grams_per_s, abs=0.04)
+    assert detector.reading.grams == pytest.approx(2, abs=0.3)
+
+
+@pytest.mark.parametrize("period_s", [5, 8, 15])
+@pytest.mark.parametrize("phase", [0, 1.6, 3.1])
+def test_slow_waves_of_a_gram_are_no_move(period_s, phase):
+    assert (
+        calls(scale(lambda time: math.sin(math.tau * time / period_s + phase), seconds=30, noise=0.06)) == []
+    )
+
+
+def test_a_finger_that_bears_down_as_slowly_as_drift_leaves_no_loss_behind():
+    assert calls(scale(together(ramp(2, 3, 3), ramp(5, 0.2, -3)), noise=0.05)) == []
+
+
+@pytest.mark.parametrize("hz", [7, 9, 12])
+def test_pieces_are_told_apart_while_footsteps_shake_a_folding_table(hz):
+    steps = together(*(ringing(2.5 + 1.1 * step, 0.008, hz, decay_s=0.6) for step in range(8)))
+    placings = together(PLACING, ramp(5.5, 0.1, 2), press(5.5, 0.4, 1.5))
+    assert calls(scale(placings, steps), imu(heave_g=steps)) == ["placed +2"] * 2
+
+
+def test_a_tremor_that_the_imu_does_not_feel_is_a_hand():
+    (placed,) = events(scale(together(ramp(2, 0.1, 2), press(2, 4, 2))), imu())
+    assert placed.known_at > 6
+
+
+def test_a_dip_at_the_start_of_a_long_disturbance_is_no_crash():
+    dip = together(ramp(2, 0.01, -2), ramp(2.15, 0.01, 2))
+    assert calls(scale(together(dip, press(2.2, 5, 3)), seconds=9)) == []

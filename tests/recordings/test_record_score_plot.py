@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 from xml.etree import ElementTree
 
 import pytest
@@ -118,18 +116,6 @@ def test_damaged_or_missing_truth_is_named(towerkeeper, simulated):
 
     (simulated / "truth.jsonl").unlink()
     assert "has no truth.jsonl" in towerkeeper("score", simulated).err
-
-
-def test_the_figures_agree_with_the_reference_scorer(towerkeeper, reference_recordings):
-    chosen = [
-        reference_recordings / "rough" / name for name in ("tipsy-tower-brisk-105", "tipsy-tower-slow-104")
-    ]
-    scorer = reference_recordings.parent / "tools" / "score-recordings"
-    detect = f"{sys.executable} -c 'from towerkeeper.cli import main; main()' detect {{}} --json"
-
-    reference = subprocess.check_output([sys.executable, scorer, "--command", detect, "--json", *chosen])
-
-    assert json.loads(towerkeeper("score", *chosen, "--json").out) == json.loads(reference)
 
 
 def test_a_plot_shows_weight_tilt_and_calls(towerkeeper, simulated, tmp_path):

@@ -28,6 +28,7 @@ COMMANDS = (
     "detect",
     "plot",
     "score",
+    "learn",
 )
 
 

@@ -36,6 +36,7 @@ class Decimal(StrEnum):
 _BARE, _DOUBT = "For a bare CSV, or to override recording.toml", "Where a file is ambiguous"
 
 Fault = Annotated[str | None, Option(metavar="NAME", help="With --mock: a fault of the hardware.")]
+ProfileFile = Annotated[Path | None, Option(metavar="FILE", help="What `learn` has learnt of this rig.")]
 
 _PROGRESS_EVERY_S = 2.0
 
@@ -54,6 +55,7 @@ def _option(metavar: str | None, words: str, panel: str) -> Any:
 def _open_recording(
     source: Annotated[Path, Argument(metavar="RECORDING", help="A recording's folder, or one CSV file.")],
     *,
+    profile: ProfileFile = None,
     game: Annotated[str | None, _option("NAME", "The game.", _BARE)] = None,
     piece_grams: Annotated[float | None, _option("GRAMS", "The lightest piece.", _BARE)] = None,
     counts_per_gram: Annotated[
@@ -76,7 +78,7 @@ def _open_recording(
         "tip_degrees": tip_degrees,
     }
     mark = {None: None, Decimal.point: ".", Decimal.comma: ","}[decimal]
-    return Recording(source, given, Hints(columns, time_unit, mark, rate))
+    return Recording(source, given, Hints(columns, time_unit, mark, rate), profile)
 
 
 def takes_a_recording(command: Callable[..., None]) -> Callable[..., None]:

@@ -4,7 +4,7 @@ import msgspec
 
 from towerkeeper.cli import _recording as options
 from towerkeeper.cli._options import AsJson
-from towerkeeper.detect import Detector, Event
+from towerkeeper.detect import Event
 from towerkeeper.recordings.reader import Recording
 from towerkeeper.text import plain
 
@@ -12,7 +12,7 @@ from towerkeeper.text import plain
 @options.takes_a_recording
 def detect(recording: Recording, as_json: AsJson = False) -> None:
     """Print what the detector tells in a recording."""
-    detector = Detector(recording.settings, recording.memory)
+    detector = recording.detector()
     told = 0
     for batch in options.with_progress(recording):
         for event in detector.feed(batch):
@@ -28,4 +28,6 @@ def _for_people(event: Event) -> str:
     grams = f"{event.grams:+.1f} g" if event.event in ("placed", "removed", "fell") else ""
     what = event.event + ("" if event.sure else "?")
     delay_ms = 1000 * (event.known_at - event.at)
-    return f"{event.at:9.2f} s  {what:<8} {grams:>10}  told in {delay_ms:4.0f} ms  {event.why}".rstrip()
+    # Cut, not rounded: nothing is called 100% sure that is not.
+    how = f"{int(1000 * event.confidence) / 10:5.1f}%  told in {delay_ms:4.0f} ms"
+    return f"{event.at:9.2f} s  {what:<8} {grams:>10}  {how}  {event.why}".rstrip()

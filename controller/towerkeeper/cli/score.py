@@ -9,8 +9,9 @@ from rich.table import Table
 from typer import Argument, Option
 
 from towerkeeper.cli._options import AsJson
-from towerkeeper.cli._recording import Progress
+from towerkeeper.cli._recording import ProfileFile, Progress
 from towerkeeper.recordings.score import Score
+from towerkeeper.text import plain
 
 _DELAYS = {"place": "Placed or lifted", "fall": "Fell", "tip": "Tipped"}
 
@@ -19,14 +20,15 @@ def score(
     recordings: Annotated[list[Path], Argument(metavar="RECORDING...", help="Folders with a truth.jsonl.")],
     misses: Annotated[bool, Option("--misses", help="List each call that was not right.")] = False,
     as_json: AsJson = False,
+    profile: ProfileFile = None,
 ) -> None:
     """Compare the detector's calls with the truth."""
     total, progress = Score(), Progress()
     for done, recording in enumerate(recordings, 1):
-        total.add_recording(recording)
+        total.add_recording(recording, profile)
         progress.tell(f"{done} of {len(recordings)} recordings")
     for miss in total.misses if misses else ():
-        print(miss, file=sys.stderr if as_json else sys.stdout)
+        print(plain(miss), file=sys.stderr if as_json else sys.stdout)
     if as_json:
         print(json.dumps(total.figures()))
     else:

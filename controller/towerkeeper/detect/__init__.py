@@ -3,6 +3,7 @@
 from towerkeeper.detect.detector import Detector
 from towerkeeper.detect.events import Event, Memory, Reading, Settings, Tower
 from towerkeeper.detect.merger import Merger
+from towerkeeper.detect.profile import Profile
 from towerkeeper_hw.samples import Batch, ImuSample, LoadSample
 
 __all__ = [
@@ -13,6 +14,7 @@ __all__ = [
     "LoadSample",
     "Memory",
     "Merger",
+    "Profile",
     "Reading",
     "Settings",
     "Tower",

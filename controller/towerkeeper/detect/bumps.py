@@ -1,72 +1,100 @@
-"""Names the shaking that the scale had nothing to say about."""
+"""Internal: measures the shaking and leaning that the scale had nothing to say about."""
 
 import math
+import operator
+from itertools import accumulate
 
-from towerkeeper.detect.events import Event, Tower
-from towerkeeper.detect.landing import BEAT_S
-from towerkeeper.detect.shocks import Shocks
-from towerkeeper.detect.signs import LONGEST_FLIGHT_S, SHORTEST_FLIGHT_S, SLIDE_DEGREES, SWING_DEGREES
-from towerkeeper.detect.window import mean
+from towerkeeper.detect.calls import Caller
+from towerkeeper.detect.events import Event, Settings
+from towerkeeper.detect.evidence import Measures
+from towerkeeper.detect.landing import BEAT_S, background
+from towerkeeper.detect.lookback import LONGEST_FLIGHT_S, RING_S, SHORTEST_FLIGHT_S
+from towerkeeper.detect.signal.ringing import rings
+from towerkeeper.detect.signal.shocks import Shocks
+from towerkeeper.detect.signal.swerve import Swerve
+from towerkeeper_hw.samples import ImuSample
 
 OVER_S = 1.0
 """Shaking is over after this much calm: time enough for the scale to speak, and for a tower to swing back."""
 
-CLATTER_S = 1.5
-"""Shaking that lasts longer is dice, music or a rig being moved, and no fall."""
-
-TOPPLED_DEGREES = 35.0
+TOPPLED_DEGREES = 60.0
 """A tower that leans further is in somebody's hand."""
+
+MOVED_DEGREES, CLATTER_S = 3.0, 1.5
+"""A plate that tilts further, or shakes for longer, is being moved or played music to."""
 
 
 class Bumps:
-    def __init__(self, tower: Tower, shocks: Shocks) -> None:
-        self._tower, self._shocks = tower, shocks
+    def __init__(self, settings: Settings, shocks: Shocks, caller: Caller) -> None:
+        self._settings, self._shocks, self._caller = settings, shocks, caller
         self.began_at: float | None = None
-        self.shaken_at = -math.inf
+        self.shaken_at = self._watched_at = -math.inf
+        self._swerve, self._swerved_s = Swerve(), 0.0
+
+    def add(self, frame: ImuSample, weighed: bool) -> None:
+        now, shaken = frame.time_s, self._shocks.jolt_g > self._shocks.threshold_g
+        # With no scale, a pawn that slides off quietly shows only in how the tower swings.
+        if self._settings.tower.rocks and not weighed:
+            step_s, self._watched_at = now - self._watched_at, now
+            if self._swerve.add(frame, step_s):
+                shaken, self._swerved_s = True, self._swerved_s + step_s
+        if shaken:
+            self.shake(now)
 
     def shake(self, now: float) -> None:
-        if self.began_at is None:
-            self.began_at = now
         self.shaken_at = now
+        if self.began_at is None:
+            self.began_at, self._swerved_s = now, 0.0
 
     def end(self, now: float, weighed: bool, told_at: float) -> Event | None:
         """Closes the shaking once it is over. `weighed`: the scale listened, and last spoke at `told_at`."""
-        began_at = self.began_at
+        shocks, began_at = self._shocks, self.began_at
         if began_at is None or now - self.shaken_at < OVER_S:
             return None
         self.began_at = None
-        if told_at >= began_at:
-            return None
-        if not weighed and self._is_like_a_fall(began_at, now):
-            why = "It felt like a fall, but there is no weight to tell by."
-            return Event(event="fell", at=began_at, known_at=now, sure=False, why=why)
-        if self._is_knock_and_crash(began_at):
-            why = "The tower was knocked and something landed on it, but the weight is as it was."
-            return Event(event="fell", at=began_at, known_at=now, sure=False, why=why)
-        if self._shocks.peak_g(began_at, now) > 2 * self._shocks.threshold_g:
+        tilts = shocks.tilts(began_at, math.inf)
+        if told_at >= began_at or not shocks.covers(self.shaken_at, self.shaken_at + RING_S) or not tilts:
+            return None  # The scale has told it, or the IMU fell silent.
+        if self._may_be_play(tilts, began_at):
+            measures = self._measure(began_at, now)
+            if fall := self._caller.shaking("shaken" if weighed else "felt", began_at, now, measures):
+                return fall
+        if shocks.peak_g(began_at, now) > 2 * shocks.threshold_g:
             return Event(event="bumped", at=began_at, known_at=now, why="Something shook the table.")
         return None
 
-    def _is_knock_and_crash(self, began_at: float) -> bool:
-        """A piece that drops onto the plate. A bumped table is shaken hardest at the very start."""
-        shocks, flown_at = self._shocks, began_at + SHORTEST_FLIGHT_S
-        if self._tower.pours or self.shaken_at - began_at > CLATTER_S / 2:
-            return False
-        least_g = 2 * shocks.peak_g(began_at - BEAT_S, flown_at)
-        return shocks.impacts(flown_at, began_at + LONGEST_FLIGHT_S, least_g)
+    def _may_be_play(self, tilts: list[float], began_at: float) -> bool:
+        if self._settings.tower.rocks:
+            return max(tilts) < TOPPLED_DEGREES
+        return max(tilts) - min(tilts) < MOVED_DEGREES and self.shaken_at - began_at < CLATTER_S
 
-    def _is_like_a_fall(self, began_at: float, now: float) -> bool:
+    def _measure(self, began_at: float, now: float) -> Measures:
         shocks = self._shocks
-        tilts = shocks.tilts(began_at - 1.0, now)
-        if not shocks.tilts(self.shaken_at, now):
-            return False  # The IMU fell silent.
-        if self.shaken_at - began_at > CLATTER_S or max(tilts) > TOPPLED_DEGREES:
-            return False
-        if self._tower.rocks:
-            slope = max(shocks.tilts(began_at - LONGEST_FLIGHT_S, began_at), default=0.0)
-            return (
-                slope > SLIDE_DEGREES and mean(shocks.tilts(self.shaken_at, math.inf)) < slope - SWING_DEGREES
-            )
-        # A knock, and then a landing.
-        first_s, last_s = began_at + 2 * SHORTEST_FLIGHT_S, began_at + 2 * LONGEST_FLIGHT_S
-        return max(tilts) - min(tilts) < SWING_DEGREES and shocks.impacts(first_s, last_s, shocks.threshold_g)
+        usual_g = max(background(shocks.peak_g, began_at - RING_S), shocks.threshold_g / 2)
+        peak_g, flown_at = max(shocks.peak_g(began_at, now), usual_g), began_at + SHORTEST_FLIGHT_S
+        first_g = max(shocks.peak_g(began_at - BEAT_S, flown_at), usual_g)
+        heard = rings(*shocks.heaves(began_at - RING_S, now), shocks.noise_g)
+        measures = {
+            "jolt": math.log(peak_g / usual_g),
+            "blow": math.log(first_g),
+            "sideways": shocks.twist_g(began_at, now) / peak_g,
+            "impact": math.log(shocks.impact(flown_at, self.shaken_at + LONGEST_FLIGHT_S, usual_g)),
+            "clash": math.log(peak_g / first_g) if peak_g > first_g else 0.0,
+            "thud": math.log1p(
+                max((ring.sigmas for ring in heard if ring.fresh and ring.at > flown_at), default=0.0)
+            ),
+            "rattle": math.log(self.shaken_at - began_at + RING_S),
+        }
+        if not self._settings.tower.rocks:
+            return measures
+        tilts = shocks.tilts(began_at - RING_S, math.inf)
+        # A pawn leaves from the low side, so the tower springs back once the last thing has happened to it.
+        last = shocks.tilts(self.shaken_at - 2 * LONGEST_FLIGHT_S, math.inf)
+        recoil = max(map(operator.sub, accumulate(last, max), last), default=0.0)
+        return measures | {
+            "slope": max(tilts) / self._settings.tip_degrees,
+            "swing": math.log1p(max(tilts) - tilts[0]),
+            "recoil": math.log1p(recoil),
+            "righted": math.log1p(max(max(tilts) - tilts[-1], 0.0)),
+            "fingering": math.log1p(self._swerved_s / RING_S),
+        }

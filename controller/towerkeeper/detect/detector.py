@@ -4,40 +4,58 @@ import math
 from collections.abc import Iterable
 from statistics import median
 
-from towerkeeper.detect.attitude import Attitude
+from msgspec.structs import replace
+
 from towerkeeper.detect.bumps import Bumps
+from towerkeeper.detect.calls import Caller
 from towerkeeper.detect.events import Event, Memory, Reading, Settings
-from towerkeeper.detect.judge import call_early, call_fumble, call_settled
-from towerkeeper.detect.scale import SILENT_S, Scale
-from towerkeeper.detect.scene import Scene
-from towerkeeper.detect.settling import Stir
-from towerkeeper.detect.shocks import Shocks
+from towerkeeper.detect.evidence import Evidence
+from towerkeeper.detect.lookback import Lookback
+from towerkeeper.detect.profile import Profile
+from towerkeeper.detect.signal.attitude import Attitude
+from towerkeeper.detect.signal.frames import is_blank, is_railed, is_repeat
+from towerkeeper.detect.signal.scale import SILENT_S, Scale
+from towerkeeper.detect.signal.settling import Stir
+from towerkeeper.detect.signal.shocks import Shocks
+from towerkeeper.detect.signal.vectors import ZERO, dot
 from towerkeeper_hw.samples import ImuSample, LoadSample, Sample
 
 REARM_DEGREES = 3.0
 """A tower that hovers at the limit has tipped once."""
 
+LEANING_DEGREES = 1.0
+"""While the tower leans this much further, a weight that glides is a finger or a wire, and no drift."""
+
 LOOK_S = 0.009
 """A disturbance is looked at no more often than this, however fast the scale."""
 
+SAME_MOUNTING = math.cos(math.radians(25))
+"""An IMU that points further than this from where it did has been moved, and its wire with it."""
+
 NOTHING_KNOWN = Memory()
+NOTHING_LEARNT = Profile()
 
 
 class Detector:
     """Streaming and causal: what it tells depends on the samples so far, and not on how they were batched."""
 
-    def __init__(self, settings: Settings, memory: Memory = NOTHING_KNOWN) -> None:
-        self._settings = settings
+    def __init__(
+        self, settings: Settings, memory: Memory = NOTHING_KNOWN, profile: Profile = NOTHING_LEARNT
+    ) -> None:
+        self._settings = settings = replace(settings, piece_grams=profile.piece_grams or settings.piece_grams)
+        self._profile = profile
         zero, level = (
             None if counts is None else counts / settings.counts_per_gram
             for counts in (memory.zero_counts, memory.level_counts)
         )
-        self._scale = Scale(settings, zero, level)
-        self._attitude = Attitude(memory.up, memory.gyro_bias_dps)
+        self._attitude = Attitude(memory.up, memory.gyro_bias_dps, profile.offset_g)
         self._shocks = Shocks(settings.tower.rocks)
-        self._bumps = Bumps(settings.tower, self._shocks)
-        self._tipped = False
-        self._looked_at = self._woke_at = self._told_at = self._fell_at = -math.inf
+        self._scale = Scale(settings, self._shocks, zero, level)
+        self._caller = Caller(settings.tower, profile)
+        self._bumps = Bumps(settings, self._shocks, self._caller)
+        self._frame = ImuSample(-math.inf, *ZERO, *ZERO)
+        self._tipped, self._leant_degrees = False, 0.0
+        self._looked_at = self._woke_at = self._told_at = -math.inf
 
     def feed(self, samples: Iterable[Sample]) -> list[Event]:
         """Takes both sensors' samples in time order. Either may be absent, or go silent and come back."""
@@ -52,9 +70,9 @@ class Detector:
     def reading(self) -> Reading:
         scale, attitude = self._scale, self._attitude
         now = max(scale.heard_at, self._shocks.heard_at)
-        weighing = scale.zeroed and bool(scale.trace.grams) and not scale.is_silent(now)
+        weighing = scale.zeroed and bool(scale.tape.grams) and not scale.is_silent(now)
         tilting = attitude.up is not None and now - self._shocks.heard_at < SILENT_S
-        grams = median(scale.trace.grams[-5:]) if scale.stir else scale.level
+        grams = median(scale.tape.grams[-5:]) if scale.stir else scale.level
         busy = not (weighing or tilting) or (scale.stir is not None and not scale.is_silent(now))
         moved_at = max(scale.stirred_at, self._bumps.shaken_at, self._woke_at)
         return Reading(
@@ -74,15 +92,32 @@ class Detector:
     def memory(self) -> Memory:
         scale, gain = self._scale, self._settings.counts_per_gram
         return Memory(
-            zero_counts=scale.zero * gain if scale.zeroed else None,
-            level_counts=scale.level * gain if scale.zeroed else None,
+            zero_counts=(scale.zero + scale.drift.grams) * gain if scale.zeroed else None,
+            level_counts=(scale.level + scale.drift.grams) * gain if scale.zeroed else None,
             up=self._attitude.up,
             gyro_bias_dps=self._attitude.bias_dps,
         )
 
+    @property
+    def drift_grams_per_s(self) -> float:
+        """The steady drift that is being taken out of the weight."""
+        return self._scale.drift.grams_per_s
+
+    @property
+    def evidence(self) -> list[Evidence]:
+        """Internal: what was measured for the last few calls, oldest first, for learning from."""
+        return list(self._caller.evidence)
+
+    def adopt(self, profile: Profile) -> None:
+        """Weighs evidence by this profile from now on. Its weights, offset and drag need a new detector."""
+        self._caller.profile = profile
+
     def _weigh(self, sample: LoadSample) -> Event | None:
-        scale = self._scale
-        scale.add(sample.time_s, sample.counts / self._settings.counts_per_gram)
+        scale, then, up = self._scale, self._profile.up, self._attitude.up
+        grams = sample.counts / self._settings.counts_per_gram
+        if then and up and dot(then, up) > SAME_MOUNTING:
+            grams -= dot(self._profile.drag_grams, self._attitude.lean)
+        scale.add(sample.time_s, grams)
         if scale.stir is None or sample.time_s - self._looked_at < LOOK_S:
             return None
         self._looked_at = sample.time_s
@@ -90,54 +125,45 @@ class Detector:
 
     def _look(self, stir: Stir) -> Event | None:
         scale = self._scale
-        settled = scale.settled(stir, self._shocks.humming)
+        settled = scale.settled(stir)
         if not scale.zeroed:
             return None
-        scene = Scene(
-            self._settings,
-            scale.trace,
-            self._shocks,
-            scale.level,
-            scale.noise,
-            stir.began_at,
-            self._fell_at,
-        )
+        past = Lookback(self._settings, scale.tape, self._shocks, scale.level, scale.noise, stir)
         if settled is None:
-            if stir.fall or stir.unseen:
-                return None
-            stir.fall = call_early(scene)
-            if stir.fall is None:
-                stir.fall = call_fumble(scene)
-                stir.fumbled = stir.fall is not None
-            return stir.fall
+            return None if stir.fall or stir.unseen else self._caller.early(past)
         # Nothing that came before the zero is a move.
-        zeroing = scale.zeroed_at == scene.now
-        event = None if zeroing and not stir.fall else call_settled(scene, stir, settled)
+        zeroing = scale.zeroed_at == past.now
+        event = None if zeroing and not stir.fall else self._caller.settled(past, settled)
         scale.accept(settled)
         if zeroing:
-            self._attitude.hands_off(scene.now)
-        if event is not None:
-            self._told_at = scene.now
-            if event.event == "fell" and event.sure:
-                self._fell_at = scene.now
+            self._attitude.hands_off(past.now)
+        if event or (self._caller.evidence and self._caller.evidence[-1].known_at == past.now):
+            self._told_at = past.now
         return event
 
     def _feel(self, sample: ImuSample) -> Event | None:
-        if not (sample.ax_g or sample.ay_g or sample.az_g):
-            return None  # A chip that has reset reads zeros.
         attitude, shocks, now = self._attitude, self._shocks, sample.time_s
+        last, self._frame = self._frame, sample
+        railed = is_railed(sample)
+        # Until there is an upright, a frozen frame is as good as any to take it from.
+        if is_blank(sample) or (railed and is_railed(last)) or (attitude.up and is_repeat(sample, last)):
+            return self._tidy(now)
         step_s = now - shocks.heard_at
-        attitude.add(sample, step_s)
+        if not railed:
+            attitude.add(sample)
         tilt = attitude.tilt_degrees
         shocks.add(sample, step_s, tilt)
+        if abs(tilt - self._leant_degrees) > LEANING_DEGREES:
+            self._leant_degrees = tilt
+            self._scale.drift.interrupt()
         if step_s > SILENT_S:
             self._woke_at = now
-        if shocks.jolt_g > shocks.threshold_g:
-            self._bumps.shake(now)
+        self._bumps.add(sample, weighed=not self._scale.is_silent(now))
         if self._tipped:
             self._tipped = tilt > self._settings.tip_degrees - REARM_DEGREES
         elif tilt > self._settings.tip_degrees and attitude.trusted:
             self._tipped = True
+            self._bumps.shake(now)
             why = f"The tower leant past {self._settings.tip_degrees:g}°."
             return Event(event="tipped", at=now, known_at=now, why=why)
         return self._tidy(now) if self._scale.stir or self._bumps.began_at is not None else None

@@ -15,6 +15,8 @@ class Tower(Struct, frozen=True, kw_only=True):
     """It leans under its pieces, and carries the IMU. Otherwise the IMU is under the plate."""
     pours: bool = False
     """Its weight can change slowly, as a cup fills."""
+    fatal: bool = False
+    """A fall ends the game, so it takes more to be sure of one."""
 
 
 class Settings(Struct, frozen=True, kw_only=True):
@@ -52,6 +54,8 @@ class Event(Struct, frozen=True, kw_only=True):
     """It happened while the scale was silent, so only the net change is known."""
     why: str = ""
     """The evidence, as a sentence for players."""
+    confidence: float = 1.0
+    """The chance, from 0 to 1, that it happened as told. `sure` is a threshold on it."""
 
 
 class Reading(NamedTuple):

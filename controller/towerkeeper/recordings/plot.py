@@ -89,7 +89,7 @@ class Curves:
     zero_counts: float | None = None
 
     def follow(self, batches: Iterable[list[Sample]]) -> None:
-        detector = Detector(self.recording.settings, self.recording.memory)
+        detector = self.recording.detector()
         for batch in batches:
             # The tilt can be read only between feeds: about twice a column.
             size = max(2, round(100 * self.tilt.column_s))

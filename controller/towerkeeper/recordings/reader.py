@@ -7,10 +7,11 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from towerkeeper.detect.events import Memory, Settings
+from towerkeeper.detect import Detector, Memory, Profile, Settings
 from towerkeeper.errors import UserError
 from towerkeeper.games import Game, find_game, installed_games
 from towerkeeper.recordings.columns import UNIX_S, Hints
+from towerkeeper.recordings.profile_file import read_profile_for
 from towerkeeper.recordings.setup import SETUP_FILE, Setup, convert, read_setup_fields
 from towerkeeper.recordings.table import open_table
 from towerkeeper.rules import Refused
@@ -23,7 +24,11 @@ class Recording:
     """Can be read once. `given` holds keys of `recording.toml`, and overrides them."""
 
     def __init__(
-        self, path: Path, given: Mapping[str, Any] | None = None, hints: Hints | None = None
+        self,
+        path: Path,
+        given: Mapping[str, Any] | None = None,
+        hints: Hints | None = None,
+        profile: Path | None = None,
     ) -> None:
         self.path = path.parent if path.name == SETUP_FILE else path
         files = _files(self.path)
@@ -42,6 +47,11 @@ class Recording:
         )
         self.memory = Memory(up=self.setup.up, gyro_bias_dps=self.setup.gyro_bias_dps)
         self.size_bytes = sum(file.stat().st_size for file in files)
+        name, piece_grams = self.game.rules.name, self.setup.piece_grams
+        self._profile = read_profile_for(profile, name, piece_grams) if profile else Profile()
+
+    def detector(self) -> Detector:
+        return Detector(self.settings, self.memory, self._profile)
 
     @property
     def bytes_read(self) -> int:

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
-from towerkeeper.detect import Detector, Event
+from towerkeeper.detect import Event
 from towerkeeper.errors import UserError
 from towerkeeper.recordings.reader import Recording
 from towerkeeper.recordings.setup import TRUTH_FILE
@@ -97,10 +97,10 @@ class Score:
         self._counts: Counter[str] = Counter()
         self._delays_s: dict[str, list[float]] = {"fall": [], "place": [], "tip": []}
 
-    def add_recording(self, folder: Path) -> None:
-        recording = Recording(folder)
+    def add_recording(self, folder: Path, profile: Path | None = None) -> None:
+        recording = Recording(folder, profile=profile)
         truths = read_truth(recording.path)
-        detector = Detector(recording.settings, recording.memory)
+        detector = recording.detector()
         events = [event for batch in recording.batches() for event in detector.feed(batch)]
         self.add(recording.path.name, truths, events, recording.setup.piece_grams)
 
@@ -169,7 +169,7 @@ def _faults(call: Scored) -> Iterator[str]:
 def read_truth(folder: Path) -> list[Truth]:
     file = TextFile(folder / TRUTH_FILE)
     if not file.path.exists():
-        raise UserError(f"{folder} has no {TRUTH_FILE} to score against. `record --mock` writes one.")
+        raise UserError(f"{folder} has no {TRUTH_FILE} to say what happened. `record --mock` writes one.")
     truths = []
     for number, line in file.lines():
         try:

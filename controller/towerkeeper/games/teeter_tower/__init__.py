@@ -12,7 +12,7 @@ from towerkeeper.games.teeter_tower.look import TeeterLook
 GAME = Game(
     judge=TeeterJudge,
     look=TeeterLook(),
-    tower=Tower(),
+    tower=Tower(fatal=True),
     grams={"die": 3.6, "tile": 9.0, "capstone-tile": 9.0, "capstone-die": 3.6},
     handfuls={"die": 12, "tile": 6},
     cautions=lookalikes,

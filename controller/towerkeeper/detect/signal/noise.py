@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Sequence
 from statistics import median
 
-from towerkeeper.detect.window import mean, smooth, spread
+from towerkeeper.detect.signal.window import mean, smooth, spread
 
 UNRING_S = 0.04
 """Two running means this long take out a table's ringing, and leave in a hand's tremor."""

@@ -3,8 +3,8 @@
 import math
 from bisect import bisect_left
 
-from towerkeeper.detect.noise import Floor
-from towerkeeper.detect.window import spread
+from towerkeeper.detect.signal.noise import Floor
+from towerkeeper.detect.signal.window import spread
 from towerkeeper_hw.samples import ImuSample
 
 KEEP_S = 6.0
@@ -50,6 +50,7 @@ class Shocks:
         self.heard_at = -math.inf
         self._times: list[float] = []
         self._jolts: list[float] = []
+        self._twists: list[float] = []
         self._tilts: list[float] = []
         self._heaves: list[float] = []
         self._smooth = (0.0, 0.0, 0.0)
@@ -67,7 +68,8 @@ class Shocks:
         (rx, ry, rz), (ux, uy, uz) = self._rate, self._spin_up
         gx, gy, gz = gx - rx, gy - ry, gz - rz
         tx, ty, tz = gx - ux, gy - uy, gz - uz
-        size = math.hypot(dx, dy, dz, TWIST_G_PER_DPS * math.hypot(tx, ty, tz))
+        twist_g = TWIST_G_PER_DPS * math.hypot(tx, ty, tz)
+        size = math.hypot(dx, dy, dz, twist_g)
         # One wild sample out of a calm is a bad read. A real blow is still there at the next.
         wild = size > 4 * self.threshold_g and self._size < self.threshold_g
         self._size = size
@@ -80,6 +82,7 @@ class Shocks:
         self.heard_at = time_s
         self._times.append(time_s)
         self._jolts.append(self.jolt_g)
+        self._twists.append(twist_g)
         self._tilts.append(tilt_degrees)
         self._heaves.append(math.hypot(ax, ay, az))
         if time_s >= self._block_at:
@@ -93,13 +96,20 @@ class Shocks:
     def peak_g(self, start_s: float, end_s: float) -> float:
         return max(self._jolts[self._span(start_s, end_s)], default=0.0)
 
-    def impacts(self, start_s: float, end_s: float, least_g: float) -> bool:
-        """Whether a fresh blow came in this stretch, as against the ringing of an earlier one."""
+    def twist_g(self, start_s: float, end_s: float) -> float:
+        """The part of a jolt that the gyro felt."""
+        return max(self._twists[self._span(start_s, end_s)], default=0.0)
+
+    def impact(self, start_s: float, end_s: float, usual_g: float) -> float:
+        """How many times a fresh blow in this stretch exceeded `usual_g`, and the ringing just before it."""
         span = self._span(start_s, end_s + CALM_S)
-        return any(
-            jolt_g > least_g and 0 < 2 * self.peak_g(time_s - 1.5 * CALM_S, time_s - CALM_S / 2) < jolt_g
-            for time_s, jolt_g in zip(self._times[span], self._jolts[span], strict=True)
+        blows = zip(self._times[span], self._jolts[span], strict=True)
+        ratios = (
+            jolt_g / max(usual_g, self.peak_g(time_s - 1.5 * CALM_S, time_s - CALM_S / 2))
+            for time_s, jolt_g in blows
+            if jolt_g > usual_g
         )
+        return max([1.0, *ratios])
 
     def tilts(self, start_s: float, end_s: float) -> list[float]:
         return self._tilts[self._span(start_s, end_s)]
@@ -128,4 +138,4 @@ class Shocks:
             self.noise_g = max(self._noise.add(spread(self._heaves[-len(block) :])), LEAST_NOISE_G)
         if time_s - self._times[0] > 2 * KEEP_S:
             old = self._span(-math.inf, time_s - KEEP_S)
-            del self._times[old], self._jolts[old], self._tilts[old], self._heaves[old]
+            del self._times[old], self._jolts[old], self._twists[old], self._tilts[old], self._heaves[old]

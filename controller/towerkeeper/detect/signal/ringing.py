@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 from statistics import median
 from typing import NamedTuple
 
-from towerkeeper.detect.window import smooth
+from towerkeeper.detect.signal.window import smooth
 
 PITCHES_HZ = range(15, 37, 2)
 """Tables ring at about 20 Hz. A hand's tremor is slower, and a scale at 80 samples/s hears nothing faster."""

@@ -21,7 +21,7 @@ SPIKY_S = 60.0
 """After a spike, more are expected for this long."""
 
 
-class Trace:
+class Tape:
     """Readings in grams. The newest few are unchecked: a spike only shows once its neighbours are in."""
 
     def __init__(self, piece_grams: float) -> None:

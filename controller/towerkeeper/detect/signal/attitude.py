@@ -5,6 +5,9 @@ from collections import deque
 from typing import NamedTuple
 
 from towerkeeper.detect.events import Vector
+from towerkeeper.detect.signal.offset import Offset
+from towerkeeper.detect.signal.vectors import ZERO, centre, cross, dot, minus, plus, scaled, unit
+from towerkeeper.detect.signal.window import spread
 from towerkeeper_hw.samples import ImuSample
 
 TRUST_S = 1.0
@@ -35,24 +38,7 @@ class Block(NamedTuple):
 
     gravity: Vector
     rate_dps: Vector
-
-
-def _mean(vectors: list[Vector]) -> Vector:
-    x, y, z = (sum(axis) / len(vectors) for axis in zip(*vectors, strict=True))
-    return x, y, z
-
-
-def _unit(vector: Vector) -> Vector:
-    length = math.hypot(*vector) or 1.0
-    return vector[0] / length, vector[1] / length, vector[2] / length
-
-
-def _cross(a: Vector, b: Vector) -> Vector:
-    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
-
-
-def _dot(a: Vector, b: Vector) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+    scatter_g: float
 
 
 def _is_still(blocks: list[Block]) -> bool:
@@ -67,26 +53,34 @@ def _is_still(blocks: list[Block]) -> bool:
 class Attitude:
     """A complementary filter on the gravity vector. Heading plays no part in tilt, so none is kept."""
 
-    def __init__(self, up: Vector | None, bias_dps: Vector | None) -> None:
-        self.up = _unit(up) if up else None
+    def __init__(self, up: Vector | None, bias_dps: Vector | None, offset_g: Vector = ZERO) -> None:
+        self.up = unit(up) if up else None
+        """The way that the accelerometer points at the upright, offset and all."""
+        self.offset = Offset(offset_g)
+        self._upright = self._true_up()
         self.bias_dps = bias_dps
         self.tilt_degrees = 0.0
-        self._zeroed_at = -math.inf
+        self._zeroed_at = self._heard_at = -math.inf
         self.trusted = False
         """False while the filter finds its feet, at the start or after a gap."""
-        self._gravity: Vector = (0.0, 0.0, 0.0)
+        self._gravity = ZERO
+        """Without the offset."""
+        self._turned = ZERO
+        """The radians of turning that the accelerometer has not yet had its say on."""
         self._age_s = self._period_s = 0.0
         self._blocks: deque[Block] = deque(maxlen=PATIENCE_BLOCKS)
         self._samples: list[ImuSample] = []
 
-    def add(self, sample: ImuSample, step_s: float) -> None:
+    def add(self, sample: ImuSample) -> None:
         time_s, ax, ay, az, gx, gy, gz = sample
+        step_s, self._heard_at = time_s - self._heard_at, time_s
         self._samples.append(sample)
         if time_s - self._samples[0][0] >= BLOCK_S:
             self._close_block(time_s)
         if self.up is None:
             return
-        x, y, z = self._gravity
+        (x, y, z), (ox, oy, oz) = self._gravity, self.offset.g
+        ax, ay, az = ax - ox, ay - oy, az - oz
         if step_s > 5 * GAP_S or not (x or y or z):
             x, y, z, step_s, self._age_s = ax, ay, az, 0.0, 0.0
         elif step_s > GAP_S and step_s > 2 * self._period_s:
@@ -105,7 +99,7 @@ class Attitude:
         memory_s = TRUST_S if self.bias_dps else BLOCK_S
         pull = heed * step_s / (min(self._age_s, memory_s) + step_s or 1.0)
         x, y, z = self._gravity = x + (ax - x) * pull, y + (ay - y) * pull, z + (az - z) * pull
-        ux, uy, uz = self.up
+        ux, uy, uz = self._upright
         along = x * ux + y * uy + z * uz
         self.tilt_degrees = math.degrees(math.atan2(math.sqrt(abs(x * x + y * y + z * z - along**2)), along))
         self.trusted = self._age_s > BLOCK_S
@@ -119,18 +113,54 @@ class Attitude:
     def lean_degrees(self) -> float:
         if self.up is None:
             return 0.0
-        east = _unit(_cross(self.up, (1.0, 0.0, 0.0) if abs(self.up[0]) < 0.7 else (0.0, 1.0, 0.0)))
-        north = _cross(self.up, east)
+        east = unit(cross(self._upright, (1.0, 0.0, 0.0) if abs(self.up[0]) < 0.7 else (0.0, 1.0, 0.0)))
+        north = cross(self._upright, east)
         # Seen from the tower, the true vertical swings away from the side that goes down.
-        return math.degrees(math.atan2(-_dot(self._gravity, north), -_dot(self._gravity, east))) % 360
+        return math.degrees(math.atan2(-dot(self._gravity, north), -dot(self._gravity, east))) % 360
+
+    @property
+    def lean(self) -> Vector:
+        """How far gravity has swung from the upright, along the chip's own axes. Its length is in radians."""
+        return minus(unit(self._gravity), self._upright) if self.up and any(self._gravity) else ZERO
+
+    def _true_up(self) -> Vector:
+        """The gravity that gives a reading along `up`, with the offset as it is now known."""
+        if self.up is None:
+            return ZERO
+        along = dot(self.up, self.offset.g)
+        length = along + math.sqrt(max(1 - dot(self.offset.g, self.offset.g) + along**2, 0.0))
+        return unit(minus(scaled(self.up, length), self.offset.g))
+
+    def _learn_offset(self, blocks: list[Block], step_s: float) -> None:
+        before_g = self.offset.g
+        spinning = math.dist(blocks[-1].rate_dps, self.bias_dps or ZERO) > SPIN_DPS / 4
+        if len(blocks) >= STILL_BLOCKS and _is_still(blocks[-STILL_BLOCKS:]) and not spinning:
+            self.offset.rest(centre([block.gravity for block in blocks[-STILL_BLOCKS:]]))
+        if len(blocks) > 1 and self.bias_dps and self.trusted:
+            before, after = blocks[-2:]
+            rate_dps = minus(centre([before.rate_dps, after.rate_dps]), self.bias_dps)
+            radians, scatter_g = (
+                scaled(rate_dps, math.radians(step_s)),
+                max(before.scatter_g, after.scatter_g),
+            )
+            self.offset.turn(before.gravity, after.gravity, radians, scatter_g)
+            latest = scaled(minus(after.rate_dps, self.bias_dps), math.radians(step_s))
+            self._turned = plus(scaled(self._turned, math.exp(-step_s / TRUST_S)), latest)
+        if any(self._gravity):
+            # What was taken for gravity has been turned along with it, and that is undone too.
+            shift = minus(before_g, self.offset.g)
+            self._gravity = plus(self._gravity, plus(shift, cross(shift, self._turned)))
+        self._upright = self._true_up()
 
     def _close_block(self, now: float) -> None:
         count = len(self._samples)
-        _, ax, ay, az, gx, gy, gz = (sum(column) / count for column in zip(*self._samples, strict=True))
+        _, *columns = zip(*self._samples, strict=True)
+        ax, ay, az, gx, gy, gz = (sum(column) / count for column in columns)
         self._period_s = (now - self._samples[0].time_s) / count
         self._samples.clear()
-        self._blocks.append(Block((ax, ay, az), (gx, gy, gz)))
+        self._blocks.append(Block((ax, ay, az), (gx, gy, gz), math.hypot(*map(spread, columns[:3]))))
         blocks = list(self._blocks)
+        self._learn_offset(blocks, (count + 1) * self._period_s)
         if self.up is None or self.bias_dps is None:
             if len(blocks) >= STILL_BLOCKS and _is_still(blocks[-STILL_BLOCKS:]):
                 self._zero(blocks[-STILL_BLOCKS:], now)
@@ -142,7 +172,8 @@ class Attitude:
             self.bias_dps = x + (rx - x) / 20, y + (ry - y) / 20, z + (rz - z) / 20
 
     def _zero(self, blocks: list[Block], now: float) -> None:
-        self.bias_dps = self.bias_dps or _mean([block.rate_dps for block in blocks])
+        self.bias_dps = self.bias_dps or centre([block.rate_dps for block in blocks])
         if self.up is None:
-            self.up = _unit(_mean([block.gravity for block in blocks]))
-            self._gravity, self._age_s, self._zeroed_at = blocks[-1].gravity, TRUST_S, now
+            self.up = unit(centre([block.gravity for block in blocks]))
+            self._gravity, self._upright = minus(blocks[-1].gravity, self.offset.g), self._true_up()
+            self._age_s, self._zeroed_at = TRUST_S, now

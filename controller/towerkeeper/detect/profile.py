@@ -1,0 +1,47 @@
+"""What one rig has learnt about itself, for one game."""
+
+import math
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from towerkeeper.detect.events import Vector
+from towerkeeper.detect.evidence import Example, Number, Stage
+from towerkeeper.detect.model import Table
+from towerkeeper.detect.signal.vectors import ZERO
+
+FORMAT = 1
+
+Grams = Annotated[float, Meta(gt=0, le=1e5)]
+
+
+class Profile(Struct, frozen=True, kw_only=True):
+    """With nothing set, it is the shipped model alone."""
+
+    format: int = FORMAT
+    game: str = ""
+    piece_grams: Grams | None = None
+    """What the lightest piece truly weighs on this scale."""
+    grams: dict[str, Grams] = {}
+    """The same for each kind of piece that players have confirmed."""
+    stated_grams: dict[str, Grams] = {}
+    """What calibration and config said when `grams` was learnt. If that has changed, it is newer."""
+    offset_g: Vector = ZERO
+    """The accelerometer's."""
+    drag_grams: Vector = ZERO
+    """What the IMU's wire adds to the weight, for each radian of lean along the chip's axes."""
+    up: Vector | None = None
+    """How the IMU was mounted when the drag was measured."""
+    noise_grams: Annotated[float, Meta(ge=0, le=1e9)] | None = None
+    shaking_share: Annotated[float, Meta(ge=0, le=1)] | None = None
+    """For how much of the time between moves the table shook the scale."""
+    examples: tuple[Example, ...] = ()
+    """Of this table and these hands, oldest first."""
+    tables: dict[Stage, Table] = {}
+    """What they add to the shipped model."""
+    caution: Number = 0.0
+    """Added to the log-odds that a sure call needs. Above zero it asks more, and below it less."""
+
+    def __post_init__(self) -> None:
+        if not (math.hypot(*self.offset_g) < 1 and math.hypot(*self.drag_grams, *self.up or ()) < 1e5):
+            raise ValueError("its offset or its drag is out of all range")

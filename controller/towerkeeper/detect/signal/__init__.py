@@ -1,0 +1,1 @@
+"""Internal: the front end. It follows weight, tilt, shocks and noise, and decides nothing."""
