@@ -163,7 +163,8 @@ def test_a_tower_that_was_cut_off_in_mid_swing_stays_where_it_was(recording, ope
     header, *rows = imu_csv().splitlines(keepends=True)
     evening = opened(recording(SETUP.replace("teeter", "tipsy"), imu=header + "".join(rows[:900])))
 
-    assert calls(evening.play() + heard_in(evening, 8)) == []
+    # So sudden a stop may be asked about, as a swerve. It is never a tip, or any other call.
+    assert calls(event for event in evening.play() + heard_in(evening, 8) if event.sure) == []
     assert evening.core.reading.tilt_degrees == pytest.approx(9, abs=2)
 
 
