@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint model accuracy sweep soak stories bench kit test-install test-system test-arm
+.PHONY: demo test lint model accuracy sweep soak stories learning bench kit test-install test-system test-arm
 
 demo: .venv/installed
 	@$(BIN)/towerkeeper demo $(GAME)
@@ -25,6 +25,9 @@ accuracy: .venv/installed
 
 sweep: .venv/installed
 	$(BIN)/python -m benchmarks.sweep
+
+learning: .venv/installed
+	$(BIN)/python -m benchmarks.learning
 
 stories: .venv/installed
 	$(BIN)/python -m benchmarks.stories

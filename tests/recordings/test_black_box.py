@@ -1,4 +1,5 @@
 import json
+from functools import partial
 
 import pytest
 
@@ -8,6 +9,7 @@ from towerkeeper.mock.scenes import Scene
 from towerkeeper.recordings.black_box import KEPT_S, BlackBox
 from towerkeeper.recordings.reader import Recording
 from towerkeeper.referee.orders import TakeBack
+from towerkeeper.store.disputes import save_minute
 from towerkeeper_hw.samples import LoadSample
 
 
@@ -26,7 +28,7 @@ def assert_same_calls(ran, live, since):
     [("tipsy-tower", "leaning"), ("teeter-tower", "brisk")],
 )
 def test_a_minute_replays_with_the_same_calls_wherever_it_begins(towerkeeper, tmp_path, game, name):
-    scene, box, live, captures = Scene(game, name, seed=1, seconds=92), BlackBox(tmp_path), [], []
+    scene, box, live, captures = Scene(game, name, seed=1, seconds=92), BlackBox(), [], []
     detector = Detector(scene.settings)
     for batch in scene.batches():
         box.add(batch)
@@ -37,8 +39,9 @@ def test_a_minute_replays_with_the_same_calls_wherever_it_begins(towerkeeper, tm
                 (batch[-1].time_s, list(live), box.capture(game, scene.settings, detector.memory))
             )
 
-    for end, told, save in captures:
-        assert_same_calls(towerkeeper("detect", save(), "--json"), told, since=end - KEPT_S)
+    for end, told, minute in captures:
+        saved = save_minute(tmp_path, minute, {})
+        assert_same_calls(towerkeeper("detect", saved, "--json"), told, since=end - KEPT_S)
 
 
 def test_a_corrected_call_leaves_a_recording_of_it(towerkeeper, tmp_path):
@@ -54,22 +57,23 @@ def test_a_corrected_call_leaves_a_recording_of_it(towerkeeper, tmp_path):
     assert_same_calls(towerkeeper("detect", saved, "--json"), live, since=0)
 
 
-def filled(folder, **options):
-    box = BlackBox(folder, **options)
+def filled():
+    box = BlackBox()
     for second in range(600):
         box.add([LoadSample(second + n / 80, (7919 * n * second) % 101) for n in range(80)])
     return box.capture("teeter-tower", Settings(piece_grams=3), Memory())
 
 
 def test_only_the_last_minute_and_its_lead_in_are_kept(tmp_path):
-    times = [sample.time_s for batch in Recording(filled(tmp_path)()).batches() for sample in batch]
+    saved = Recording(save_minute(tmp_path, filled(), {}))
+    times = [sample.time_s for batch in saved.batches() for sample in batch]
 
     assert KEPT_S <= times[-1] - times[0] <= KEPT_S + 22
     assert times[-1] == 599 + 79 / 80
 
 
 def test_the_oldest_minutes_make_room_and_other_files_stay(tmp_path):
-    save = filled(tmp_path, max_bytes=150_000)
+    save = partial(save_minute, tmp_path, filled(), {}, max_bytes=150_000)
     (save().parent / "notes.txt").write_text("mine")
 
     names = [save().name for _ in range(20)]

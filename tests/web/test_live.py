@@ -8,9 +8,8 @@ from types import SimpleNamespace
 import pytest
 
 from tests.web.listener import Listener
-from towerkeeper.detect.events import Event, Reading
-from towerkeeper.web import live
-from towerkeeper.web.falls import AFTERMATH_S, LEAD_IN_S, Lookback
+from towerkeeper.detect.events import Event
+from towerkeeper.service.trace import LEAD_IN_S
 from towerkeeper.web.limits import Limits
 from towerkeeper.web.page import BACKLOG, Page
 
@@ -85,35 +84,14 @@ def test_a_fall_that_a_new_game_cut_short_is_no_part_of_the_next_replay(served):
     assert fall["points"]
 
 
-def test_the_lines_of_a_fall_make_one_replay_around_its_first():
-    trace = Lookback()
-    for tick in range(2000):
-        trace.add(tick / 100, Reading(grams=4.0, tilt_degrees=None))
-    early = Event(event="fell", at=10, known_at=10.1, grams=-2, final=False, why="It left.")
-
-    assert trace.hear(early) is None
-    fall = trace.hear(Event(event="fell", at=11, known_at=19, grams=-2, sure=False, why="It left."))
-
-    assert (fall.at, fall.grams, fall.sure, fall.why) == (10, -4, False, ["It left."])
-    span = (fall.points[0].at, fall.points[-1].at)
-    assert span == pytest.approx((10 - LEAD_IN_S, 10 + AFTERMATH_S), abs=0.05)
-
-
-def test_with_no_page_open_nothing_listens_to_the_core(served, monkeypatch):
-    monkeypatch.setattr(live, "LINGER_S", 0)
-    core, taps = served.evening.core, []
-
-    def tap(listener, subscribe=core.tap):
-        taps.append(listener)
-        stop = subscribe(listener)
-        return lambda: (taps.remove(listener), stop())
-
-    monkeypatch.setattr(core, "tap", tap)
+def test_with_no_page_open_the_server_does_not_listen_to_the_core(served):
+    listeners = served.evening.core._listeners
+    before = len(listeners)
     for _ in range(2):
         with Listener(served) as page:
             page.wait_for("reading", 2)
-            assert len(taps) == 1
-        served.until(lambda: not taps)
+            assert len(listeners) == before + 1
+        served.until(lambda: len(listeners) == before)
 
 
 def test_a_service_that_stops_says_goodbye(served):

@@ -23,6 +23,7 @@ COMMANDS = (
     "backup",
     "restore",
     "calibrate",
+    "drill",
     "doctor",
     "record",
     "detect",

@@ -98,6 +98,9 @@ def _calibrate(
     out.print(
         f"\nSaved in {folder / FILE_NAME}" if bench.procedure.changed else f"\n{_UNCHANGED}", soft_wrap=True
     )
+    if bench.procedure.changed and result.counts_per_gram:
+        command = f"towerkeeper drill{' --mock' * mock} --game {games[0].rules.name}"
+        out.print(f"Next, let the rig learn this table, for each game that you play: {command}")
     return result
 
 

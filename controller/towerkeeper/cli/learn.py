@@ -1,12 +1,10 @@
-import math
-from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from towerkeeper.cli._recording import with_progress
-from towerkeeper.detect import Profile
+from towerkeeper.drill.findings import learnt
 from towerkeeper.errors import UserError
 from towerkeeper.recordings import learn as learning
 from towerkeeper.recordings.profile_file import encode_profile
@@ -33,7 +31,7 @@ def learn(
             file.write(encode_profile(profile))
     except OSError as error:
         raise UserError(f"Cannot write {out}: {error.strerror}.") from error
-    print(plain(f"Wrote {out}."), *_findings(profile), sep="\n  ")
+    print(plain(f"Wrote {out}."), *learnt(profile), sep="\n  ")
 
 
 def _lesson(recording: Recording) -> learning.Lesson:
@@ -41,21 +39,3 @@ def _lesson(recording: Recording) -> learning.Lesson:
         raise UserError(f"{recording.path} labels no call, so there is nothing to learn from it.")
     samples = [sample for batch in with_progress(recording) for sample in batch]
     return learning.Lesson(recording.settings, samples, truths, recording.memory)
-
-
-def _findings(profile: Profile) -> list[str]:
-    fell = Counter(example.fell for example in profile.examples if example.stage in ("gone", "felt"))
-    lines = [f"Examples: {fell[True]} with a fall, and {fell[False]} without"]
-    if profile.piece_grams:
-        lines.append(f"Lightest piece: {profile.piece_grams:.2f} g")
-    if profile.noise_grams is not None:
-        lines.append(
-            f"Scale: {profile.noise_grams:.2f} g of noise, shaken after {profile.shaking_share:.0%} of calls"
-        )
-    if any(profile.offset_g):
-        lines.append(f"Accelerometer's offset: {math.hypot(*profile.offset_g):.2f} g")
-    if profile.up:
-        lines.append(
-            f"Wire's drag: {math.radians(math.hypot(*profile.drag_grams)):.3f} g for each degree of lean"
-        )
-    return lines

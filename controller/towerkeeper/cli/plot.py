@@ -8,8 +8,9 @@ from typer import Argument, Option
 from towerkeeper.cli import _recording as options
 from towerkeeper.errors import UserError
 from towerkeeper.recordings.reader import Recording
-from towerkeeper.recordings.score import match_calls, read_truth
+from towerkeeper.recordings.score import read_truth
 from towerkeeper.recordings.setup import TRUTH_FILE
+from towerkeeper.recordings.truth import match_calls
 
 _PICTURE = "A .png or .svg file."
 

@@ -50,6 +50,8 @@ class Game:
     """A guess at each piece's weight, until calibration knows better."""
     handfuls: Mapping[str, int] = field(default_factory=dict)
     """How many of each piece calibration weighs at once. One, if not given."""
+    footing: tuple[str, ...] = ()
+    """What a drill puts on first, for the pieces of the largest handful to stand on."""
     cautions: Callable[[Mapping[str, float]], Iterable[str]] = lambda _: ()
     """What calibration should tell the owner of pieces that weigh so much."""
     routes: Mapping[str, Route] = field(default_factory=dict)

@@ -5,13 +5,13 @@ import math
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from msgspec.structs import replace
 
 from towerkeeper.config import Config
 from towerkeeper.errors import UserError
-from towerkeeper.games import installed_games
+from towerkeeper.games import Game, installed_games
 from towerkeeper.mock.stage import RIG_ORDERS, Stage
 from towerkeeper.mock.track import Track, Values
 from towerkeeper.recordings.reader import Recording
@@ -141,6 +141,9 @@ class Playback(Stage):
         if fields.get("do") not in RIG_ORDERS:
             raise UserError(f"A recording is on the table, so the only acts are {', '.join(RIG_ORDERS)}.")
         super().do(fields)
+
+    def pupil(self, game: Game) -> NoReturn:
+        raise UserError("A recording is on the table, so nobody can do a drill on it.")
 
     def look(self) -> dict[str, Any]:
         seconds = self._tapes.seconds

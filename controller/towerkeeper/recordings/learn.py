@@ -16,7 +16,7 @@ from towerkeeper.detect.signal.attitude import Attitude
 from towerkeeper.detect.signal.frames import is_blank, is_railed
 from towerkeeper.detect.signal.vectors import ZERO, LeastSquares, centre, dot, minus, scaled
 from towerkeeper.detect.signal.window import spread
-from towerkeeper.recordings.score import Truth, match_calls
+from towerkeeper.recordings.truth import Truth, match_calls
 from towerkeeper_hw.samples import ImuSample, Sample
 
 REST_S = 0.6

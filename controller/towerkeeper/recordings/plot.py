@@ -16,7 +16,7 @@ from msgspec.structs import replace
 
 from towerkeeper.detect import Detector, Event
 from towerkeeper.recordings.reader import Recording
-from towerkeeper.recordings.score import Scored
+from towerkeeper.recordings.truth import Scored
 from towerkeeper_hw.samples import LoadSample, Sample
 
 _INK, _MUTED, _GRID, _PAPER = "#1d2433", "#667085", "#e7e9ee", "#ffffff"

@@ -1,6 +1,9 @@
-"""Internal: a recording, which is a folder or one bare CSV, read as a stream in time order."""
+"""Internal: a recording, which is a folder, its zip or one bare CSV, read as a stream in time order."""
 
 import heapq
+import shutil
+import tempfile
+import weakref
 from collections.abc import Iterator, Mapping
 from itertools import chain, islice
 from operator import itemgetter
@@ -10,9 +13,17 @@ from typing import Any
 from towerkeeper.detect import Detector, Memory, Profile, Settings
 from towerkeeper.errors import UserError
 from towerkeeper.games import Game, find_game, installed_games
+from towerkeeper.recordings.archive import unpack
 from towerkeeper.recordings.columns import UNIX_S, Hints
 from towerkeeper.recordings.profile_file import read_profile_for
-from towerkeeper.recordings.setup import SETUP_FILE, Setup, convert, read_setup_fields
+from towerkeeper.recordings.setup import (
+    DISPUTE_FILE,
+    PROFILE_FILE,
+    SETUP_FILE,
+    Setup,
+    convert,
+    read_setup_fields,
+)
 from towerkeeper.recordings.table import open_table
 from towerkeeper.rules import Refused
 from towerkeeper_hw.samples import ImuSample, LoadSample, Sample
@@ -30,6 +41,9 @@ class Recording:
         hints: Hints | None = None,
         profile: Path | None = None,
     ) -> None:
+        if path.suffix.lower() == ".zip" and not path.is_dir():
+            weakref.finalize(self, shutil.rmtree, scratch := tempfile.mkdtemp(prefix="towerkeeper-"))
+            path = unpack(path, Path(scratch))
         self.path = path.parent if path.name == SETUP_FILE else path
         files = _files(self.path)
         self.setup, self.game = _setup(self.path, given or {})
@@ -48,6 +62,8 @@ class Recording:
         self.memory = Memory(up=self.setup.up, gyro_bias_dps=self.setup.gyro_bias_dps)
         self.size_bytes = sum(file.stat().st_size for file in files)
         name, piece_grams = self.game.rules.name, self.setup.piece_grams
+        if not profile and all((self.path / file).exists() for file in (DISPUTE_FILE, PROFILE_FILE)):
+            profile = self.path / PROFILE_FILE  # A dispute replays as it was called.
         self._profile = read_profile_for(profile, name, piece_grams) if profile else Profile()
 
     def detector(self) -> Detector:

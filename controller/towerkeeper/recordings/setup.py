@@ -4,17 +4,20 @@ import difflib
 import json
 import math
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Self, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
 
+from towerkeeper.detect import Memory, Settings
 from towerkeeper.errors import UserError
 from towerkeeper.text import read_toml
 
 FORMAT = 1
 SETUP_FILE = "recording.toml"
 TRUTH_FILE = "truth.jsonl"
+DISPUTE_FILE = "dispute.json"
+PROFILE_FILE = "profile.json"
 
 TIP_DEGREES = (4, 80)
 """The least and the most that a tip can be."""
@@ -43,6 +46,18 @@ class Setup(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
             raise ValueError("counts_per_gram cannot be 0")
         if self.up is not None and math.hypot(*self.up) < 1e-6:
             raise ValueError("up must point somewhere")
+
+    @classmethod
+    def of(cls, game: str, settings: Settings, memory: Memory) -> Self:
+        """For the samples that a detector was given."""
+        return cls(
+            game=game,
+            piece_grams=settings.piece_grams,
+            counts_per_gram=settings.counts_per_gram,
+            tip_degrees=settings.tip_degrees,
+            up=memory.up,
+            gyro_bias_dps=memory.gyro_bias_dps,
+        )
 
     def as_toml(self) -> str:
         # JSON spells these strings, numbers and lists as TOML does.

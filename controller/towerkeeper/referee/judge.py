@@ -99,6 +99,11 @@ class Judge(ABC, Generic[S]):
         """What to do before `start`, with the rules that no sensor sees."""
         return []
 
+    @classmethod
+    def charged(cls, before: S, after: S) -> str | None:
+        """Whose fall it was that led from one state to the other."""
+        return before.turn
+
     def press(self, state: S, weighing: bool) -> Verdict:
         """What Roll means now. If nothing, and the scale is out, it means the first of `progress`."""
         return None

@@ -1,7 +1,8 @@
 """Internal: one synchronous `step(now)`, from samples and presses to the journal and the lights."""
 
+import dataclasses
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import contextmanager
 from copy import copy
@@ -12,7 +13,7 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 
 from towerkeeper.cues import signals, speech
-from towerkeeper.detect import Event, Memory, Reading
+from towerkeeper.detect import Event, Memory, Profile, Reading
 from towerkeeper.games import Game, Judge, installed_games
 from towerkeeper.referee.attention import Attention
 from towerkeeper.referee.buttons import CONSOLE, Buttons, Gesture
@@ -21,6 +22,7 @@ from towerkeeper.referee.desk import Desk
 from towerkeeper.referee.orders import Order, Play
 from towerkeeper.referee.presses import Overtaken, decides, press
 from towerkeeper.referee.referee import Referee
+from towerkeeper.referee.scoresheet import Scoresheet
 from towerkeeper.referee.view import View
 from towerkeeper.rules import Refused, Start
 from towerkeeper.service.boundary import Boundary, GameBug, check_bundle, check_calls, check_view
@@ -70,6 +72,8 @@ class Core:
         self._buttons, self._attention = Buttons(), Attention()
         self._errands = Errands()
         self._listeners: list[Callable[[View | Event], None]] = []
+        self.heed: Callable[[Scoresheet, list[Correction]], None] = lambda *_: None
+        """Runs within `step` at each commit, with what players have just said of the sensors' work."""
         self._checked_at = self.stepped_at = now
         self.view = View()
         self._resume(now)
@@ -85,6 +89,9 @@ class Core:
     def recalibrate(self, calibration: Calibration) -> None:
         """The scale keeps its zero, so a game that is under way goes on from the same table."""
         self._errands.append(Errand(partial(self._retune, calibration)))
+
+    def adopt(self, profiles: Mapping[str, Profile]) -> None:
+        self._errands.append(Errand(partial(self._adopt, profiles)))
 
     def zero_afresh(self) -> None:
         """For a table that has been laid anew to match the game."""
@@ -113,6 +120,19 @@ class Core:
     @property
     def calibration(self) -> Calibration:
         return self._tuning.calibration
+
+    @property
+    def tuning(self) -> Tuning:
+        return self._tuning
+
+    @property
+    def sheet(self) -> Scoresheet | None:
+        """For listeners. It may be ahead of the journal, unless all is `shown`."""
+        return self._desk.referee.sheet if self._desk.referee else None
+
+    @property
+    def shown(self) -> bool:
+        return self._scribe.idle
 
     @property
     def rest_s(self) -> float:
@@ -247,11 +267,8 @@ class Core:
         memory = self._watch.detector.memory if self._table_referee() else Memory()
         notes = take_notes(self._desk, memory) if with_notes else None
         self._scribe.commit(calls, notes, partial(self._publish, view, reply))
-        self._heed(corrections)
-
-    def _heed(self, corrections: list[Correction]) -> None:
-        if any(correction.disputes for correction in corrections):
-            self._scribe.keep(self._watch.capture())
+        if referee:
+            self.heed(referee.sheet, corrections)
 
     def _checked_view(self) -> View:
         view = self._desk.view()
@@ -310,14 +327,22 @@ class Core:
 
     def _retune(self, calibration: Calibration) -> None:
         watch, counts_per_gram = self._watch, self._watch.settings.counts_per_gram
-        self._tuning = Tuning(self._tuning.config, calibration)
+        self._tuning = dataclasses.replace(self._tuning, calibration=calibration)
         watch.begin(self._tuning, watch.game, watch.detector.memory, self.stepped_at)
-        for name, judge in self._desk.judges.items():
-            judge.grams = self._tuning.grams(self.games[name])
+        self._reweigh()
         if referee := self._desk.referee:
             with self._refereeing():
                 referee.rescale(counts_per_gram / watch.settings.counts_per_gram)
                 self._commit()
+
+    def _adopt(self, profiles: Mapping[str, Profile]) -> None:
+        self._tuning = dataclasses.replace(self._tuning, profiles=profiles)
+        self._watch.adopt(self._tuning)
+        self._reweigh()
+
+    def _reweigh(self) -> None:
+        for name, judge in self._desk.judges.items():
+            judge.grams = self._tuning.grams(self.games[name])
 
     def _zero_afresh(self) -> None:
         self._watch.begin(self._tuning, self._watch.game, Memory(), self.stepped_at)

@@ -1,18 +1,14 @@
 """Internal: does the disk's slow work beside the core, and reports back in order."""
 
-import logging
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future
 from itertools import groupby
-from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 from towerkeeper.referee.scoresheet import Made
 from towerkeeper.rules import Move
 from towerkeeper.store.journal import Entry, Journal
-
-log = logging.getLogger(__name__)
 
 RETRY_S = 3.0
 
@@ -72,10 +68,6 @@ class Scribe:
         )
         self._waiting.append((writing, then))
 
-    def keep(self, save: Callable[[], Path]) -> None:
-        """Saves a recording. Failing to is no reason to disturb the game."""
-        self._writer.submit(_try_to, save)
-
     def collect(self, now: float) -> Iterator[Callable[[], None]]:
         if not self.saved and not self._waiting and now - self._tried_at >= RETRY_S:
             self._tried_at = now
@@ -92,10 +84,3 @@ class Scribe:
         self._writer.shutdown()
         self.journal.append([])
         self.journal.close()
-
-
-def _try_to(save: Callable[[], Path]) -> None:
-    try:
-        log.info("A call was corrected. The minute before it is in %s.", save())
-    except OSError as error:
-        log.warning("Cannot save the last minute's recording: %s.", error.strerror or error)

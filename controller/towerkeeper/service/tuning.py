@@ -1,10 +1,14 @@
-"""Internal: the numbers in force. The config overrides the calibration, which overrides the guesses."""
+"""Internal: the numbers in force: the guesses, under the calibration, the config and what is learnt."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
 
 from towerkeeper.config import Config
-from towerkeeper.detect.events import Settings
+from towerkeeper.detect import Profile, Settings
 from towerkeeper.games import Game
+from towerkeeper.recordings.profile_file import MOST_APART
 from towerkeeper.store.calibration import Calibration
 
 
@@ -12,15 +16,36 @@ from towerkeeper.store.calibration import Calibration
 class Tuning:
     config: Config
     calibration: Calibration
+    profiles: Mapping[str, Profile] = field(default_factory=dict)
 
     @property
     def calibrated(self) -> bool:
         return self.calibration.counts_per_gram is not None
 
+    def profile(self, game: Game) -> Profile:
+        """For a detector, whose `settings` have the lightest piece already."""
+        return replace(self._profile(game), piece_grams=None)
+
     def grams(self, game: Game) -> dict[str, float]:
-        name = game.rules.name
-        known = self.calibration.grams.get(name, {}) | self.config.weights.get(name, {})
-        return {piece: known.get(piece, guess) for piece, guess in game.grams.items()}
+        return self._stated_grams(game) | self.learnt_grams(game, self._profile(game))
+
+    def learnt_grams(self, game: Game, profile: Profile) -> dict[str, float]:
+        """A weight that has been calibrated or configured anew since it was learnt is the newer word."""
+        stated = self._stated_grams(game)
+        lightest = {min(stated, key=stated.__getitem__): profile.piece_grams} if profile.piece_grams else {}
+        return {
+            piece: grams
+            for piece, grams in (lightest | profile.grams).items()
+            if piece in stated
+            and profile.stated_grams.get(piece, stated[piece]) == stated[piece]
+            and 1 / MOST_APART < grams / stated[piece] < MOST_APART
+        }
+
+    def with_grams(self, game: Game, profile: Profile, grams: Mapping[str, float]) -> Profile:
+        """The profile, having learnt these weights too."""
+        known, stated = self.learnt_grams(game, profile) | dict(grams), self._stated_grams(game)
+        against = {piece: stated[piece] for piece in known}
+        return replace(profile, piece_grams=None, grams=known, stated_grams=against)
 
     def settings(self, game: Game) -> Settings:
         guess = Settings(piece_grams=0)
@@ -32,3 +57,11 @@ class Tuning:
             or self.calibration.tip_degrees
             or guess.tip_degrees,
         )
+
+    def _profile(self, game: Game) -> Profile:
+        return self.profiles.get(game.rules.name) or Profile(game=game.rules.name)
+
+    def _stated_grams(self, game: Game) -> dict[str, float]:
+        name = game.rules.name
+        known = self.calibration.grams.get(name, {}) | self.config.weights.get(name, {})
+        return {piece: known.get(piece, guess) for piece, guess in game.grams.items()}

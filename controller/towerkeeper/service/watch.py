@@ -1,19 +1,20 @@
 """Internal: batches in, events out, for the game that is on the table."""
 
 from collections.abc import Callable
-from pathlib import Path
+
+from msgspec.structs import replace
 
 from towerkeeper.detect import Detector, Event, Memory, Merger
 from towerkeeper.games import Game
-from towerkeeper.recordings.black_box import BlackBox
+from towerkeeper.recordings.black_box import BlackBox, Minute
 from towerkeeper.service.tuning import Tuning
 from towerkeeper_hw.samples import Batch, ImuSample, Sample
 
 
 class Watch:
-    def __init__(self, folder: Path, tuning: Tuning, game: Game) -> None:
+    def __init__(self, tuning: Tuning, game: Game) -> None:
         self._merger = Merger()
-        self._black_box = BlackBox(folder)
+        self._black_box = BlackBox()
         self.taps: list[Callable[[list[Sample]], None]] = []
         self.begin(tuning, game, Memory(), now=0.0)
 
@@ -21,11 +22,18 @@ class Watch:
         """From `now` on. Whatever `memory` lacks is zeroed afresh."""
         self.game = game
         self.settings = tuning.settings(game)
-        self.detector = Detector(self.settings, memory)
+        self.profile = tuning.profile(game)
+        self.detector = Detector(self.settings, memory, self.profile)
         self._calibrated = tuning.calibrated
         self._since = now
         self._zeroed = False
         self._black_box.clear()
+
+    def adopt(self, tuning: Tuning) -> None:
+        """What it has learnt of hands counts at once. What it has learnt of sensors waits for a new zero."""
+        new = tuning.profile(self.game)
+        self.profile = replace(self.profile, examples=new.examples, tables=new.tables, caution=new.caution)
+        self.detector.adopt(self.profile)
 
     def feed(self, batches: list[Batch], now: float) -> list[Event]:
         for batch in batches:
@@ -60,6 +68,5 @@ class Watch:
         self._zeroed = True
         return True
 
-    def capture(self) -> Callable[[], Path]:
-        """The last minute, and a function that saves it."""
+    def capture(self) -> Minute:
         return self._black_box.capture(self.game.rules.name, self.settings, self.detector.memory)

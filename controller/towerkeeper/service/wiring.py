@@ -10,18 +10,25 @@ from typing import Any, Protocol, Self
 
 from towerkeeper.calibrate import Actor
 from towerkeeper.config import Config
+from towerkeeper.drill.run import Pupil
 from towerkeeper.errors import UserError
-from towerkeeper.games import installed_games
+from towerkeeper.games import Game, installed_games
+from towerkeeper.service.apart import Aside, apart, here
+from towerkeeper.service.clerk import Clerk
 from towerkeeper.service.core import Core
+from towerkeeper.service.falls import Falls
 from towerkeeper.service.imu_place import ImuWarden
 from towerkeeper.service.power import power_off
 from towerkeeper.service.rest import Rest
-from towerkeeper.service.scribe import Scribe
+from towerkeeper.service.scribe import AtOnce, Scribe
+from towerkeeper.service.trace import Trace
 from towerkeeper.service.tuning import Tuning
+from towerkeeper.service.tutor import Tutor
 from towerkeeper.service.watch import Watch
 from towerkeeper.store.calibration import Calibration, load_calibration
 from towerkeeper.store.folder import sole_writer
 from towerkeeper.store.journal import Journal
+from towerkeeper.store.profiles import Profiles
 from towerkeeper_hw.ports import Ports
 from towerkeeper_hw.rig import Rig
 
@@ -51,9 +58,11 @@ class Simulation(Protocol):
 
     def person(self) -> Actor: ...
 
+    def pupil(self, game: Game) -> Pupil: ...
+
 
 class Service:
-    """Starts no thread of its own but the journal's: whoever hosts it runs the sampler, and calls `step`."""
+    """Its own threads only write and learn: whoever hosts it runs the sampler, and calls `step`."""
 
     def __init__(
         self,
@@ -66,19 +75,27 @@ class Service:
         say: Callable[[str], object] = lambda _: None,
     ) -> None:
         self.config, self.folder = config, folder
+        self.say = say if config.table.sound else lambda _: None
         self.stage = None if isinstance(hardware, Ports) else hardware
         self.calibration_folder = self.stage.own_folder(folder) if self.stage else folder
         ports = hardware if isinstance(hardware, Ports) else hardware.ports
         self._clock = ports.clock
-        tuning = Tuning(config, self._calibration())
+        profiles = Profiles(self.calibration_folder, installed_games())
+        tuning = Tuning(config, self._calibration(), profiles.in_force)
+        virtual = isinstance(writer, AtOnce)
+        self.aside = Aside(AtOnce(), here) if virtual else Aside(ThreadPoolExecutor(1, "learning"), apart)
         with ExitStack() as opened:
             opened.enter_context(sole_writer(folder))
             self.rig = opened.enter_context(Rig(config, ports))
             scribe = Scribe(Journal(folder), writer or ThreadPoolExecutor(1, "journal"), time.time)
             opened.callback(scribe.close)
-            watch = Watch(folder, tuning, next(iter(installed_games().values())))
+            watch = Watch(tuning, next(iter(installed_games().values())))
             self.core = Core(self.rig, watch, scribe, tuning, shut_down, say, self._clock.now())
             self.rest, self.imu = Rest(self.rig, self.core), ImuWarden(self.rig, self.core)
+            opened.callback(self.aside.thread.shutdown)
+            self.falls = Falls(self.core, trace := Trace(), folder, self.aside)
+            clerk = Clerk(self.core, watch, trace, folder, self.aside)
+            self.tutor = Tutor(self.core, watch, profiles, clerk, self.aside)
             self._opened = opened.pop_all()
         if self.stage:
             self.stage.join(self.core, folder)

@@ -28,8 +28,16 @@ PLUGIN_LIST = "plugins.txt"
 """The installer keeps it beside the config, as lines of `NAME SOURCE`."""
 
 # All that a backup holds of the state folder, and all that a restore may write there.
-FILES = (journal_file.FILE_NAME, "calibration.json", "names.json", "key", "guest-key", "*.toml")
-FOLDERS = ("profiles", "mock", "black-box", "disputes")
+FILES = (
+    journal_file.FILE_NAME,
+    "calibration.json",
+    "names.json",
+    "last-fall.json",
+    "key",
+    "guest-key",
+    "*.toml",
+)
+FOLDERS = ("profiles", "mock", "black-box")
 
 
 class Manifest(Struct, frozen=True, kw_only=True):

@@ -10,6 +10,7 @@ from msgspec import Meta, Struct
 from towerkeeper.calibrate import COINS, Procedure, Step, findings, read_amount
 from towerkeeper.referee.orders import Calibrate
 from towerkeeper.rules import Refused
+from towerkeeper.service.coach import Coach
 from towerkeeper.service.wiring import Service
 from towerkeeper.store.calibration import Calibration, save_calibration
 from towerkeeper.web.wire import checked, read_object, reply
@@ -36,8 +37,8 @@ class Again(Struct, forbid_unknown_fields=True):
     """The number of the step to do again."""
 
 
-def add_routes(app: web.Application, service: Service) -> None:
-    calibrator = Calibrator(service)
+def add_routes(app: web.Application, service: Service, coach: Coach) -> None:
+    calibrator = Calibrator(service, coach)
     app.router.add_get("/api/calibration", calibrator.look)
     for name in ("start", "measure", "skip", "again", "save", "cancel"):
         app.router.add_post(f"/api/calibration/{name}", getattr(calibrator, name))
@@ -49,8 +50,8 @@ def add_routes(app: web.Application, service: Service) -> None:
 class Calibrator:
     """Everything here runs on the event loop. The core's thread only hands samples over."""
 
-    def __init__(self, service: Service) -> None:
-        self._service, self._core = service, service.core
+    def __init__(self, service: Service, coach: Coach) -> None:
+        self._service, self._core, self._coach = service, service.core, coach
         self._person = service.stage.person() if service.stage else None
         self._procedure: Procedure | None = None
         self._stop_listening: Callable[[], None] | None = None
@@ -66,6 +67,8 @@ class Calibrator:
     async def start(self, request: web.Request) -> web.Response:
         checked(await read_object(request), Nothing)
         self._end_if_given_up()
+        if self._coach.busy:
+            raise Refused("A drill is under way. Finish or stop it first.")
         await self._tell_core(under_way=True)
         if not self._procedure:
             service, games = self._service, self._core.games.values()
@@ -139,7 +142,8 @@ class Calibrator:
             self._procedure.advance(now)
 
     async def _tell_core(self, under_way: bool) -> None:
-        await asyncio.shield(asyncio.wrap_future(self._core.submit(Calibrate(under_way))))
+        if not self._coach.busy:  # A drill holds the table in the same way.
+            await asyncio.shield(asyncio.wrap_future(self._core.submit(Calibrate(under_way))))
 
     def _end_if_given_up(self) -> None:
         """As the rig's own buttons can, so that a page which was closed holds up no game."""

@@ -10,24 +10,22 @@ from aiohttp import WSCloseCode, web
 
 from towerkeeper.detect.events import Event
 from towerkeeper.referee.view import View
+from towerkeeper.service.falls import Fall
+from towerkeeper.service.trace import Point
 from towerkeeper.service.wiring import Service
 from towerkeeper.web.access import Access
-from towerkeeper.web.falls import Fall, Lookback, Point
 from towerkeeper.web.limits import Limits
 from towerkeeper.web.page import KEY_REPLACED, Page, bound_buffer, message
-from towerkeeper_hw.samples import Sample
 
 # Enough for a tower that rocks twice a second; the page eases between them.
 FRAMES_PER_S = 20
-# A phone that sleeps drops its socket, and should still find the fall that it missed.
-LINGER_S = 600
 PING_S = 20
 MESSAGE_BYTES = 1024
 """The most that a client may send at once. aiohttp refuses a message that reaches its own limit."""
 
 
 class Live:
-    """Listens to the core only while a page is open, and for `LINGER_S` after."""
+    """Listens to the core only while a page is open."""
 
     def __init__(self, service: Service, access: Access, limits: Limits) -> None:
         self._service = service
@@ -36,11 +34,7 @@ class Live:
         self._limits = limits
         self._loop = asyncio.get_running_loop()
         self._pages: set[Page] = set()
-        self._someone_came = asyncio.Event()
         self._watcher: asyncio.Task[None] | None = None
-        self._lookback = Lookback()
-        self._serial = self._core.view.serial
-        self._fall: Fall | None = None
         self._gauges: dict[str, bytes] = {}
 
     async def socket(self, request: web.Request) -> web.StreamResponse:
@@ -77,40 +71,31 @@ class Live:
         if self._watcher is None or self._watcher.done():
             self._watcher = self._start_watching()
         table, mock = self._service.config.table.name, self._service.stage is not None
-        page.tell(message("hello", table=table, mock=mock, fall=self._fall))
+        page.tell(message("hello", table=table, mock=mock, fall=self._service.falls.last))
         page.tell(_state_message(self._core.view))
         for gauge, value in self._gauges.items():
             page.show(gauge, value)
         self._pages.add(page)
-        self._someone_came.set()
         try:
             yield
         finally:
             self._pages.remove(page)
 
     def _start_watching(self) -> asyncio.Task[None]:
-        self._lookback = Lookback()
         # Subscribed before the first state is read, so that no move can slip between the two.
-        stop_listening, stop_tapping = self._core.listen(self._hear), self._core.tap(self._sense)
+        listening, falls = contextlib.ExitStack(), self._service.falls
+        listening.callback(self._core.listen(self._hear))
+        falls.listeners.append(self._hear)
+        listening.callback(falls.listeners.remove, self._hear)
+        listening.callback(self._gauges.clear)
 
-        def stop(_: object) -> None:
-            stop_listening()
-            stop_tapping()
-            self._fall = None
+        async def watch() -> None:
+            with listening:
+                await self._animate()
 
-        watcher = asyncio.create_task(self._watch())
-        watcher.add_done_callback(stop)
+        watcher = asyncio.create_task(watch())
+        watcher.add_done_callback(lambda _: listening.close())  # It may be cancelled before it begins.
         return watcher
-
-    async def _watch(self) -> None:
-        while True:
-            await self._animate()
-            self._gauges.clear()
-            self._someone_came.clear()
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._someone_came.wait(), LINGER_S)
-            if not self._pages and not self._someone_came.is_set():
-                return
 
     async def _animate(self) -> None:
         for frame in count():
@@ -122,7 +107,7 @@ class Live:
                 # Sent even if unchanged: a page that hears nothing knows that it is out of touch.
                 self._gauges.pop("health", None)
                 self._show("health", health=self._core.health(), tip_degrees=self._core.tip_degrees)
-            self._show("reading", **Point.of(self._lookback.latest or 0.0, self._core.reading)._asdict())
+            self._show("reading", **Point.of(self._core.stepped_at, self._core.reading)._asdict())
             if stage := self._service.stage:
                 self._show("mock", mock=stage.look())
             await asyncio.sleep(1 / FRAMES_PER_S)
@@ -140,36 +125,18 @@ class Live:
             for page in self._pages:
                 page.show(gauge, value)
 
-    def _sense(self, samples: list[Sample]) -> None:
+    def _hear(self, news: View | Event | Fall) -> None:
         """On the core's thread."""
-        if samples:
-            self._lookback.add(samples[-1].time_s, self._core.reading)
-
-    def _hear(self, news: View | Event) -> None:
-        """On the core's thread."""
-        view, fall = self._core.view, None
-        if view.serial != self._serial:
-            self._serial = view.serial
-            self._lookback.drop_fall()  # A start drops the detector, so no final line will come.
-        # What comes down while people tidy or clear away must not replace the fall that they want to see.
-        playing = view.state and not (view.state.over or view.paused)
-        if isinstance(news, Event) and (playing or self._lookback.falling):
-            fall = self._lookback.hear(news)
         # The loop may close between the core's choosing to call this and its doing so.
         with contextlib.suppress(RuntimeError):
             self._loop.call_soon_threadsafe(self._spread, news)
-            if fall:
-                self._loop.call_soon_threadsafe(self._spread, fall)
 
     def _spread(self, news: View | Event | Fall) -> None:
         if isinstance(news, Event):
             text = message("event", **msgspec.structs.asdict(news))
         elif isinstance(news, Fall):
-            self._fall = news
             text = message("fall", fall=news)
         else:
-            if news.moves == 1:
-                self._fall = None
             text = _state_message(news)
         for page in self._pages:
             page.tell(text)

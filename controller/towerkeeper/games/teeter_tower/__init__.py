@@ -15,6 +15,7 @@ GAME = Game(
     tower=Tower(fatal=True),
     grams={"die": 3.6, "tile": 9.0, "capstone-tile": 9.0, "capstone-die": 3.6},
     handfuls={"die": 12, "tile": 6},
+    footing=("tile",),
     cautions=lookalikes,
     routes={"GET /api/tiles": routes.tiles, "POST /api/tiles/fit": routes.fit},
     page=Path(__file__).with_name("page"),

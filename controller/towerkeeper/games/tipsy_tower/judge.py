@@ -190,6 +190,10 @@ class TipsyJudge(Judge[Tipsy]):
         return super().tell(before, PAWN if isinstance(move, Placed) else move, after)
 
     @classmethod
+    def charged(cls, before: Tipsy, after: Tipsy) -> str | None:
+        return after.roller
+
+    @classmethod
     def setup_steps(cls, options: TipsyOptions) -> list[str]:
         return [
             f"Stack the rings from the base up: {', '.join(RING_ORDERS[options.rings])}.",

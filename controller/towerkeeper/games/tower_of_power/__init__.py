@@ -13,6 +13,7 @@ GAME = Game(
     tower=Tower(pours=True),
     grams={"coaster": 15.0},
     handfuls={"coaster": 3},
+    footing=("cup",),
     page=Path(__file__).with_name("page"),
     table=f"{__name__}.table:PowerTable",
     bots=f"{__name__}.bots:PowerBots",

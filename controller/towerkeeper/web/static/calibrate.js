@@ -60,7 +60,8 @@ const doneSoFar = ({ steps, found }, again) =>
 const button = (label, onclick, primary = false) =>
   h("button", { type: "button", class: primary && "primary", "data-key": label, onclick }, label);
 
-export function calibration() {
+/** @param {() => void} onsaved */
+export function calibration(onsaved) {
   const body = h("div", { class: "stack" });
   const status = h("p", { role: "status", class: "muted" });
   const trouble = h("p", { role: "alert", class: "notice bad", hidden: true });
@@ -107,6 +108,7 @@ export function calibration() {
     }
     sent += 1;
     draw();
+    if (action === "save" && !complaint && desk?.calibration.counts_per_gram) onsaved();
   }
 
   async function look() {

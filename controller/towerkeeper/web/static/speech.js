@@ -8,7 +8,8 @@ import { instruction } from "./words.js";
 let wanted = false;
 
 /** @param {(string | null | undefined)[]} lines */
-function speak(...lines) {
+export function speak(...lines) {
+  if (!("speechSynthesis" in window)) return;
   speechSynthesis.cancel();
   const text = lines.filter(Boolean).map((line) => line?.replace(/[^.!?]$/u, "$&."));
   if (wanted && text.length) {

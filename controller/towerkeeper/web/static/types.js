@@ -54,7 +54,10 @@
 /** @typedef {{at: number, grams: number | null, tilt_degrees: number | null, lean_degrees: number}} Reading */
 /** @typedef {{event: string, at: number, grams: number, sure: boolean, final: boolean, why: string}} Sensed */
 /** @typedef {[at: number, grams: number | null, tilt: number | null, lean: number]} Point */
-/** @typedef {{at: number, known_at: number, grams: number, sure: boolean, why: string[], points: Point[]}} Fall */
+/**
+ * @typedef {{at: number, known_at: number, grams: number, sure: boolean, why: string[], points: Point[],
+ *   time: number, player: string | null, count: number | null, call: number | null}} Fall
+ */
 
 /** @typedef {{fitted: boolean, ok: boolean, faulty: boolean, rate: number, lost: number, detail: string, remedy: string}} Sensor */
 /** @typedef {Record<"imu" | "scale" | "display" | "pico", Sensor> & {version: string, calibrated: boolean, saved: boolean, problem: string | null}} Health */

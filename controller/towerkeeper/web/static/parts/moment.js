@@ -5,8 +5,6 @@ import { newCall, now, on } from "../live.js";
 import { seatPaint } from "./colours.js";
 import { replay } from "./replay.js";
 
-/** @import { Fall } from "../types.js" */
-
 const TIP_MS = 1100;
 const FALL_MS = 2600;
 const WIN_MS = 4500;
@@ -28,7 +26,6 @@ export function moments(stage) {
   const again = replay();
   const inset = h("div", { class: "inset", inert: true, hidden: true }, h("h2", {}, "Replay"), again.element);
   let timer = 0;
-  let atLastCall = now.fall;
 
   /** @param {string} kind @param {import("../dom.js").Child} content */
   function show(kind, content, milliseconds = 0, then = clear) {
@@ -43,28 +40,27 @@ export function moments(stage) {
     show("", null);
   }
 
-  /** @param {Fall | null} earlier A fall that no sensor saw has no replay, and must not borrow this one's. */
-  function showReplay(earlier) {
+  /** @param {number} call */
+  function showReplay(call) {
     show("", null, REPLAY_MS);
-    if (!now.fall || now.fall === earlier) return;
+    if (now.fall?.call !== call) return;
     inset.hidden = false;
     again.show(now.fall);
   }
 
-  /** @param {string} text @param {Fall | null} earlier */
-  function fall(text, earlier) {
+  /** @param {{text: string, number: number}} call */
+  function fall({ text, number }) {
     const letters = [..."Timber!"].map((letter, index) => h("span", { "--nth": index }, letter));
-    show("fall", [h("strong", {}, letters), h("p", {}, text)], FALL_MS, () => showReplay(earlier));
+    show("fall", [h("strong", {}, letters), h("p", {}, text)], FALL_MS, () => showReplay(number));
     const shakes = [0, -14, 11, -8, 5, -2, 0].map((far) => ({ transform: `translateX(${far}px)` }));
     animate(stage, shakes, { duration: 500 });
   }
 
   on("state", () => {
     const call = newCall();
-    if (call?.kind === "fell") fall(call.text, atLastCall);
+    if (call?.kind === "fell") fall(call);
     else if (call && now.state?.winners.length) show("win", !stillness() && range(70).map(confetto), WIN_MS);
     else if (call && (call.kind === "undo" || call.kind === "start" || !inset.hidden)) clear();
-    if (call || (now.before === undefined && !now.state?.question)) atLastCall = now.fall;
   });
   on("event", () => {
     const watching = now.state && !now.state.paused && !now.state.over;

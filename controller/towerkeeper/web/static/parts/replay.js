@@ -1,16 +1,25 @@
 /** A fall again: weight and tilt under a cursor that runs across them, and the reasons for the call. */
 
-import { fill, h, last, say, set, stillness } from "../dom.js";
+import { counted, fill, h, last, say, set, stillness } from "../dom.js";
 import { now } from "../live.js";
 import { fixed, lineChart } from "./chart.js";
 
 /** @import { Fall } from "../types.js" */
 
 const SPEED = 0.8;
+const hours = new Intl.DateTimeFormat(undefined, { hour: "numeric", minute: "numeric" });
+
+/** @param {Fall} fall */
+function whose({ player, count, time }) {
+  const when = hours.format(1000 * time);
+  if (count === null) return [`At ${when}. The game has not counted it.`];
+  return [player && [h("bdi", {}, player), "'s fall, "], `${counted(count, "piece")}, at ${when}.`].flat();
+}
 
 export function replay() {
   const [weight, tilt] = [lineChart("Weight", " g", 4), lineChart("Tilt", "°", 4)];
   const why = h("p", { class: "why" });
+  const caption = h("p", { class: "whose" });
   const clock = h("b");
   const slider = h("input", { type: "range", step: 0.02, oninput: scrub });
   const control = h("label", { class: "scrub" }, "Time", slider, clock);
@@ -45,6 +54,7 @@ export function replay() {
     element: h(
       "div",
       { class: "replay" },
+      caption,
       h("div", { class: "plots" }, weight.element, tilt.element),
       control,
       why,
@@ -52,6 +62,7 @@ export function replay() {
     /** @param {Fall} fall */
     show(fall) {
       shown = fall;
+      fill(caption, whose(fall));
       const times = fall.points.map(([time]) => time - fall.at);
       const [from, to] = [Math.min(-1, ...times), Math.max(0.5, ...times)];
       /** @type {[number, string][]} */

@@ -5,7 +5,10 @@ import { fill, h, phrase, redraw, say } from "../dom.js";
 import { now, on } from "../live.js";
 import { ownersOnly } from "../parts/access.js";
 import { fixed, lineChart } from "../parts/chart.js";
+import { disputes } from "../parts/disputes.js";
+import { drill } from "../parts/drill.js";
 import { icon } from "../parts/icons.js";
+import { learnt } from "../parts/learnt.js";
 import { letAScreenIn } from "../parts/screens.js";
 
 /** @import { Health, Reading, Sensed, Sensor } from "../types.js" */
@@ -61,6 +64,7 @@ const told = ({ event, grams, sure, why }) =>
 export function rigView() {
   const [weight, tilt] = [lineChart("Weight", " g", 4), lineChart("Tilt", "°", 4)];
   const version = h("p", { class: "muted" });
+  const lesson = drill();
   const parts = h("ul", { class: "parts" });
   const events = h("ol", { class: "events" }, h("li", { class: "muted" }, "Nothing since this page opened."));
   /** @type {Reading[]} */
@@ -74,10 +78,12 @@ export function rigView() {
     h("div", { class: "heading" }, h("h1", {}, "The rig"), letAScreenIn()),
     h("div", { class: "card plots" }, weight.element, tilt.element),
     parts,
+    h("div", { class: "pair" }, ownersOnly(calibration(lesson.offer)), ownersOnly(lesson.element)),
+    ownersOnly(learnt()),
     h(
       "div",
       { class: "pair" },
-      ownersOnly(calibration()),
+      ownersOnly(disputes()),
       h("section", { class: "card" }, h("h2", {}, "What the sensors told"), events),
     ),
     version,

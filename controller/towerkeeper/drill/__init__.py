@@ -1,0 +1,1 @@
+"""Internal: a guided lesson, from which a rig learns its own table."""

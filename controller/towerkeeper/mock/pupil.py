@@ -1,0 +1,59 @@
+"""Internal: someone who does a drill at the virtual table, for `--mock`."""
+
+from random import Random
+from typing import TYPE_CHECKING, Any
+
+from towerkeeper.drill.run import PATIENCE_S, Drill
+from towerkeeper.drill.steps import Step
+from towerkeeper.games import Game
+from towerkeeper.rules import Match, Start
+
+if TYPE_CHECKING:
+    from towerkeeper.mock.stage import Stage
+
+# A rocking tower is loaded on any side, so that its wire's drag shows. A stack needs some care.
+SKILL = 0.75
+PAUSE_S = 0.5
+
+
+class Pupil:
+    def __init__(self, stage: "Stage", game: Game, seed: int = 0) -> None:
+        """Sets that game up afresh. A game that is under way gets its table back afterwards."""
+        self._stage, self._game, self._rng = stage, game, Random(f"{seed} pupil")
+        seats = tuple(str(seat) for seat in range(game.rules.players[0]))
+        stage.set_table(Match.start(game.rules, Start(game.rules.name, seats, seed=0)).state)
+        stage.table.pause_s = PAUSE_S
+        self._footing = len(stage.table.pieces) + len(game.footing)
+        self._followed, self._busy_at = -1, stage.now()
+
+    def do(self, step: Step) -> None:
+        table = self._stage.table
+        acts: list[dict[str, Any]] = [{"do": step.action}]
+        if step.action == "place":
+            spot = table.aim(self._rng, 0.0 if self._game.tower.rocks else SKILL, step.piece)
+            acts[0] |= {"piece": step.piece, "spot": spot}
+        elif step.action in ("lift", "knock"):
+            acts[0]["count"] = step.count
+        elif step.action in ("still", "clear"):
+            spare = len(table.pieces) - self._footing if step.action == "clear" else 0
+            acts = [{"do": "lift"}] * spare + [{"do": "pick-up"}] * bool(table.on_plate)
+        for act in acts:
+            self._stage.do(act)
+
+    def follow(self, drill: Drill) -> None:
+        now = self._stage.now()
+        if self._stage.table.busy:
+            self._busy_at = now
+        elif drill.step and drill.number != self._followed:
+            self._followed, self._busy_at = drill.number, now
+            lacking = (
+                drill.step.action in ("lift", "knock") and len(self._stage.table.pieces) < drill.step.count
+            )
+            drill.skip() if lacking else self.do(drill.step)
+        elif now - self._busy_at > PATIENCE_S:
+            self._busy_at = now
+            drill.skip()
+
+    def leave(self) -> None:
+        if state := self._stage.view.state:
+            self._stage.set_table(state)

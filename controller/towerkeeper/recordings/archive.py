@@ -1,0 +1,37 @@
+"""Internal: a recording's folder in a zip file, as a dispute is fetched."""
+
+import zipfile
+import zlib
+from pathlib import Path, PurePosixPath
+from shutil import copyfileobj
+
+from towerkeeper.errors import UserError
+from towerkeeper.recordings.setup import DISPUTE_FILE, PROFILE_FILE, SETUP_FILE, TRUTH_FILE
+
+MOST_BYTES = 256 << 20
+"""Unpacked. A dispute takes under 1 MB."""
+
+_NAMES = (SETUP_FILE, TRUTH_FILE, PROFILE_FILE, DISPUTE_FILE, "load.csv", "imu.csv")
+
+
+def unpack(path: Path, into: Path) -> Path:
+    """Only a recording's own files are taken, and only by their last names. Returns their folder."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            named = [(PurePosixPath(member.filename), member) for member in archive.infolist()]
+            wanted = [(name, member) for name, member in named if name.name.removesuffix(".gz") in _NAMES]
+            if len({name.parent for name, _ in wanted}) != 1:
+                raise UserError(
+                    f"{path} must hold one recording's folder. Unpack it, and name the one to read."
+                )
+            if sum(member.file_size for _, member in wanted) > MOST_BYTES:
+                raise UserError(f"{path} holds over {MOST_BYTES >> 20} MB. Unpack it, and name its folder.")
+            (folder := into / path.stem).mkdir(exist_ok=True)
+            for name, member in wanted:
+                with archive.open(member) as source, (folder / name.name).open("wb") as copy:
+                    copyfileobj(source, copy)
+    except OSError as error:
+        raise UserError(f"Cannot read the recording {path}: {error.strerror or error}.") from error
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+        raise UserError(f"{path} is no zip file, or a damaged one ({error}). Fetch it again.") from error
+    return folder

@@ -1,0 +1,82 @@
+"""Internal: what this rig has learnt, in a file for each game, beside the recording of its last drill."""
+
+import logging
+import os
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+from urllib.parse import quote
+
+from towerkeeper.detect import Profile
+from towerkeeper.errors import UserError
+from towerkeeper.recordings.profile_file import encode_profile, read_profile
+from towerkeeper.recordings.setup import NewerFormat
+from towerkeeper.store.folder import replacing
+
+log = logging.getLogger(__name__)
+
+
+class Profiles:
+    """One thread at a time may change it. Any may read it."""
+
+    def __init__(self, folder: Path, games: Iterable[str]) -> None:
+        """No file stops it. A game whose profile cannot be used has an empty one, and a problem."""
+        self._folder = folder / "profiles"
+        self.problems: dict[str, str] = {}
+        self.in_force = {game: self._load(game) for game in games}
+
+    def path(self, game: str) -> Path:
+        return self._folder / f"{quote(game, safe='')}.json"
+
+    def drill_path(self, game: str) -> Path:
+        return self._folder / f"{quote(game, safe='')}-drill"
+
+    def keep(self, profile: Profile) -> None:
+        """It is in force even if it cannot be saved, which raises UserError."""
+        game, path = profile.game, self.path(profile.game)
+        self.in_force = self.in_force | {game: profile}
+        try:
+            self._folder.mkdir(parents=True, exist_ok=True)
+            if not self.check_replaceable(game):
+                path.replace(path.with_suffix(".damaged"))
+            with replacing(path, 0o644) as file:
+                file.write(encode_profile(profile))
+        except (OSError, NewerFormat) as error:
+            reason = f"Cannot write {path}: {error.strerror}." if isinstance(error, OSError) else error
+            self.problems[game] = f"What is learnt lasts only until a restart. {reason}"
+            raise UserError(self.problems[game]) from error
+        self.problems.pop(game, None)
+
+    def forget(self, game: str) -> None:
+        try:
+            self.path(game).unlink(missing_ok=True)
+        except OSError as error:
+            raise UserError(f"Cannot delete {self.path(game)}: {error.strerror}.") from error
+        shutil.rmtree(self.drill_path(game), ignore_errors=True)
+        self.in_force = self.in_force | {game: Profile(game=game)}
+        self.problems.pop(game, None)
+
+    def check_replaceable(self, game: str) -> bool:
+        """Raises UserError for a newer version's file. False for a damaged one."""
+        try:
+            self._read(game)
+        except NewerFormat:
+            raise
+        except UserError:
+            return False
+        return True
+
+    def _load(self, game: str) -> Profile:
+        try:
+            return self._read(game)
+        except UserError as error:
+            log.error("Going on without a profile. %s", error)
+            self.problems[game] = str(error)
+            return Profile(game=game)
+
+    def _read(self, game: str) -> Profile:
+        path = self.path(game)
+        profile = read_profile(path) if os.path.lexists(path) else Profile(game=game)
+        if profile.game != game:
+            raise UserError(f"The profile {path} was learnt for {profile.game[:40]}.")
+        return profile

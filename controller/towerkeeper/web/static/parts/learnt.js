@@ -1,0 +1,72 @@
+/** What the rig has learnt for each game, how much it asks, and a way to forget. */
+
+import { h, redraw, say } from "../dom.js";
+import { choice } from "./choice.js";
+import { button, follow } from "./follow.js";
+import { sheet } from "./sheet.js";
+
+/** @typedef {{game: string, title: string, learnt: string[], asks: string, problem: string | null}} Profile */
+
+const ASKS = [
+  { value: "less", label: "Less" },
+  { value: "usual", label: "As usual" },
+  { value: "more", label: "More" },
+];
+
+export function learnt() {
+  const body = h("ul", { class: "profiles" });
+  const warning = h("p", { class: "muted" });
+  let doomed = "";
+  const forgetting = sheet(
+    "Forget what it has learnt?",
+    warning,
+    h(
+      "div",
+      { class: "row" },
+      button("Keep it", () => forgetting.close(), true),
+      button("Forget it", () => {
+        forgetting.close();
+        send("forget", { game: doomed });
+      }),
+    ),
+  );
+  const element = h(
+    "section",
+    { class: "card", id: "learnt" },
+    h("h2", {}, "What it has learnt"),
+    h("p", { class: "muted" }, "Each answer and correction teaches it. If it asks less, it errs more."),
+    body,
+    forgetting,
+  );
+  const { trouble, send } = follow(
+    "/api/profiles",
+    () => !!element.offsetParent,
+    (/** @type {{profiles: Profile[]}} */ { profiles }) => redraw(body, profiles, () => profiles.map(item)),
+  );
+  element.append(trouble);
+
+  /** @param {Profile} profile */
+  function item({ game, title, learnt, asks, problem }) {
+    const forget = () => {
+      doomed = game;
+      say(warning, `${title} goes back to how it was shipped. The calibration stays.`);
+      forgetting.showModal();
+    };
+    const lines = learnt.length ? learnt : ["Nothing yet."];
+    return h(
+      "li",
+      { class: "stack", "aria-label": title },
+      h("h3", {}, title),
+      problem && h("p", { class: "notice bad" }, problem),
+      h(
+        "ul",
+        { class: "events muted" },
+        lines.map((line) => h("li", {}, line)),
+      ),
+      choice("It should ask", ASKS, asks, (asks) => send("asks", { game, asks })),
+      (learnt.length > 0 || !!problem) && h("div", {}, button("Forget", forget, false, `forget ${game}`)),
+    );
+  }
+
+  return element;
+}

@@ -1,0 +1,131 @@
+import io
+import json
+import zipfile
+
+import pytest
+
+from towerkeeper.config import Config, Mqtt, Table
+from towerkeeper.games import read_move
+from towerkeeper.referee.orders import Answer, Matches, TakeBack
+from towerkeeper.rules import Fell
+from towerkeeper.store.disputes import dispute_ids, read_dispute, zip_dispute
+
+TIPSY = "tipsy-tower"
+
+
+@pytest.fixture
+def fallen(set_up):
+    config = Config(table=Table(name="Attic"), mqtt=Mqtt(username="gatekeeper", password="sesame"))
+    table = set_up(config)
+    table.start(TIPSY, "Zebedee", "Quentin")
+    table.take_turns(3)
+    table.do("knock", count=2)
+    return table
+
+
+def disputes(folder):
+    return [read_dispute(folder, name) for name in dispute_ids(folder)]
+
+
+def test_six_presses_of_one_correction_make_one_dispute_and_the_next_makes_another(fallen, tmp_path):
+    fallen.order(TakeBack())
+    for _ in range(2):
+        fallen.by_phone(Fell(piece="pawn"))
+        fallen.order(TakeBack())
+    fallen.order(Matches())
+    [first] = disputes(tmp_path)
+
+    fallen.take_turns(1)
+    fallen.order(TakeBack())
+
+    assert first["call"] == "2 pawns fell"
+    assert first["correction"] == [
+        "Undone: 2 pawns fell",
+        *["Called by hand: a pawn fell", "Undone: a pawn fell"] * 2,
+        "The table was kept as it was",
+    ]
+    [event] = first["events"]
+    assert (event.event, bool(event.why), event.confidence > 0.9) == ("fell", True, True)
+    before = next(grams for at, grams, *_ in first["points"] if at > event.at - 1)
+    assert before - first["points"][-1][1] == pytest.approx(4, abs=1)
+    assert [each["call"] for each in disputes(tmp_path)] == ["a pawn was placed", "2 pawns fell"]
+
+
+def test_its_file_replays_scores_and_teaches_as_players_said(fallen, tmp_path, towerkeeper):
+    fallen.order(TakeBack())
+    [name], file = dispute_ids(tmp_path), tmp_path / "report.zip"
+    file.write_bytes(zip_dispute(tmp_path, name))
+
+    told = [json.loads(line) for line in towerkeeper("detect", file, "--json").out.splitlines()]
+    score = json.loads(towerkeeper("score", file, "--json").out)
+
+    [event] = read_dispute(tmp_path, name)["events"]
+    [fall] = (line for line in told if line["event"] == "fell" and line["final"])
+    assert (fall["at"], fall["grams"]) == pytest.approx((event.at, event.grams), abs=0.1)
+    assert (score["right"], score["wrong"], score["false_falls"]) == (3, 1, 1)
+    assert towerkeeper("learn", file, "--out", tmp_path / "profile.json").status == 0
+
+
+def test_its_file_holds_the_circumstances_and_no_name_or_password(fallen, tmp_path):
+    fallen.by_phone(
+        read_move({"move": "amend", "piles": {"Zebedee": 11}, "on_tower": 2, "turn": "Zebedee"}, TIPSY)
+    )
+    [name] = dispute_ids(tmp_path)
+
+    with zipfile.ZipFile(io.BytesIO(zip_dispute(tmp_path, name))) as archive:
+        files = {each.removeprefix(f"{name}/"): archive.read(each) for each in archive.namelist()}
+
+    note = json.loads(files["dispute.json"])
+    assert (note["call"], note["correction"]) == ("2 pawns fell", ["The score was fixed"])
+    assert note["version"]
+    assert json.loads(files["config.json"])["thresholds"]["settle_s"] == 3
+    assert json.loads(files["calibration.json"])["counts_per_gram"]
+    assert json.loads(files["profile.json"])["game"] == TIPSY
+    for secret in (b"Zebedee", b"Quentin", b"Attic", b"gatekeeper", b"sesame"):
+        assert not any(secret in content for content in files.values())
+
+
+def test_an_answer_is_no_dispute_and_a_missed_fall_is_one(table, tmp_path):
+    table.start(TIPSY, "Red", "Blue")
+    table.press("roll")
+    table.do("place", grams=2.8)
+    table.order(Answer(table.view.question.id, 0))
+    assert not dispute_ids(tmp_path)
+
+    table.take_turns(1)
+    table.wait(15)
+    table.by_phone(Fell(piece="pawn"))
+
+    [dispute] = disputes(tmp_path)
+    truths = (tmp_path / "black-box" / dispute["id"] / "truth.jsonl").read_text().splitlines()
+    assert (dispute["call"], dispute["correction"]) == (None, ["Called by hand: a pawn fell"])
+    assert [json.loads(line)["action"] for line in truths] == ["place", "place", "knock"]
+
+
+@pytest.mark.parametrize("note", [None, "{", "[]"])
+def test_a_minute_with_no_note_or_a_damaged_one_is_still_listed(tmp_path, note):
+    (folder := tmp_path / "black-box" / "00003-teeter-tower").mkdir(parents=True)
+    if note:
+        (folder / "dispute.json").write_text(note)
+
+    assert [(each["id"], each["game"]) for each in disputes(tmp_path)] == [(folder.name, "teeter-tower")]
+
+
+@pytest.mark.parametrize(
+    ("names", "cause"),
+    [
+        (None, "no zip file"),
+        (["notes.txt"], "one recording's"),
+        (["a/load.csv", "b/load.csv"], "one recording's"),
+    ],
+)
+def test_a_zip_of_something_else_names_the_cause(tmp_path, towerkeeper, names, cause):
+    (file := tmp_path / "other.zip").write_text("text")
+    if names:
+        with zipfile.ZipFile(file, "w") as archive:
+            for name in names:
+                archive.writestr(name, "")
+
+    ran = towerkeeper("detect", file)
+
+    assert (ran.status, cause in ran.err) == (2, True)
