@@ -17,11 +17,11 @@ from towerkeeper.detect.signal.settling import CHANGE_PIECES, STIR_PIECES, Held
 FALL_ODDS, FATAL_ODDS = 3.5, 4.6
 """A fall is sure at these log-odds, 97%, and at 99% where it ends the game."""
 
-EARLY_ODDS = 1.0
-"""So much more before the weight has settled, since that is a question put again at every reading."""
-
 GRIPPED_ODDS = 1.0
-"""And there, so much more under a hand. Hands differ more than a fit can know, and some mimic a fall."""
+"""There it takes so much more under a hand. Hands differ more than a fit can know, and some mimic a fall."""
+
+EARLY_ODDS = 1.0
+"""And anywhere so much more before the weight has settled, when the question is put again and again."""
 
 LIFT_ODDS = 2.2
 """A lift is sure at 90%. A fall that is taken for one is put right with a press.
@@ -41,6 +41,9 @@ so there from 88%."""
 
 GRIP = 0.3
 """The `grip` from which a hand was on the tower. A knock is over sooner."""
+
+SLOPING = 0.5
+"""From this share of the tip angle, a pawn may creep to the edge and drop."""
 
 GUESS = 0.5
 """The confidence of a call that no evidence could be measured for."""
@@ -143,8 +146,9 @@ class Caller:
     def _loss(self, past: Lookback, grams: float) -> Event:
         if (found := self._gone(past, grams)) is None:
             return _guess(past, grams, "The weight went, and how is not clear.")
-        # On a slow scale a pawn's fall may have no sign at all, so there only a hand makes a lift.
-        signless = past.settings.tower.rocks and not (past.tape.fast or found.gripped)
+        # A pawn can go with no sign at all: off a slope, or on a slow scale. There a lift needs a hand.
+        sloping = found.evidence.measures.get("slope", 0.0) > SLOPING
+        signless = past.settings.tower.rocks and (sloping or not past.tape.fast) and not found.gripped
         if signless or found.opinion.odds > -self._needs(LIFT_ODDS if found.gripped else FALL_ODDS):
             return self._fell(found, grams)
         why = _sentence(found.opinion.reasons(False) or ["the weight was taken up"])
@@ -155,14 +159,12 @@ class Caller:
         piece, measures = past.settings.piece_grams, _kept(past, grams)
         if drop := (None if gained else past.dip()):
             measures["dip"] = drop.grams / piece
-        elif not (drop := hidden_drop(past, grams, gained)):
-            handled = past.settings.tower.rocks and past.peak_grams() > STIR_PIECES * piece
-            return (
-                self._weigh("kept", past.since_s, past.now, measures | under_hand(past)) if handled else None
-            )
-        return self._weigh(
-            "kept", drop.left_at, past.now, measures | around_drop(past, drop) | under_hand(past)
-        )
+        if drop := drop or hidden_drop(past, grams, gained):
+            measures |= around_drop(past, drop)
+        elif not (past.settings.tower.rocks and past.peak_grams() > STIR_PIECES * piece):
+            return None
+        at = drop.left_at if drop else past.since_s
+        return self._weigh("kept", at, past.now, measures | under_hand(past))
 
     def _end_fall(self, past: Lookback, first: Event, grams: float, changed: bool) -> Event:
         stir = past.stir
