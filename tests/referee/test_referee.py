@@ -105,6 +105,16 @@ def test_with_the_box_die_a_fall_under_a_hand_asks_whether_they_had_rolled(answe
     assert desk.state.piles == piles
 
 
+def test_with_the_box_die_an_unsure_fall_may_have_been_no_fall():
+    desk = Story("tipsy-tower", Roll(face="unknown"), Placed(), die="box")
+    before = desk.state
+    desk.see("fell", -PAWN, touched=True, sure=False)
+    assert desk.question.text == "Did a pawn fall?"
+    desk.reply("No")
+
+    assert desk.state == before
+
+
 @pytest.mark.parametrize(
     ("after_s", "sure", "text"),
     [(0.2, True, "3 pawns fell."), (5.0, True, "2 pawns fell."), (0.2, False, "2 pawns fell.")],

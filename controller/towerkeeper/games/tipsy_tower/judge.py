@@ -115,8 +115,15 @@ class TipsyJudge(Judge[Tipsy]):
         fall = Fell(piece="pawn", count=-net or 1)
         # A pawn that starts a slide may go unfelt, and no press says whose it was.
         if _box_roll(state) and change.fell and net and (change.touched or not change.on_the_heels):
-            text = f"{counted(-net, 'pawn').capitalize()} fell. Had {state.turn} rolled?"
-            return yes_or_no(text, call(BOX_ROLL, fall), call(fall))
+            if change.sure:
+                text = f"{counted(-net, 'pawn').capitalize()} fell. Had {state.turn} rolled?"
+                return yes_or_no(text, call(BOX_ROLL, fall), call(fall))
+            choices = (
+                offer(f"Yes, after {state.turn} rolled", BOX_ROLL, fall),
+                offer(f"Yes, before {state.turn} rolled", fall),
+                Choice("No", _by_hand(state, net)),
+            )
+            return Ask(f"Did {counted(-net, 'pawn')} fall?", choices)
         if change.sure:
             return call(*placed, fall)
         return yes_or_no(f"Did {counted(-net, 'pawn')} fall?", call(fall), _by_hand(state, net))
