@@ -80,6 +80,14 @@ def test_a_few_wrong_labels_do_little_harm():
     assert odds(KNOCK, refine(Profile(), Tower(), examples)) == pytest.approx(odds(KNOCK), abs=0.3)
 
 
+@pytest.mark.parametrize(("undos", "overturned"), [(1, False), (4, True)])
+def test_a_sure_call_is_overturned_by_labels_that_agree_and_not_by_one(undos, overturned):
+    clumsy = KNOCK | {"ragged": 1.0, "ring": 1.5, "twist": 1.0}
+    profile = refine(Profile(), Tower(), [Example("gone", clumsy, fell=False)] * undos)
+    assert odds(clumsy) > 6
+    assert (odds(clumsy, profile) < 3.5) == overturned
+
+
 @pytest.fixture
 def learnt(towerkeeper, tmp_path):
     ran = towerkeeper("learn", DRAGGING / "drill", "--out", tmp_path / "new" / "rig.json")

@@ -19,7 +19,10 @@ WRONG_LABELS = 0.1
 KEEP_EXAMPLES = 150
 """For each stage. Older ones make way, so that a profile follows a rig that has changed."""
 
-PASSES = 30
+HEARING = 0.2
+"""But every label is first given this much trust, so that three which agree can overturn a sure call."""
+
+PASSES = 15
 """The sums stop moving well before this."""
 
 Point = tuple[str, int]
@@ -53,11 +56,11 @@ def _fit(table: Table, examples: Sequence[Example]) -> Table:
     rows = [_points(table, example) for example in examples]
     priors = [weigh(Evidence(e.stage, 0, 0, e.measures), {e.stage: table}, {}).odds for e in examples]
     pulls = [0.0] * len(examples)
-    for _ in range(PASSES):
+    for least_trust in [HEARING] * PASSES + [0.0] * PASSES:
         for index, (example, row) in enumerate(zip(examples, rows, strict=True)):
             odds = priors[index] + sum(shifts[point] * share for point, share in row.items())
             stiffness = 1 + DOUBT**2 * sum(share**2 for share in row.values()) / 4
-            step = (_pull(odds, example.fell) - pulls[index]) / stiffness
+            step = (_pull(odds, example.fell, least_trust) - pulls[index]) / stiffness
             pulls[index] += step
             shifts.update({point: DOUBT**2 * step * share for point, share in row.items()})
     return Table(round(shifts[BASE], 3), {name: _term(name, table, shifts, examples) for name in table.terms})
@@ -72,12 +75,12 @@ def _points(table: Table, example: Example) -> dict[Point, float]:
     }
 
 
-def _pull(odds: float, fell: bool) -> float:
+def _pull(odds: float, fell: bool, least_trust: float) -> float:
     """How hard a label pulls on the log-odds, times the chance that the label is right."""
     side = 1 if fell else -1
     believed = chance(side * odds) * (1 - WRONG_LABELS)
     trust = believed / (believed + chance(-side * odds) * WRONG_LABELS)
-    return side * trust * chance(-side * odds)
+    return side * max(trust, least_trust) * chance(-side * odds)
 
 
 def _term(name: str, table: Table, shifts: Counter[Point], examples: Sequence[Example]) -> Term:
