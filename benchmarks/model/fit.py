@@ -1,6 +1,8 @@
 """Fits the model's tables to evidence: a logistic regression whose terms may only rise, or only fall."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
+from itertools import cycle
 from typing import get_args
 
 import numpy as np
@@ -24,6 +26,9 @@ VIRTUAL = 0.15
 OTHER_KIND = 0.1
 """The say that a stack's rows have in a rocking tower's tables, and the other way round."""
 
+HANDFULS, HANDFUL_SHARE = (1.2, 1.4, 2, 2, 3, 4), 0.06
+"""How many pawns' weight a hand may take at once, and how often it does."""
+
 LEAST_ROWS = 30
 """A measure that was taken less often gets no term."""
 
@@ -32,8 +37,18 @@ def fit(rows: Sequence[Row], rocks: bool, stages: Sequence[Stage] = get_args(Sta
     def say(row: Row) -> float:
         return (VIRTUAL if row.world in ("plain", *TABLES) else 1) * (1 if row.rocks == rocks else OTHER_KIND)
 
-    rows = [row._replace(share=row.share * say(row)) for row in rows]
+    rows = [row._replace(share=row.share * say(row)) for row in (*rows, *_handfuls(rows))]
     return {stage: _table([row for row in rows if row.stage == stage], rocks) for stage in stages}
+
+
+def _handfuls(rows: Sequence[Row]) -> Iterator[Row]:
+    """No simulated hand lifts two pawns at once, or a heavy one, and real ones do. So some lifts are made so."""
+    lifts = (
+        row for row in rows if row.stage in ("going", "gone") and "several" in row.measures and not row.fell
+    )
+    for row, pawns in zip(lifts, cycle(HANDFULS)):
+        measures = row.measures | {"several": round(math.log(pawns), 2)}
+        yield row._replace(share=row.share * HANDFUL_SHARE, measures=measures)
 
 
 def _table(rows: Sequence[Row], rocks: bool) -> Table:

@@ -21,7 +21,7 @@ GRIPPED_ODDS = 1.0
 """There it takes so much more under a hand. Hands differ more than a fit can know, and some mimic a fall."""
 
 EARLY_ODDS = 1.0
-"""And anywhere so much more before the weight has settled, when the question is put again and again."""
+"""And so much more before the weight has settled, if a fast scale puts the question again and again."""
 
 LIFT_ODDS = 2.2
 """A lift is sure at 90%. A fall that is taken for one is put right with a press.
@@ -84,7 +84,7 @@ class Caller:
             found = self._weigh("kept", drop.left_at, past.now, _kept(past, 0.0) | around_drop(past, drop))
         else:
             return None
-        if found.opinion.odds < self._sure_odds(found) + EARLY_ODDS:
+        if found.opinion.odds < self._sure_odds(found) + EARLY_ODDS * past.tape.fast:
             return None
         past.stir.fumbled = found.evidence.stage == "kept"
         past.stir.fall = replace(self._fell(found, 0.0), final=False)
