@@ -42,7 +42,7 @@ def fit(rows: Sequence[Row], rocks: bool, stages: Sequence[Stage] = get_args(Sta
 
 
 def _handfuls(rows: Sequence[Row]) -> Iterator[Row]:
-    """No simulated hand lifts two pawns at once, or a heavy one, and real ones do. So some lifts are made so."""
+    """No simulated hand lifts two pawns at once, or a heavy one, and real ones do. These rows stand in."""
     lifts = (
         row for row in rows if row.stage in ("going", "gone") and "several" in row.measures and not row.fell
     )

@@ -70,8 +70,7 @@ class Finding(NamedTuple):
 class Caller:
     def __init__(self, tower: Tower, profile: Profile) -> None:
         self._model, self.profile = shipped(tower.rocks), profile
-        self._fatal = tower.fatal
-        self._felt_odds = FELT_ODDS[tower.rocks]
+        self._tower = tower
         self.evidence: deque[Evidence] = deque(maxlen=KEEP_EVIDENCE)
 
     def early(self, past: Lookback) -> Event | None:
@@ -84,7 +83,7 @@ class Caller:
             found = self._weigh("kept", drop.left_at, past.now, _kept(past, 0.0) | around_drop(past, drop))
         else:
             return None
-        if found.opinion.odds < self._sure_odds(found) + EARLY_ODDS * past.tape.fast:
+        if not self.is_fall(found, EARLY_ODDS * past.tape.fast):
             return None
         past.stir.fumbled = found.evidence.stage == "kept"
         past.stir.fall = replace(self._fell(found, 0.0), final=False)
@@ -116,17 +115,29 @@ class Caller:
     def shaking(self, stage: Stage, at: float, now: float, measures: Measures) -> Event | None:
         """A fall that only the IMU can speak for is never more than a question."""
         found = self._weigh(stage, at, now, measures)
-        if found.opinion.odds < -self._needs(self._felt_odds if stage == "felt" else SHAKEN_ODDS):
+        if found.opinion.odds < -self._needs(
+            FELT_ODDS[self._tower.rocks] if stage == "felt" else SHAKEN_ODDS
+        ):
             return None
         but = "there is no weight to tell by" if stage == "felt" else "the weight is as it was"
         why = _sentence(found.opinion.reasons(True) or ["it felt like a fall"], f", but {but}")
         return replace(self._fell(found, 0.0), sure=False, why=why)
 
+    def is_fall(self, found: Finding, more_odds: float = 0.0) -> bool:
+        """Beyond asking."""
+        odds = FATAL_ODDS + GRIPPED_ODDS * found.gripped if self._tower.fatal else FALL_ODDS
+        return found.opinion.odds >= self._needs(odds + more_odds)
+
+    def is_lift(self, found: Finding) -> bool:
+        """Likewise. Off a slope or on a slow scale a pawn can go with no sign, so there it takes a hand."""
+        measures = found.evidence.measures
+        signless = self._tower.rocks and (measures.get("slope", 0.0) > SLOPING or "fading" in measures)
+        if signless and not found.gripped:
+            return False
+        return found.opinion.odds <= -self._needs(LIFT_ODDS if found.gripped else FALL_ODDS)
+
     def _needs(self, odds: float) -> float:
         return odds + self.profile.caution
-
-    def _sure_odds(self, found: Finding) -> float:
-        return self._needs(FATAL_ODDS + GRIPPED_ODDS * found.gripped if self._fatal else FALL_ODDS)
 
     def _weigh(self, stage: Stage, at: float, now: float, measures: Measures) -> Finding:
         evidence = Evidence(stage, at, now, measures)
@@ -146,10 +157,7 @@ class Caller:
     def _loss(self, past: Lookback, grams: float) -> Event:
         if (found := self._gone(past, grams)) is None:
             return _guess(past, grams, "The weight went, and how is not clear.")
-        # A pawn can go with no sign at all: off a slope, or on a slow scale. There a lift needs a hand.
-        sloping = found.evidence.measures.get("slope", 0.0) > SLOPING
-        signless = past.settings.tower.rocks and (sloping or not past.tape.fast) and not found.gripped
-        if signless or found.opinion.odds > -self._needs(LIFT_ODDS if found.gripped else FALL_ODDS):
+        if not self.is_lift(found):
             return self._fell(found, grams)
         why = _sentence(found.opinion.reasons(False) or ["the weight was taken up"])
         return _by_hand("removed", found.evidence.at, past, grams, 1 - found.opinion.fall, why)
@@ -177,7 +185,7 @@ class Caller:
 
     def _fell(self, found: Finding, grams: float) -> Event:
         evidence, opinion = found
-        sure = opinion.odds >= self._sure_odds(found)
+        sure = self.is_fall(found)
         signs, doubts = opinion.reasons(True) or ["weight left the tower"], opinion.reasons(False)
         return Event(
             event="fell",
