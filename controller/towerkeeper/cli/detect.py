@@ -25,7 +25,7 @@ def detect(recording: Recording, as_json: AsJson = False) -> None:
 
 
 def _for_people(event: Event) -> str:
-    grams = f"{event.grams:+.1f} g" if event.event in ("placed", "removed", "fell") else ""
+    grams = f"{event.grams:+.1f} g" if event.grams else ""  # A fall is told before it is weighed.
     what = event.event + ("" if event.sure else "?")
     delay_ms = 1000 * (event.known_at - event.at)
     # Cut, not rounded: nothing is called 100% sure that is not.

@@ -98,7 +98,7 @@ def _from_scene(scene: Scene, folder: Path, packed: bool) -> float:
             for batch in filter(None, scene.batches()):
                 writer.write(_from_zero(batch, 0.0))
                 length_s = batch[-1].time_s
-                progress.tell(f"{length_s:.0f} of {scene.seconds:.0f} s")
+                progress.tell(f"{min(length_s, scene.seconds):.0f} of {scene.seconds:.0f} s")
         writer.write_truth(scene.truth)
     return length_s
 

@@ -60,7 +60,7 @@ MEANINGS = {
     "gain": Meaning(-1, "nothing stayed on", "the weight rose and held"),
     "dip": Meaning(1, "weight was gone for a moment", "no weight was missed"),
     "jolt": Meaning(1, "the tower was jolted", "nothing jolted the tower"),
-    "twist": Meaning(1, "the tower was struck from the side", "nothing struck the tower"),
+    "twist": Meaning(1, "a blow came from the side", "nothing struck the tower"),
     "impact": Meaning(1, "something landed", "nothing landed"),
     "thud": Meaning(1, "something landed", "nothing landed"),
     "ring": Meaning(1, "something landed", "nothing landed"),
@@ -74,5 +74,5 @@ MEANINGS = {
     "fingering": Meaning(-1, "no hand was on the tower", "fingers were at work"),
     "blow": Meaning(-1, "the table was not bumped", "the table was bumped"),
     "rattle": Meaning(-1, "it was soon over", "the shaking went on"),
-    "sideways": Meaning(1, "the tower was struck from the side", "the blow came from above"),
+    "sideways": Meaning(1, "a blow came from the side", "the blow came from above"),
 }
