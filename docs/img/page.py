@@ -175,6 +175,9 @@ def main() -> None:
         "tv": pictures["tv-tipsy"].resize((1280, 720)),
         "join": shut_out().resize((960, 540)),
         "replay": pictures["tv-after-fall"].resize((1280, 720)),
+        "teeter": pictures["tv-teeter"].resize((1280, 720)),
+        "power": pictures["tv-power"].resize((1280, 720)),
+        "calibration": pictures["tv-calibration"].resize((1280, 720)),
         "phones": side_by_side([pictures[f"phone-{name}"] for name in ("set-up", "teeter", "power")]),
     }.items():
         picture.save(Path(__file__).with_name(f"page-{name}.webp"), quality=85)
