@@ -112,7 +112,9 @@ class Sketch:
     def _settle(self, told: dict) -> None:
         self._pending, self._stirred_at = None, self._now
         if self._broken:
-            if told["event"] == "fell" and self.desk.referee.case.backlog.tumble:
+            if told["event"] == "fell" and (
+                self.desk.referee.case.backlog.tumble or self._rng.random() < 0.5
+            ):
                 self._tell(Event(event="fell", at=told["at"], known_at=self._now, sure=False, unseen=True))
             return
         weight = sum(grams for _, grams in self._tower + self._plate) + self._rng.gauss(0, NOISE_GRAMS)

@@ -2,6 +2,8 @@
 
 from random import Random
 
+import pytest
+
 from tests.referee.test_referee import DIE, PAWN, TILE, Story
 from towerkeeper.detect import Reading
 from towerkeeper.referee.orders import Pause, Play, Resume, TakeBack
@@ -83,3 +85,21 @@ def test_each_correction_has_the_events_that_it_was_about():
     ]
     assert told == [("answer", ["placed"], "placed"), ("undo", ["fell"], "fell"), ("call", ["fell"], "fell")]
     assert answer.since != undo.since == call.since
+
+
+@pytest.mark.parametrize(
+    ("answer", "asked"),
+    [(None, "Did 2 pawns fall?"), ("Yes", "Did a pawn fall?"), ("No", "Did 2 pawns fall?")],
+)
+def test_a_fall_that_is_only_felt_gets_its_count_once_the_scale_is_back(answer, asked):
+    desk = Story("tipsy-tower")
+    desk.weighing = False
+    do(desk, *[Play(Roll()), Play(Placed())] * 5)
+    desk.see("fell", 0, sure=False)
+    assert desk.question.text.startswith("Did a pawn fall?")
+    if answer:
+        desk.reply(answer)
+
+    desk.weighing = True
+    desk.see("placed", 3 * PAWN, sure=False, unseen=True)
+    assert desk.question.text == asked

@@ -10,6 +10,7 @@ from towerkeeper.detect import Event
 from towerkeeper.referee.backlog import MOST_HELD, Backlog
 from towerkeeper.referee.corrections import Correction, How
 from towerkeeper.referee.doubts import Doubt, Ruling
+from towerkeeper.referee.ledger import Ledger
 from towerkeeper.referee.scoresheet import Made, Scoresheet
 from towerkeeper.referee.verdicts import Ask, Call, Mismatch, Verdict
 from towerkeeper.rules import Match, Move, State
@@ -22,7 +23,7 @@ class Case(Struct):
     backlog: Backlog = field(default_factory=Backlog)
     paused: bool = False
     unchecked: bool = False
-    """Calls were made while the scale was out, so the residual says nothing until it is back."""
+    """Calls were made or a fall was felt with the scale out, so the residual says nothing for now."""
 
 
 class Clerk:
@@ -72,6 +73,8 @@ class Clerk:
         return events
 
     def verdict_on(self, doubt: Doubt, match: Match[Any]) -> Verdict:
+        if self.case.unchecked:  # Only the IMU can have told of it.
+            return doubt.verdict(self.judge, match, self.sheet.change(-self.ledger.residual), Ledger())
         return doubt.verdict(self.judge, match, self.sheet.change(), self.ledger)
 
     def hear(self, doubt: Doubt, now: float) -> None:
@@ -90,12 +93,15 @@ class Clerk:
 
     def book(self, verdict: Call, source: str, now: float) -> None:
         """Makes a call that accounts for the residual, less what it leaves over."""
-        sheet = self.sheet
+        sheet, before = self.sheet, self.state
         if verdict.moves:
             sheet.make(verdict.moves, source, tuple(self.evidence))
             self.called_at = now
         self.judge.note(self.state, verdict.moves, sheet.ledger.residual - verdict.leftover_grams)
-        sheet.enter(verdict.moves, verdict.leftover_grams)
+        if not self.case.unchecked:
+            sheet.enter(verdict.moves, verdict.leftover_grams)
+        elif verdict.moves:
+            sheet.promise(before, verdict.moves, sheet.change(-self.ledger.residual))
         self.case.unchecked |= not self.weighing
         self.evidence.clear()
         self.rule(Ruling(verdict.tidy))

@@ -55,9 +55,12 @@ class Doubt(Struct, frozen=True, kw_only=True, tag=True, omit_defaults=True):
 
     def _checked(self, verdict: Verdict, differs: str | None, ledger: Ledger) -> Verdict:
         """A judge may take a change as it is, but only one that was seen, and on its own."""
-        unknown = not self.fell and (ledger.within_slack or (ledger.rough and self.unseen))
+        unknown = ledger.within_slack or (ledger.rough and self.unseen)
         if differs and (unknown or (self.unseen and verdict == Call())):
-            return yes_or_no(_STILL_MATCHES, Call(), Mismatch(differs))
+            matches = yes_or_no(_STILL_MATCHES, Call(), Mismatch(differs))
+            if self.fell and isinstance(verdict, Ask):
+                return verdict.otherwise(matches)
+            return verdict if self.fell and is_move(verdict) else matches
         if self.unseen and isinstance(verdict, Mismatch):
             text = f"The weight changed by {ledger.residual:+.0f} g while the scale was off or paused."
             return yes_or_no(f"{text} {_STILL_MATCHES}", call(Tare()), verdict)

@@ -32,6 +32,8 @@ def _withdraws_question(clerk: Clerk, events: list[Event]) -> bool:
     doubt, sheet, last = clerk.case.matter, clerk.sheet, events[-1]
     assert isinstance(doubt, Doubt)
     assert clerk.question
+    if clerk.case.unchecked:
+        return True  # It was asked with no weight to go by.
     put_right = not sheet.square and sheet.judge.negligible(sheet.ledger.residual + clerk.case.backlog.grams)
     # After a sure fall the same weight again is the next piece, and both must be counted.
     if put_right and (last.unseen or not (doubt.fell and doubt.sure)):
@@ -49,19 +51,20 @@ def _weigh(clerk: Clerk, count: int, now: float) -> None:
     sheet, ledger, case = clerk.sheet, clerk.sheet.ledger, clerk.case
     before, mixed, awaited = ledger.residual, not sheet.square, not ledger.within_slack
     event = clerk.take_in(count)[-1]
-    unseen, case.unchecked = event.unseen or case.unchecked, case.unchecked and not clerk.weighing
+    unweighed, felt = case.unchecked, not event.grams and (event.unseen or not clerk.weighing)
+    unseen, case.unchecked = event.unseen or unweighed, felt or (unweighed and not clerk.weighing)
     ruling = case.matter if isinstance(case.matter, Ruling) else None
     # The share that is left of a difference which players had been told to put right, or were about to.
     left = ledger.residual / before if ruling and mixed else 0.0
     called = ruling and ruling.fall and (mixed or event.at < clerk.called_at)
-    fell = event.event == "fell" and not (called and (sheet.square or ledger.residual > 0))
+    fell = event.event == "fell" and not (called and (felt or sheet.square or ledger.residual > 0))
     if not (fell or unseen):
         if awaited and ledger.weighs_one_piece:
             return clerk.book(Call(), "sensor", now)
         nearer = left > 0 and (left < 1 or event.event == "fell")
         if ruling and nearer and not (sheet.square or ledger.within_slack):
             return clerk.rule(replace(ruling, text=None))
-    tidying = clerk.asks_of_a_fall and (event.event == "fell" or not (mixed and sheet.square))
+    tidying = clerk.asks_of_a_fall and (event.event == "fell" or unweighed or not (mixed and sheet.square))
     doubt = Doubt(
         fell=fell or tidying,
         sure=event.sure and not unseen,

@@ -61,15 +61,15 @@ class Referee(Clerk):
             self.judge.lose_track(self.state)
             case.unchecked = False
         ledger.zeroed = True
-        if not self.watching or self.holding or self.question or case.backlog.tumble or not reading.still_s:
+        if not self.watching or self.holding or case.backlog.tumble or not reading.still_s:
             return
         if case.unchecked:
             case.unchecked = False
-            if ledger.rough or not self.sheet.square:
-                self.hear(Doubt(sure=False, unseen=True), now)
+            if self.asks_of_a_fall or ledger.rough or not self.sheet.square:
+                self.hear(Doubt(fell=self.asks_of_a_fall, sure=False, unseen=True), now)
             else:
                 self._stand_by(Ruling(), now)
-        elif min(reading.still_s, now - self.called_at) >= settle_s:
+        elif not self.question and min(reading.still_s, now - self.called_at) >= settle_s:
             if waiting:
                 self.rule(replace(waiting, waiting=False))
             elif self.awaits_settling and not self.mismatch and self.sheet.last.kind != "undo":
@@ -132,7 +132,8 @@ class Referee(Clerk):
 
     def _call_by_hand(self, moves: Sequence[Move], source: str, now: float) -> None:
         before, told, backlog = self.state, bool(self.question or self.mismatch), self.case.backlog
-        spare = self.sheet.change(backlog.grams if self.weighing else -self.ledger.residual)
+        known = self.weighing and not self.ledger.rough
+        spare = self.sheet.change(backlog.grams if known else -self.ledger.residual)
         how: How = "tare" if Tare() in moves else "amend" if isinstance(moves[-1], Amend) else "call"
         self.make(moves, source, now)
         if how == "tare":
