@@ -2,7 +2,8 @@
 
 import pytest
 
-from towerkeeper.referee.orders import Reassign, TakeBack
+from towerkeeper.games.tipsy_tower.rules import TipsyAmend
+from towerkeeper.referee.orders import Play, Reassign, TakeBack
 from towerkeeper.rules import Next, Refused, Roll
 
 
@@ -34,6 +35,25 @@ def test_the_late_fall_of_that_turn_goes_with_it(game):
     game.order(Reassign("Green"))
 
     assert (game.state.piles, game.state.turn) == ({"Red": 7, "Blue": 7, "Green": 8}, "Red")
+
+
+def test_a_fall_after_the_correction_goes_to_whoever_really_played(game):
+    game.take_turns(1)
+    game.order(Reassign("Blue"))
+    game.restart()
+    game.wait(2)
+
+    game.do("knock", count=2)
+
+    assert (game.state.piles, game.state.turn) == ({"Red": 7, "Blue": 8, "Green": 7}, "Green")
+
+
+@pytest.mark.parametrize(("roller", "why"), [("Nobody", "Nobody here"), ("Blue", "Red has rolled")])
+def test_the_roller_is_a_player_and_in_mid_turn_the_one_who_is_playing(game, roller, why):
+    game.by_phone(Roll())
+
+    with pytest.raises(Refused, match=why):
+        game.order(Play(TipsyAmend(roller=roller)))
 
 
 def test_a_roll_that_is_yet_to_be_used_is_kept(game):

@@ -21,15 +21,15 @@ def reassigning(sheet: Scoresheet, player: str) -> tuple[Move, ...]:
     for move in turn:
         match = match.play(move)
     now, then = sheet.match.state, match.state
+    # An amend starts the turn afresh, and nobody should lose a roll that they have yet to use.
+    if then.turn == player and all(isinstance(move, Roll) for move in turn):
+        return house.amend(turn=player), *turn
     counts = {
         name: getattr(then, name)
         for name in house.amend.__struct_fields__
         if getattr(then, name, None) != getattr(now, name, None)
     }
-    amend = house.amend(**counts | {"turn": then.turn})
-    # An amend starts the turn afresh, and nobody should lose a roll that they have yet to use.
-    unused = then.turn == player and all(isinstance(move, Roll) for move in turn)
-    return (amend, *turn) if unused else (amend,)
+    return (house.amend(**counts | {"turn": then.turn}),)
 
 
 def _last_turn(sheet: Scoresheet) -> tuple[str, Match[Any], list[Move]]:

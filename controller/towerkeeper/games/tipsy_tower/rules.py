@@ -47,6 +47,7 @@ class TipsyAmend(Amend, frozen=True, tag="amend"):
     """Those that it leaves out stay as they are."""
     on_tower: int | None = None
     pawns: int | None = None
+    roller: Name | None = None
 
 
 class Tipsy(State, frozen=True, kw_only=True):
@@ -148,7 +149,9 @@ class TipsyHouse(House[Tipsy]):
             piles=state.piles | (move.piles or {}),
             on_tower=state.on_tower if move.on_tower is None else move.on_tower,
             options=state.options if move.pawns is None else replace(state.options, pawns=move.pawns),
+            roller=move.roller or state.roller,
         )
+        _check_roller(state, move)
         _check_piles(state, counted, move.turn or state.turn)
         _check_total(state, counted, move.pawns)
         if counted.on_tower and not counted.roller:  # Somebody must take what falls.
@@ -158,6 +161,13 @@ class TipsyHouse(House[Tipsy]):
         if not counted.piles[state.turn]:
             return counted.afresh()
         return counted.next_turn("roll") if state.phase == "settle" else counted
+
+
+def _check_roller(state: Tipsy, move: TipsyAmend) -> None:
+    if move.roller not in (None, *state.players):
+        raise Refused(f"Nobody here is called {move.roller!r}.")
+    if move.roller not in (None, state.turn) and state.phase != "roll" and not move.turn:
+        raise Refused(f"{state.turn} has rolled, and so takes what falls. Give the turn to someone too.")
 
 
 def _check_piles(state: Tipsy, counted: Tipsy, turn: str) -> None:
