@@ -16,7 +16,7 @@ from tests.web.served import Served
 from towerkeeper.games import Outputs, VirtualTable, call, catalogue, installed_games
 from towerkeeper.mock.evening import Evening
 from towerkeeper.referee.orders import Play
-from towerkeeper.rules import Placed, Refused, Settled
+from towerkeeper.rules import Fell, Placed, Refused, Settled
 from towerkeeper.store.history import read_history
 from towerkeeper.store.journal import Journal
 
@@ -189,6 +189,18 @@ def test_a_start_that_fails_leaves_the_game_on_the_table_as_it_was(install, tmp_
         evening.stage.do({"do": "place"})
         evening.wait(4)
         assert evening.view.state.on_tower == 1
+
+
+@pytest.mark.parametrize("charged", [fail, lambda *_: object()])
+def test_a_bug_in_naming_whose_fall_it_was_costs_only_that_name(install, tmp_path, caplog, charged):
+    install(with_judge(charged=classmethod(charged)))
+    with Evening(tmp_path) as evening:
+        place_a_coin(evening)
+        evening.order(Play(Fell()))
+
+        assert evening.view.state.over
+        assert (evening.service.falls.last.player, evening.service.falls.last.count) == (None, 1)
+        assert ["coin-stack" in line for line in complaints(caplog)] == [True]
 
 
 @pytest.mark.parametrize("member", ["__init__", "feel"])

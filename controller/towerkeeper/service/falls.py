@@ -15,6 +15,7 @@ from towerkeeper.referee.scoresheet import Made, Scoresheet
 from towerkeeper.referee.view import View
 from towerkeeper.rules import Fell, State
 from towerkeeper.service.apart import Aside
+from towerkeeper.service.boundary import GameBug
 from towerkeeper.service.core import Core
 from towerkeeper.service.trace import AFTERMATH_S, Point, Trace
 from towerkeeper.store.folder import replacing
@@ -107,9 +108,17 @@ class Falls:
                 self._lines or [Event(event="fell", at=now - AFTERMATH_S, known_at=now, why=why)]
             )
         count = sum(move.count for move in call.moves if isinstance(move, Fell))
-        player = self._core.games[after.game].judge.charged(before, after)
         self._open = False
-        self._tell(replace(fall, player=player, count=count, call=call.number))
+        self._tell(replace(fall, player=self._charged(before, after), count=count, call=call.number))
+
+    def _charged(self, before: State, after: State) -> str | None:
+        """A bug here costs the replay its name, and no more."""
+        with suppress(GameBug), self._core.boundary.around(after.game):
+            player = self._core.games[after.game].judge.charged(before, after)
+            if player not in (None, *after.players):
+                raise ValueError(f"It charges a fall to {player!r}, who is not in the game.")
+            return player
+        return None
 
     def _replay(self, lines: Sequence[Event]) -> Fall:
         first, last = lines[0], lines[-1]
