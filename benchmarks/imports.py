@@ -12,7 +12,9 @@ import towerkeeper
 import towerkeeper_hw
 
 MOST_TIMES = 1.3
-RUN = "import towerkeeper.cli.run, towerkeeper.games; towerkeeper.games.installed_games()"
+GAMES = "import towerkeeper.games; towerkeeper.games.installed_games()"
+RUN = f"import towerkeeper.cli; towerkeeper.cli.load('run'); {GAMES}"
+BARE = f"import towerkeeper.cli.run; {GAMES}"
 LIBRARIES = "import adafruit_mpu6050, aiohttp.web, gpiozero, msgspec, serial, smbus2, typer"
 
 
@@ -23,9 +25,9 @@ def cpu_s(code: str, cache: str, compiling: bool = False) -> float:
     return float(subprocess.check_output([sys.executable, "-c", timed], env=os.environ | settings))
 
 
-def compare(label: str, cache: str, runs: int) -> float:
+def compare(label: str, code: str, cache: str, runs: int) -> float:
     # In turns, and the quickest of each, since whatever else the machine does only adds time.
-    pairs = [(cpu_s(RUN, cache), cpu_s(LIBRARIES, cache)) for _ in range(runs)]
+    pairs = [(cpu_s(code, cache), cpu_s(LIBRARIES, cache)) for _ in range(runs)]
     run_s, alone_s = map(min, zip(*pairs, strict=True))
     print(
         f"{label}: {1000 * run_s:.0f} ms, its libraries {1000 * alone_s:.0f} ms: {run_s / alone_s:.2f} times"
@@ -39,10 +41,11 @@ def main() -> None:
     runs = parser.parse_args().runs
     with TemporaryDirectory() as cache:
         cpu_s(f"{RUN}; {LIBRARIES}", cache, compiling=True)
-        times = compare(f"Compiled, as pip installs it (target {MOST_TIMES} times)", cache, runs)
+        times = compare(f"Compiled, as pip installs it (target {MOST_TIMES} times)", RUN, cache, runs)
+        compare("By a bare import, which leaves the garbage collector running", BARE, cache, runs)
         for package in (towerkeeper, towerkeeper_hw):
             rmtree(Path(cache, *Path(package.__path__[0]).absolute().parts[1:]))
-        compare("From a checkout that has no bytecode", cache, runs)
+        compare("From a checkout that has no bytecode", RUN, cache, runs)
     sys.exit(times > MOST_TIMES)
 
 

@@ -1,8 +1,10 @@
 """Internal: the `towerkeeper` command. Each module here holds one subcommand, in a function of its name."""
 
+import gc
 import io
 import os
 import sys
+from collections.abc import Callable
 from importlib import import_module
 from importlib.metadata import version
 from typing import Annotated
@@ -45,6 +47,17 @@ def _towerkeeper(
     """Referees tabletop tower games."""
 
 
+def load(name: str) -> Callable[..., None]:
+    """What imports make lives for ever, so the collector would only walk it again and again, in vain."""
+    gc.disable()
+    try:
+        command: Callable[..., None] = getattr(import_module(f"{__name__}.{name}"), name)
+    finally:
+        gc.freeze()
+        gc.enable()
+    return command
+
+
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -54,7 +67,7 @@ def main(arguments: list[str] | None = None) -> None:
     # Importing only the command that was asked for saves seconds on a Pi Zero.
     asked = [word for word in arguments[:1] if word in COMMANDS]
     for name in asked or (() if arguments == ["--version"] else COMMANDS):
-        app.command(name)(getattr(import_module(f"{__name__}.{name}"), name))
+        app.command(name)(load(name))
     try:
         app(arguments, prog_name="towerkeeper")
     except (UserError, HardwareError) as error:
