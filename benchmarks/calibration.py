@@ -10,7 +10,7 @@ from typing import NamedTuple
 from towerkeeper.calibrate.bench import Bench
 from towerkeeper.config import Config
 from towerkeeper.games import installed_games
-from towerkeeper.mock.autoplay import Tally, autoplay, opening
+from towerkeeper.mock.autoplay import Performance, autoplay, opening
 from towerkeeper.mock.evening import Evening
 from towerkeeper.mock.person import Person
 from towerkeeper.mock.stage import Stage
@@ -32,7 +32,7 @@ class Trial(NamedTuple):
     guess_error: float
     """Of the worst piece, with no calibration."""
     tip_error_degrees: float
-    game: Tally
+    game: Performance
 
 
 def true_grams(seed: int) -> dict[str, dict[str, float]]:

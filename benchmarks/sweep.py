@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from towerkeeper.config import Config
 from towerkeeper.games import find_game, installed_games
-from towerkeeper.mock.autoplay import Tally, autoplay, opening
+from towerkeeper.mock.autoplay import Performance, autoplay, opening
 from towerkeeper.mock.evening import Evening
 from towerkeeper.rules import State
 from towerkeeper_hw.config import Imu, Scale
@@ -29,7 +29,7 @@ ENOUGH_GAMES = 50
 
 class Played(NamedTuple):
     label: str
-    tally: Tally
+    tally: Performance
     state: State
     wall_s: float
 

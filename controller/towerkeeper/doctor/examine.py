@@ -13,7 +13,7 @@ from towerkeeper.doctor.check import Check
 from towerkeeper.doctor.sensors import place_checks, sensor_checks
 from towerkeeper.doctor.service import ask_service, service_checks
 from towerkeeper.doctor.storage import calibration_check, disk_check
-from towerkeeper.doctor.walk import Person, stuck_check, walk
+from towerkeeper.doctor.walk import Witness, stuck_check, walk
 from towerkeeper_hw.clock import SystemClock
 from towerkeeper_hw.drivers.console import Console
 from towerkeeper_hw.errors import HardwareError, PinsBusy
@@ -34,7 +34,7 @@ class Patient(NamedTuple):
     folder: Path
     service_port: int | None
     """Where to ask if the pins are busy."""
-    person: Person | None = None
+    person: Witness | None = None
     """Without one, there is no walk."""
     counts_per_gram: float | None = None
     """What a mock rig comes calibrated with."""

@@ -27,7 +27,7 @@ class Sight(NamedTuple):
     remedy: str
 
 
-class Person(Protocol):
+class Witness(Protocol):
     def sees(self, sight: Sight) -> bool: ...
 
     def press(self, button: str) -> None:
@@ -53,7 +53,7 @@ def _as_seen(outputs: Outputs) -> tuple[Outputs, set[tuple[bool, ...]]]:
     return outputs._replace(strip=()), {tuple(map(bool, led)) for led in outputs.strip}
 
 
-def walk(config: RigConfig, rig: Rig, clock: Clock, person: Person) -> Iterator[Check]:
+def walk(config: RigConfig, rig: Rig, clock: Clock, person: Witness) -> Iterator[Check]:
     for sight in _sights(config, rig):
         rig.show(sight.outputs)
         rig.collect(_SHOW_S)

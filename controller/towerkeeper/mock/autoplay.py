@@ -29,7 +29,7 @@ class Miss(NamedTuple):
 
 
 @dataclass
-class Tally:
+class Performance:
     calls: int = 0
     """Everything that the bots did, bumps and touches too: saying nothing is a call as well."""
     sensed: int = 0
@@ -55,7 +55,7 @@ def opening(game: str, players: int, seed: int, options: Mapping[str, Any]) -> S
     return Start(game, names, seed=seed, options=dict(options))
 
 
-def autoplay(evening: Evening, start: Start) -> Tally:
+def autoplay(evening: Evening, start: Start) -> Performance:
     """Raises `Refused` if the game cannot start so."""
     evening.order(Play(start))
     evening.stage.do({"do": "bots"})
@@ -74,7 +74,7 @@ def autoplay(evening: Evening, start: Start) -> Tally:
 
 class _Scorer:
     def __init__(self, evening: Evening) -> None:
-        self.tally = Tally()
+        self.tally = Performance()
         self._evening = evening
         self._heard: dict[int, Made] = {}
         self._scored = 0

@@ -20,8 +20,8 @@ _SPIN = {"dps": 1.0, "mdps": 1000.0, "rads": math.pi / 180}
 _RESTING_DPS = 100
 
 
-class Doubt(Exception):
-    """The file could mean two things. Says what settles it, and then may give the line."""
+class Unreadable(Exception):
+    """The file could mean two things, or none. Says what settles it, and then may give the line."""
 
 
 class Hints(NamedTuple):
@@ -84,7 +84,7 @@ def read_columns(layout: Layout, hints: Hints) -> tuple[list[Column], str]:
     """The time, unless there is a rate, and then the weight or the six axes. With the decimal mark."""
     names = hints.columns.split(",") if hints.columns else layout.names
     if names and all(any(cell.strip() for cell in row[len(names) :]) for row in layout.rows):
-        raise Doubt(
+        raise Unreadable(
             f"{len(names)} columns are named, but the rows hold {len(layout.rows[0])} values. If commas part "
             "both the decimals and the columns, save the file with semicolons. Else name all with --columns."
         )
@@ -116,7 +116,7 @@ def _pick(found: list[Column], row: list[str], hints: Hints) -> tuple[list[Colum
         rest = [column for column in rest if column not in times[:1]]
     if not readings and len(rest) not in (1, 6):
         example = ["time", *["-"] * (len(row) - 2), "grams"]
-        raise Doubt(
+        raise Unreadable(
             f"cannot tell which of {' | '.join(row)[:80]!r} is a weight, or which are six axes."
             + f" Name each, as in --columns {','.join(example)}, where - is one to ignore." * (len(row) > 1)
             + " If they are an accelerometer's, the gyro's columns are missing." * (len(rest) in (3, 4))
@@ -124,7 +124,7 @@ def _pick(found: list[Column], row: list[str], hints: Hints) -> tuple[list[Colum
         )
     times = [] if hints.rate_hz else (times or _rising(rest if readings else []))[:1]
     if not (times or hints.rate_hz):
-        raise Doubt("the rows have no times. Pass --rate with the samples a second, as in --rate 10.")
+        raise Unreadable("the rows have no times. Pass --rate with the samples a second, as in --rate 10.")
     if len(readings := readings or rest) > 1:
         return times, [column._replace(role=axis) for column, axis in zip(readings, IMU_AXES, strict=True)]
     counts = readings[0].role == "counts" or (readings[0].per_unit is None and hints.has_counts_per_gram)
@@ -138,10 +138,10 @@ def _named(found: list[Column], hints: Hints) -> list[Column]:
     wanted = [role for role in loads if role in roles][:1] if lacking else IMU_AXES
     if not wanted and len(lacking) < len(IMU_AXES):
         sensor = "gyro" if lacking[0].startswith("g") else "accelerometer"
-        raise Doubt(f"the {sensor}'s columns are missing ({', '.join(lacking)}). Record all six axes.")
+        raise Unreadable(f"the {sensor}'s columns are missing ({', '.join(lacking)}). Record all six axes.")
     for role in wanted:
         if len(places := [str(column.place + 1) for column in found if column.role == role]) > 1:
-            raise Doubt(
+            raise Unreadable(
                 f"columns {' and '.join(places)} could each be the {role}. "
                 "Name the columns with --columns, and put - for each one to ignore."
             )
@@ -171,7 +171,7 @@ def _decimal(columns: list[Column], separator: str, whole: bool) -> str:
     # Counts are whole, so a mark in them is likely one for thousands.
     if not torn or (mark == usual == ".") or (mark in (usual, ".") and not whole):
         return mark
-    raise Doubt(f"{torn!r} may have decimals or thousands. Pass --decimal point or --decimal comma.")
+    raise Unreadable(f"{torn!r} may have decimals or thousands. Pass --decimal point or --decimal comma.")
 
 
 def _time_unit(column: Column, decimal: str, hints: Hints) -> float | None:
@@ -186,7 +186,7 @@ def _time_unit(column: Column, decimal: str, hints: Hints) -> float | None:
         fastest, slowest = (0, _SLOWEST_STEP_S) if sure else _USUAL_STEP_S
         if step / unit <= slowest and (step / unit >= fastest or unit == 1):
             return unit
-    raise Doubt(
+    raise Unreadable(
         f"the times rise by {step:g} a row, which leaves their unit in doubt. "
         "Pass --time-unit s, ms, us or ns. If they only number the rows, pass --rate."
     )
@@ -204,7 +204,7 @@ def _with_imu_units(axes: list[Column], time: list[Column], decimal: str, width:
     word = next((word for word, unit in _GRAVITY.items() if 1 / near < pull / unit < near), None)
     unit = _GRAVITY[word] if word else stated if pull else stated or 1.0
     if not unit or (pull and not 0.2 < pull / unit < 50):
-        raise Doubt(
+        raise Unreadable(
             f"at rest the accelerometer reads {pull:.4g}, which is not 1 g in g, mg or m/s². "
             "Scale raw counts first, and leave gravity in."
         )
@@ -214,7 +214,7 @@ def _with_imu_units(axes: list[Column], time: list[Column], decimal: str, width:
         names = {axis.place: f"{axis.role}_{(word or 'g') if axis in axes[:3] else spin}" for axis in axes}
         names |= {column.place: "time" for column in time}
         advice = ",".join(names.get(place, "-") for place in range(width))
-        raise Doubt(
+        raise Unreadable(
             f"the IMU's units are in doubt: at rest it reads {pull:.4g}. If the gyro's are {spin} "
             f"(of dps, mdps and rads), pass --columns {advice}"
         )

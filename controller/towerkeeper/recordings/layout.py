@@ -15,7 +15,7 @@ MAX_COLUMNS = 64
 ROWS_TO_JUDGE = 20
 HEAD_LINES = MAX_LINES_ABOVE + 2 * ROWS_TO_JUDGE
 
-Shape = tuple[tuple[int, str], ...]
+Pattern = tuple[tuple[int, str], ...]
 """Where a row has values, and their labels."""
 
 
@@ -70,42 +70,48 @@ def _merit(row: list[str]) -> int:
     return sum(1 if cells.parse(cell) else -1 for cell in row if re.search(r"\d", cell))
 
 
-def _shape(row: list[str]) -> Shape:
+def _pattern(row: list[str]) -> Pattern:
     parsed = ((place, cells.parse(cell)) for place, cell in enumerate(row) if cell.strip())
     return tuple((place, cell.label) for place, cell in parsed if cell)
 
 
 def _layout(lines: list[tuple[int, str]], last: list[str], separator: str) -> Layout | None:
-    shapes = Counter(filter(None, (_shape(cells.split(line, separator)) for line in last)))
-    if not shapes:
+    patterns = Counter(filter(None, (_pattern(cells.split(line, separator)) for line in last)))
+    if not patterns:
         return None
     # Where `Mass: 1.6` takes turns with `Temp: 21.5`, the known label wins.
-    shape = max(shapes, key=lambda one: shapes[one] * (1 + 2 * any(understand(name).role for _, name in one)))
+    pattern = max(
+        patterns, key=lambda one: patterns[one] * (1 + 2 * any(understand(name).role for _, name in one))
+    )
     header, names, known, first_line, rows = None, [], 1, 0, list[list[str]]()
     for number, line in lines:
-        shared = len(set(shape) & set(_shape(row := cells.split(line, separator))))
+        shared = len(set(pattern) & set(_pattern(row := cells.split(line, separator))))
         # Under a header, a column may fill only later. Without one, the first line may have been cut.
-        if not is_filler(line, separator) and shared >= len(shape[:2] if header else shape):
+        if not is_filler(line, separator) and shared >= len(pattern[:2] if header else pattern):
             first_line = first_line if rows else number
             rows.append(row)
         elif header and rows:
             continue
-        elif (roles := _roles(named := cells.split(line.lstrip("# "), separator), shape, separator)) >= known:
+        elif (
+            roles := _roles(named := cells.split(line.lstrip("# "), separator), pattern, separator)
+        ) >= known:
             header, names, known, rows = line, named, roles, []
-        elif len(row) == len(names) and not _shape(row[1:]) and all(len(cell) < 16 for cell in row):
+        elif len(row) == len(names) and not _pattern(row[1:]) and all(len(cell) < 16 for cell in row):
             names = [f"{name} {unit}" for name, unit in zip(names, row, strict=True)]
         if len(rows) == ROWS_TO_JUDGE:
             break
     return Layout(first_line, separator, header, names, rows) if rows else None
 
 
-def _roles(names: list[str], shape: Shape, separator: str) -> int:
+def _roles(names: list[str], pattern: Pattern, separator: str) -> int:
     """How many of its names are understood, if the line can be this table's header."""
     values = [cell for name in names if (cell := cells.parse(name)) and cell.number]
-    if any(cell.unit != "clock" and not cell.label for cell in values) or len(names) < min(2, len(shape)):
+    if any(cell.unit != "clock" and not cell.label for cell in values) or len(names) < min(2, len(pattern)):
         return 0
-    if separator == " " and len(names) != shape[-1][0] + 1:
+    if separator == " " and len(names) != pattern[-1][0] + 1:
         return 0
     known = [name for name in names if ":" not in name.strip(": ") and understand(name).role]
-    is_title = len(known) == 1 < len(shape) and " " in known[0].strip() and not understand(known[0]).per_unit
+    is_title = (
+        len(known) == 1 < len(pattern) and " " in known[0].strip() and not understand(known[0]).per_unit
+    )
     return 0 if is_title else len(known)  # As `Scale log, kitchen` is.

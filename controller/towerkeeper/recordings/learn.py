@@ -47,7 +47,7 @@ class Lesson(NamedTuple):
     memory: Memory = Memory()
 
 
-class Rest(NamedTuple):
+class Repose(NamedTuple):
     """The table at the end of a call."""
 
     truth: Truth
@@ -119,7 +119,7 @@ def _sensors(game: str, lessons: Sequence[Lesson]) -> Profile:
     return profile
 
 
-def _rests(lesson: Lesson, attitude: Attitude) -> Iterator[Rest]:
+def _rests(lesson: Lesson, attitude: Attitude) -> Iterator[Repose]:
     samples = iter(lesson.samples)
     for truth in lesson.truths:
         readings, leans = [], []
@@ -133,10 +133,10 @@ def _rests(lesson: Lesson, attitude: Attitude) -> Iterator[Rest]:
             if sample.time_s > truth.end:
                 break
         if len(readings) > 2:
-            yield Rest(truth, median(readings), spread(readings), centre(leans))
+            yield Repose(truth, median(readings), spread(readings), centre(leans))
 
 
-def _drag(runs: Sequence[Sequence[Rest]], piece_grams: float) -> Vector:
+def _drag(runs: Sequence[Sequence[Repose]], piece_grams: float) -> Vector:
     """What the weight did from one rest to the next, beyond the label, against what the lean did."""
     steps = [
         (minus(after.lean, before.lean), after.grams - before.grams - after.truth.net_grams)

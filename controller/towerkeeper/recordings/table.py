@@ -7,7 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from towerkeeper.recordings import cells, times
-from towerkeeper.recordings.columns import MAX_VALUE, Doubt, Hints, read_columns
+from towerkeeper.recordings.columns import MAX_VALUE, Hints, Unreadable, read_columns
 from towerkeeper.recordings.layout import HEAD_LINES, Layout, find_layout, is_filler
 from towerkeeper.recordings.text import TextFile
 
@@ -32,8 +32,8 @@ class SampleTable:
         self.file, self._lines, self._layout, self._rate_hz = file, lines, layout, hints.rate_hz
         try:
             self.columns, self._decimal = read_columns(layout, hints)
-        except Doubt as doubt:
-            raise file.error(layout.first_line, str(doubt)) from doubt
+        except Unreadable as problem:
+            raise file.error(layout.first_line, str(problem)) from problem
         self.holds = "imu" if len(self.columns) > 2 else self.columns[-1].role
         self._plain = [(column.place, column.per_unit or 1) for column in self.columns]
         self._plain_width = 0 if self._decimal == "," or self.columns[0].is_clock else layout.width
@@ -53,8 +53,8 @@ class SampleTable:
         rows = times.in_order(self._read(), self._skip, stamped)
         try:
             yield from (row for _, row in times.within_rate(times.spread(rows) if stamped else rows))
-        except Doubt as doubt:
-            raise self.file.error(doubt.args[1], doubt.args[0]) from doubt
+        except Unreadable as problem:
+            raise self.file.error(problem.args[1], problem.args[0]) from problem
 
     def _read(self) -> times.Rows:
         last_number, last_line, count = self._layout.first_line - 1, "", 0
@@ -67,7 +67,7 @@ class SampleTable:
                 last_number, last_line = number, line
                 yield number, row
             elif number - last_number > MAX_IDLE_LINES:
-                raise Doubt(f"no new sample for {MAX_IDLE_LINES} lines, the limit.", number)
+                raise Unreadable(f"no new sample for {MAX_IDLE_LINES} lines, the limit.", number)
             elif row:
                 self._skip(number, "that lacks a value")
 
@@ -93,11 +93,11 @@ class SampleTable:
             self._skip(number, "with another label")
             return None
         if len(row) <= max(column.place for column in self.columns) or any(row[layout.width :]):
-            raise Doubt(f"expected {layout.width} values, found {len(row)}: {line[:60]!r}.", number)
+            raise Unreadable(f"expected {layout.width} values, found {len(row)}: {line[:60]!r}.", number)
         try:
             return [column.read(row[column.place], self._decimal) for column in self.columns]
         except ValueError as error:
-            raise Doubt(str(error), number) from error
+            raise Unreadable(str(error), number) from error
 
     def _skip(self, number: int, why: str) -> None:
         self._skipped.setdefault(why, [number, 0])[1] += 1
@@ -105,7 +105,7 @@ class SampleTable:
     def _is_cut(self, line: str, before: str) -> bool:
         """A last line with no line end counts if it is as complete as the line before."""
         row, earlier = (cells.split(text.rstrip("\n"), self._layout.separator) for text in (line, before))
-        with suppress(Doubt):
+        with suppress(Unreadable):
             if len(row) == len(earlier) and self._values(0, line):
                 return cells.is_cut(row[-1], earlier[-1], self._decimal)
         return True

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import chain, groupby, islice
 
-from towerkeeper.recordings.columns import Doubt
+from towerkeeper.recordings.columns import Unreadable
 
 MAX_RATE_HZ = 2000
 """Twice what an MPU6050 can give."""
@@ -33,7 +33,7 @@ def in_order(rows: Rows, skip: Callable[[int, str], None], stamped: bool) -> Row
         behind.append((line, last - row[0]))
         if len(behind) > MAX_ROWS_BEHIND:
             line, by_s = behind[0]
-            raise Doubt(
+            raise Unreadable(
                 f"the time {f'goes back by {by_s:.6g} s' if by_s else 'stands still'}, for more rows than "
                 f"the limit of {MAX_ROWS_BEHIND}. If the logger restarted, split the file. {_IGNORE_TIMES}",
                 line,
@@ -47,7 +47,7 @@ def spread(rows: Rows) -> Rows:
     before, shift = 2 * first[0][0] - first[-1][0] if first else 0, None
     for at, batch in chain(first, batches):
         if len(batch) > (MAX_RATE_HZ if at > before else 1):
-            raise Doubt(f"the time stands still. {_IGNORE_TIMES}", batch[0][0])
+            raise Unreadable(f"the time stands still. {_IGNORE_TIMES}", batch[0][0])
         step, before = (at - before) / len(batch), at
         shift = step * (len(batch) - 1) if shift is None else shift
         for early, (line, row) in enumerate(batch, 1 - len(batch)):
@@ -59,6 +59,6 @@ def within_rate(rows: Rows) -> Rows:
     for line, row in rows:
         if row[0] - second[0] < 1 - 0.5 / MAX_RATE_HZ:
             advice = "Thin the file out, or pass --time-unit if the times were misread."
-            raise Doubt(f"more than {MAX_RATE_HZ} samples a second, the limit. {advice}", line)
+            raise Unreadable(f"more than {MAX_RATE_HZ} samples a second, the limit. {advice}", line)
         second.append(row[0])
         yield line, row

@@ -11,7 +11,7 @@ from towerkeeper.errors import plainly
 
 LONGEST_NAME = 64
 
-Count = Annotated[int, Meta(ge=1)]
+_Count = Annotated[int, Meta(ge=1)]
 Name = Annotated[str, Meta(min_length=1, max_length=LONGEST_NAME)]
 Face = int | str
 
@@ -51,18 +51,18 @@ class Roll(Move, frozen=True):
 
 class Placed(Move, frozen=True):
     piece: str | None = None
-    count: Count = 1
+    count: _Count = 1
     drink: Name | None = None
 
 
 class Removed(Move, frozen=True):
     piece: str | None = None
-    count: Count = 1
+    count: _Count = 1
 
 
 class Fell(Move, frozen=True):
     piece: str | None = None
-    count: Count = 1
+    count: _Count = 1
 
 
 class Settled(Move, frozen=True):

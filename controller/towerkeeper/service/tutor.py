@@ -15,9 +15,9 @@ from towerkeeper.referee.corrections import Correction
 from towerkeeper.referee.scoresheet import Scoresheet
 from towerkeeper.service import labels
 from towerkeeper.service.apart import Aside
-from towerkeeper.service.clerk import Clerk
 from towerkeeper.service.core import Core
 from towerkeeper.service.labels import Label
+from towerkeeper.service.registrar import Registrar
 from towerkeeper.service.watch import Watch
 from towerkeeper.store.profiles import Profiles
 
@@ -29,12 +29,14 @@ CAUTIONS = {"less": -1.0, "usual": 0.0, "more": 1.0}
 NOTICED_S = 10.0
 """Players call a fall that the rig has missed within this time."""
 
-Change = Callable[[Profile], Profile]
+Revision = Callable[[Profile], Profile]
 
 
 class Tutor:
-    def __init__(self, core: Core, watch: Watch, profiles: Profiles, clerk: Clerk, aside: Aside) -> None:
-        self._core, self._watch, self._clerk, self._aside = core, watch, clerk, aside
+    def __init__(
+        self, core: Core, watch: Watch, profiles: Profiles, registrar: Registrar, aside: Aside
+    ) -> None:
+        self._core, self._watch, self._registrar, self._aside = core, watch, registrar, aside
         self.profiles = profiles
         self._sheet = core.sheet
         self._state = self._sheet and self._sheet.match.state
@@ -44,7 +46,7 @@ class Tutor:
         """What undoing each call by hand would say, by its number. The referee reports only its own."""
         core.heed = self._heed
 
-    def change(self, game: str, change: Change) -> Future[None]:
+    def change(self, game: str, change: Revision) -> Future[None]:
         """For any thread. Done once the new profile is saved. Fails with UserError."""
         return self._aside.thread.submit(self.apply, game, change)
 
@@ -55,7 +57,7 @@ class Tutor:
 
         return self._aside.thread.submit(forget)
 
-    def apply(self, game: str, change: Change) -> None:
+    def apply(self, game: str, change: Revision) -> None:
         """Only for work that is already aside."""
         old = self.profiles.in_force[game]
         if (new := change(old)) != old:
@@ -81,7 +83,7 @@ class Tutor:
         game, said = self._core.games[state.game], []
         for correction in (*retracted, *corrections):
             heard = self._labels(correction, lowered=state.height < before.height)
-            self._clerk.note(
+            self._registrar.note(
                 sheet, correction, heard, opens=correction.disputes and correction not in retracted
             )
             if correction.how == "call":

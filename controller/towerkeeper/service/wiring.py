@@ -14,11 +14,11 @@ from towerkeeper.drill.run import Pupil
 from towerkeeper.errors import UserError
 from towerkeeper.games import Game, installed_games
 from towerkeeper.service.apart import Aside, apart, here
-from towerkeeper.service.clerk import Clerk
 from towerkeeper.service.core import Core
 from towerkeeper.service.falls import Falls
 from towerkeeper.service.imu_place import ImuWarden
 from towerkeeper.service.power import power_off
+from towerkeeper.service.registrar import Registrar
 from towerkeeper.service.rest import Rest
 from towerkeeper.service.scribe import AtOnce, Scribe
 from towerkeeper.service.trace import Trace
@@ -94,8 +94,8 @@ class Service:
             self.rest, self.imu = Rest(self.rig, self.core), ImuWarden(self.rig, self.core)
             opened.callback(self.aside.thread.shutdown)
             self.falls = Falls(self.core, trace := Trace(), folder, self.aside)
-            clerk = Clerk(self.core, watch, trace, folder, self.aside)
-            self.tutor = Tutor(self.core, watch, profiles, clerk, self.aside)
+            registrar = Registrar(self.core, watch, trace, folder, self.aside)
+            self.tutor = Tutor(self.core, watch, profiles, registrar, self.aside)
             self._opened = opened.pop_all()
         if self.stage:
             self.stage.join(self.core, folder)

@@ -30,7 +30,7 @@ class Really(Seen, kw_only=True):
     player: Name
 
 
-class Choice(Struct, forbid_unknown_fields=True):
+class Answering(Struct, forbid_unknown_fields=True):
     question: int
     choice: Annotated[int, Meta(ge=0)]
 
@@ -86,7 +86,7 @@ class Api:
         return await self._order(Reassign(really.player, really.after))
 
     async def answer(self, request: web.Request) -> web.Response:
-        choice = checked(await read_object(request), Choice)
+        choice = checked(await read_object(request), Answering)
         return await self._order(Answer(choice.question, choice.choice))
 
     async def plain(

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from towerkeeper_hw.errors import LockedUp
 
-Frame = tuple[int, ...]
+RawFrame = tuple[int, ...]
 """Three axes of the accelerometer and three of the gyro, in counts."""
 
 _AXES = [f"{sensor} {axis}" for sensor in ("accelerometer's", "gyro's") for axis in "XYZ"]
@@ -24,10 +24,10 @@ _STILL_G = 0.04
 _OFFSET_FROM_G, _OFFSET_UNTIL_G = 0.08, 0.06
 
 
-class Vitals:
+class ImuVitals:
     def __init__(self, g_per_count: float) -> None:
         self._g_per_count = g_per_count
-        self._last: Frame | None = None
+        self._last: RawFrame | None = None
         self._sound_at = self._gravity_at = -math.inf
         self._proven = False
         self._gravities: deque[float] = deque(maxlen=4)
@@ -39,7 +39,7 @@ class Vitals:
         self._last, self._sound_at = None, now
         self._proven &= not reset
 
-    def passes(self, frame: Frame, now: float) -> bool:
+    def passes(self, frame: RawFrame, now: float) -> bool:
         """A frame from each read will do. Raises LockedUp once none has been sound for too long."""
         last, self._last = self._last, frame
         railed = max(frame) >= _FULL_SCALE or min(frame) <= -_FULL_SCALE
@@ -56,7 +56,7 @@ class Vitals:
             raise LockedUp(f"The IMU is jammed: its {axis} axis reads full scale.", _REMEDY)
         return self._proven
 
-    def _weigh_gravity(self, frame: Frame, now: float) -> None:
+    def _weigh_gravity(self, frame: RawFrame, now: float) -> None:
         self._gravity_at, gravities = now, self._gravities
         gravities.append(math.hypot(*frame[:3]) * self._g_per_count)
         if len(gravities) == gravities.maxlen and max(gravities) - min(gravities) < _STILL_G:

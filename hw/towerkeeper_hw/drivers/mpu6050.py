@@ -5,7 +5,7 @@ import struct
 from towerkeeper_hw.clock import Clock
 from towerkeeper_hw.config import ImuPlace, RigConfig
 from towerkeeper_hw.drivers.adafruit import BusAdapter, without_blinka_pins
-from towerkeeper_hw.drivers.imu_vitals import Frame, Vitals
+from towerkeeper_hw.drivers.imu_vitals import ImuVitals, RawFrame
 from towerkeeper_hw.drivers.source import NOTHING, UNHURRIED_S, Waits
 from towerkeeper_hw.drivers.timing import FrameClock
 from towerkeeper_hw.errors import HardwareError, NeedsReset
@@ -95,7 +95,7 @@ class Mpu6050:
         self._bus, self._clock = bus, clock
         self._config, self._bus_number = config.imu, config.i2c.bus
         self._address = config.imu.address
-        self._frames, self._vitals = FrameClock(RATE_HZ), Vitals(_G_PER_COUNT)
+        self._frames, self._vitals = FrameClock(RATE_HZ), ImuVitals(_G_PER_COUNT)
         self._fifo_frames = self._lost = 0
         self._odd = self._streaming = False
         self.identity: int | None = None
@@ -249,7 +249,7 @@ class Mpu6050:
         self._bus.write(self._address, bytes([register, value]))
 
 
-def _sample(time_s: float, frame: Frame) -> ImuSample:
+def _sample(time_s: float, frame: RawFrame) -> ImuSample:
     ax, ay, az, gx, gy, gz = frame
     if not (ax or ay or az):  # Even in free fall there is noise.
         raise _asleep()

@@ -60,7 +60,7 @@ class _Open:
     saved: Path | None = None
 
 
-class Clerk:
+class Registrar:
     def __init__(self, core: Core, watch: Watch, trace: Trace, folder: Path, aside: Aside) -> None:
         self._core, self._watch, self._trace, self._folder, self._aside = core, watch, trace, folder, aside
         self._told: deque[Event] = deque(maxlen=MOST_TOLD)
