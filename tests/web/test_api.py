@@ -292,6 +292,13 @@ def test_a_new_name_that_cannot_be_seen_is_refused(served):
     assert served.post("/api/moves", START | {"players": ["Red", "\u200b"]}).status == 409
 
 
+def test_two_who_join_in_one_call_cannot_have_names_that_look_alike(served):
+    served.post("/api/moves", START)
+    moves = [{"move": "join", "player": name} for name in ("Gold", "Go\u200bld")]
+
+    assert "Two players" in served.post("/api/calls", {"moves": moves}).json["refused"]
+
+
 def test_while_a_calibration_is_under_way_the_state_says_so_and_no_game_starts(served):
     served.post("/api/calibration/start")
     assert served.state == {"game": None, "calibrating": True}

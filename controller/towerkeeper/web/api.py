@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 from towerkeeper.errors import UserError
 from towerkeeper.games import read_move
 from towerkeeper.referee.orders import Answer, Matches, Order, Pause, Play, Reassign, Resume, TakeBack
-from towerkeeper.rules import Name, Start, Undo
+from towerkeeper.rules import Join, Name, Start, Undo
 from towerkeeper.rules.names import check_new_names
 from towerkeeper.service.rest import Rest
 from towerkeeper.service.wiring import Service, Simulation
@@ -96,8 +96,10 @@ class Api:
 
     async def _order(self, order: Order) -> web.Response:
         state = self._core.view.state
+        seated = list(state.players) if state else []
         for move in (order.move, *order.then) if isinstance(order, Play) else ():
-            check_new_names(move, state.players if state else ())
+            check_new_names(move, seated)
+            seated += [move.player] if isinstance(move, Join) else []
         self._rest.stay_awake()
         # Shielded, since a cancelled future would blow up in the core that completes it.
         view = await asyncio.shield(asyncio.wrap_future(self._core.submit(order)))
