@@ -17,6 +17,7 @@ from towerkeeper.games import Outputs, VirtualTable, call, catalogue, installed_
 from towerkeeper.mock.evening import Evening
 from towerkeeper.referee.orders import Play
 from towerkeeper.rules import Fell, Placed, Refused, Settled
+from towerkeeper.store.calibration import Calibration, save_calibration
 from towerkeeper.store.history import read_history
 from towerkeeper.store.journal import Journal
 
@@ -216,6 +217,18 @@ def test_the_author_of_a_game_is_shown_its_bug(install, tmp_path, monkeypatch):
     monkeypatch.setattr(Evening, "strict", True)
     with Evening(tmp_path) as evening, pytest.raises(KeyError, match="oops"):
         place_a_coin(evening)
+
+
+def test_cautions_that_fail_on_the_real_weights_cost_only_that_games_finding(install, tmp_path):
+    install({"cautions": lambda grams: [] if grams == coin_stack.GAME.grams else fail()})
+    (tmp_path / "mock").mkdir()
+    save_calibration(tmp_path / "mock", Calibration(counts_per_gram=1000, grams={"coin-stack": {"coin": 9}}))
+    served = Served(tmp_path).open()
+    try:
+        found = served.get("/api/calibration").json["findings"]
+        assert [each["game"] for each in found] == ["tipsy-tower", "teeter-tower", "tower-of-power"]
+    finally:
+        served.close()
 
 
 def test_no_route_answers_500(install, tmp_path):

@@ -2,14 +2,16 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Annotated, Any
 
 from aiohttp import web
 from msgspec import Meta, Struct
 
-from towerkeeper.calibrate import COINS, Procedure, Step, findings, read_amount
+from towerkeeper.calibrate import COINS, Finding, Procedure, Step, findings, read_amount
 from towerkeeper.referee.orders import Calibrate
 from towerkeeper.rules import Refused
+from towerkeeper.service.boundary import GameBug
 from towerkeeper.service.coach import Coach
 from towerkeeper.service.wiring import Service
 from towerkeeper.store.calibration import Calibration, save_calibration
@@ -173,8 +175,16 @@ class Calibrator:
             raise Refused(_MOVED_ON)
         return procedure, procedure.step, seen.answer if isinstance(seen.answer, str) else f"{seen.answer:g}"
 
+    def _findings(self, calibration: Calibration) -> list[Finding]:
+        """A game whose `cautions` fail on these weights must not keep the rig from being calibrated."""
+        found = []
+        for name, game in self._core.games.items():
+            with suppress(GameBug), self._core.boundary.around(name):
+                found += findings(calibration, [game])
+        return found
+
     def _as_json(self, in_force: Calibration | None = None) -> dict[str, Any]:
-        procedure, games = self._procedure, self._core.games.values()
+        procedure = self._procedure
         calibration = procedure.result if procedure else in_force or self._core.calibration
         run = procedure and {
             "steps": procedure.steps,
@@ -187,7 +197,7 @@ class Calibrator:
         }
         return {
             "calibration": calibration,
-            "findings": findings(calibration, games),
+            "findings": self._findings(calibration),
             "run": run,
             "coins": COINS,
             "mock": self._person is not None,
