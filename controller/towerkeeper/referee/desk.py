@@ -32,7 +32,7 @@ from towerkeeper.referee.view import Question, View
 from towerkeeper.rules import Move, Refused, Roll, Start, Tare
 
 _PAUSED = "Paused. Move or tidy what you like, then press Roll. Hold Roll for another game."
-_CALIBRATING = "The rig is being calibrated. Finish that on the page, or hold Undo to give it up."
+_CALIBRATING = "The rig is being calibrated or drilled. Finish that on the page, or hold Undo to give it up."
 _OR_ELSE = "Or hold Roll to fix the score, or to keep the table as it is."
 _AGAIN = "Clear the table, then press Roll to play again. Hold Roll for another game."
 
@@ -314,7 +314,7 @@ class Desk:
 
     def _check_fresh(self, order: Play | TakeBack | Reassign | Answer | Pause | Resume | Matches) -> None:
         if self.calibrating and not isinstance(order, Pause):
-            raise Refused("The rig is being calibrated. Save or cancel that first.")
+            raise Refused("The rig is being calibrated or drilled. Finish or cancel that first.")
         if isinstance(order, Answer):
             if not self.question or self.question.id != order.question:
                 raise Refused("That question is no longer open.")
