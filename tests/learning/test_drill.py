@@ -1,9 +1,11 @@
 import json
+import os
 from contextlib import suppress
 from dataclasses import replace
 
 import pytest
 
+from towerkeeper.cli import drill as command
 from towerkeeper.config import Config
 from towerkeeper.detect import Profile
 from towerkeeper.drill import card
@@ -17,6 +19,7 @@ from towerkeeper.mock.venue_stage import VenueStage
 from towerkeeper.service.drilling import new_drill
 from towerkeeper.service.tuning import Tuning
 from towerkeeper.sim import Venue
+from towerkeeper.store.calibration import save_calibration
 from towerkeeper_hw.clock import VirtualClock
 from towerkeeper_hw.rig import Rig
 
@@ -142,6 +145,34 @@ def test_a_profile_that_does_worse_is_not_kept(towerkeeper, tmp_path, monkeypatc
 def test_no_number_of_questions_saved_makes_up_for_a_false_fall():
     assert Marks(41, 0, 1, false_falls=1).worse_than(Marks(22, 20, 0, false_falls=0))
     assert not Marks(40, 2, 0, 0).worse_than(Marks(41, 0, 1, 0))
+
+
+def test_in_a_terminal_a_person_skips_a_step_and_stops(towerkeeper, tmp_path, stage, monkeypatch):
+    keys, typing = os.pipe()
+    os.write(typing, b"\n")
+    read_keys, pupil, done = command._read_keys, stage.pupil(find_game(TIPSY)), set()
+
+    def person(run):
+        if run.number not in done:
+            done.add(run.number)
+            if run.number == 3:
+                raise KeyboardInterrupt
+            os.write(typing, b"s\n") if run.number == 2 else pupil.do(run.step)
+        read_keys(run)
+
+    monkeypatch.setattr(command, "_read_keys", person)
+    monkeypatch.setattr(command, "real_ports", lambda _: stage.ports)
+    monkeypatch.setattr(Rig, "start", lambda _: None)
+    uncalibrated = towerkeeper("drill", "--game", TIPSY, "--state", tmp_path)
+    save_calibration(tmp_path, stage.calibration)
+    with os.fdopen(keys) as stdin, os.fdopen(typing, "w"):
+        monkeypatch.setattr("sys.stdin", stdin)
+        ran = towerkeeper("drill", "--game", TIPSY, "--state", tmp_path)
+
+    assert (uncalibrated.status, "Calibrate first" in uncalibrated.err) == (2, True)
+    assert "Take off each pawn" in ran.out
+    assert (ran.status, "The profile is as it was" in ran.err) == (2, True)
+    assert not (tmp_path / "profiles").exists()
 
 
 def test_a_newer_profile_is_refused_before_any_step(towerkeeper, tmp_path):

@@ -26,6 +26,10 @@ class Pupil:
         self._footing = len(stage.table.pieces) + len(game.footing)
         self._followed, self._busy_at = -1, stage.now()
 
+    @property
+    def _spare(self) -> int:
+        return len(self._stage.table.pieces) - self._footing
+
     def do(self, step: Step) -> None:
         table = self._stage.table
         acts: list[dict[str, Any]] = [{"do": step.action}]
@@ -35,7 +39,7 @@ class Pupil:
         elif step.action in ("lift", "knock"):
             acts[0]["count"] = step.count
         elif step.action in ("still", "clear"):
-            spare = len(table.pieces) - self._footing if step.action == "clear" else 0
+            spare = self._spare if step.action == "clear" else 0
             acts = [{"do": "lift"}] * spare + [{"do": "pick-up"}] * bool(table.on_plate)
         for act in acts:
             self._stage.do(act)
@@ -46,10 +50,10 @@ class Pupil:
             self._busy_at = now
         elif drill.step and drill.number != self._followed:
             self._followed, self._busy_at = drill.number, now
-            lacking = (
-                drill.step.action in ("lift", "knock") and len(self._stage.table.pieces) < drill.step.count
-            )
-            drill.skip() if lacking else self.do(drill.step)
+            if drill.step.action in ("lift", "knock") and self._spare < drill.step.count:
+                drill.skip()  # One has slid off by itself.
+            else:
+                self.do(drill.step)
         elif now - self._busy_at > PATIENCE_S:
             self._busy_at = now
             drill.skip()

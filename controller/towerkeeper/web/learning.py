@@ -20,6 +20,9 @@ from towerkeeper.service.wiring import Service
 from towerkeeper.store.disputes import dispute_ids, read_dispute, zip_dispute
 from towerkeeper.web.wire import checked, read_object, reply
 
+SAVING_S = 5.0
+"""Long enough for a dispute, and less than a page waits for an answer."""
+
 T = TypeVar("T")
 
 
@@ -130,7 +133,7 @@ class ProfileRoutes:
 
 class DisputeRoutes:
     def __init__(self, service: Service) -> None:
-        self._folder = service.folder
+        self._folder, self._aside = service.folder, service.aside
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -144,6 +147,8 @@ class DisputeRoutes:
             found = (read_dispute(self._folder, name) for name in dispute_ids(self._folder))
             return [{key: value for key, value in each.items() if key != "points"} for each in found]
 
+        # A correction that has been acknowledged may still be on its way to the disk.
+        await asyncio.wait([asyncio.wrap_future(self._aside.thread.submit(int))], timeout=SAVING_S)
         return reply({"disputes": await asyncio.to_thread(read)})
 
     async def one(self, request: web.Request) -> web.Response:
