@@ -16,7 +16,7 @@ SKILL = 0.75
 PAUSE_S = 0.5
 
 
-class Pupil:
+class VirtualPupil:
     def __init__(self, stage: "Stage", game: Game, seed: int = 0) -> None:
         """Sets that game up afresh. A game that is under way gets its table back afterwards."""
         self._stage, self._game, self._rng = stage, game, Random(f"{seed} pupil")

@@ -16,7 +16,7 @@ from towerkeeper.config import Config
 from towerkeeper.errors import UserError, plainly
 from towerkeeper.games import Game, find_game, installed_games
 from towerkeeper.mock.person import Person
-from towerkeeper.mock.pupil import Pupil
+from towerkeeper.mock.pupil import VirtualPupil
 from towerkeeper.mock.table_file import TableFile
 from towerkeeper.referee.view import View
 from towerkeeper.rules import Match, Refused, Start, State
@@ -116,9 +116,9 @@ class Stage:
     def person(self) -> Person:
         return Person(self)
 
-    def pupil(self, game: Game) -> Pupil:
+    def pupil(self, game: Game) -> VirtualPupil:
         with self._lock:
-            return Pupil(self, game, self._seed)
+            return VirtualPupil(self, game, self._seed)
 
     def sense(self, time_s: float) -> Sensed:
         with self._lock:

@@ -1,7 +1,7 @@
 """The kit that a game's virtual table, bots, scenes and scenery are made of. No real run loads it."""
 
 from towerkeeper.sim import gestures
-from towerkeeper.sim.acts import Count, Doing, Grams, Seconds, act
+from towerkeeper.sim.acts import Doing, Grams, HowMany, Seconds, act
 from towerkeeper.sim.bots import Bots, Script, count
 from towerkeeper.sim.motion import Ramp
 from towerkeeper.sim.palette import CORK, INK, NAMED, NIGHT, STEEL, WALL, mix
@@ -31,11 +31,11 @@ __all__ = [
     "Act",
     "Bots",
     "Case",
-    "Count",
     "Deed",
     "Doing",
     "Figure",
     "Grams",
+    "HowMany",
     "Json",
     "Outlook",
     "Piece",

@@ -16,7 +16,7 @@ from towerkeeper.errors import plainly
 Doing = Iterator[float]
 """Does a little, yields how many seconds to wait, and goes on."""
 
-Count = Annotated[int, Meta(ge=1, le=50)]
+HowMany = Annotated[int, Meta(ge=1, le=50)]
 Grams = Annotated[float, Meta(ge=0.1, le=5000)]
 Seconds = Annotated[float, Meta(ge=0.1, le=43_200)]
 

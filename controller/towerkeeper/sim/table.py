@@ -11,7 +11,7 @@ from msgspec import Meta
 
 from towerkeeper.rules import State
 from towerkeeper.sim import gestures
-from towerkeeper.sim.acts import Count, Doing, Grams, Seconds, act, acts_of
+from towerkeeper.sim.acts import Doing, Grams, HowMany, Seconds, act, acts_of
 from towerkeeper.sim.pieces import MIDDLE, Piece, Spot, Where, weight
 from towerkeeper.sim.tower import StandingTower
 
@@ -94,7 +94,7 @@ class VirtualTable(StandingTower):
     def place(
         self,
         piece: str | None = None,
-        count: Count = 1,
+        count: HowMany = 1,
         spot: Spot | None = None,
         ring: str | None = None,
         grams: Grams | None = None,
@@ -112,14 +112,14 @@ class VirtualTable(StandingTower):
         self.enqueue(script(), lambda outlook: self.plan_more(outlook, piece, count), risky=bool(spot))
 
     @act
-    def lift(self, count: Count = 1) -> None:
+    def lift(self, count: HowMany = 1) -> None:
         def script() -> Doing:
             yield from self.take(self.pieces[-count:])
 
         self.enqueue(script(), lambda outlook: self.plan_fewer(outlook, count))
 
     @act
-    def knock(self, count: Count = 1) -> None:
+    def knock(self, count: HowMany = 1) -> None:
         self.enqueue(self._knock(count, "table"), lambda outlook: self.plan_fewer(outlook, count))
 
     @act
@@ -188,7 +188,7 @@ class VirtualTable(StandingTower):
         self.enqueue(self._knock(1, "plate"), plan)
 
     @act
-    def load(self, grams: Grams | None = None, piece: str | None = None, count: Count = 1) -> None:
+    def load(self, grams: Grams | None = None, piece: str | None = None, count: HowMany = 1) -> None:
         """Puts a known mass or a handful of pieces on the plate, as calibration asks."""
         if (grams is None) == (piece is None) or (piece is not None and piece not in self._nominal):
             raise ValueError(f"`load` takes either `grams` or a `piece`: {', '.join(self._nominal)}.")

@@ -1,7 +1,7 @@
 """A virtual tower of 54 blocks, which starts full."""
 
 from block_tower.rules import BLOCKS, PER_STOREY, Blocks
-from towerkeeper.sim import Count, Doing, Piece, Spot, VirtualTable, act
+from towerkeeper.sim import Doing, HowMany, Piece, Spot, VirtualTable, act
 
 # The two outer blocks of a storey may go, since its middle one then still bears the rest.
 SLOTS = (-0.6, 0.0, 0.6)
@@ -31,7 +31,7 @@ class BlockTable(VirtualTable):
         ]
 
     @act
-    def lift(self, count: Count = 1) -> None:
+    def lift(self, count: HowMany = 1) -> None:
         if count > len(self.loose):
             raise ValueError(f"{count} cannot come out: {len(self.loose)} are loose.")
 
