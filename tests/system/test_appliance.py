@@ -106,7 +106,7 @@ def test_smbus2_reaches_the_chips_addresses(pi):
     eventually(lambda: "does not come out of reset" in api(pi, "health")["imu"]["detail"])
     eventually(lambda: "does not power up" in api(pi, "health")["scale"]["detail"])
     assert api(pi, "health")["display"]["ok"]
-    assert "does not power up" in journal(pi, "--priority=warning")
+    eventually(lambda: "does not power up" in journal(pi, "--priority=warning"))
 
 
 def test_faults_that_last_do_not_flood_the_journal(pi):
