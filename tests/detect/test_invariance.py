@@ -103,4 +103,5 @@ def test_wild_input_gives_only_events_that_make_sense(seed):
             for event in detector.feed([sample]):
                 assert event.at <= event.known_at == time_s
                 assert math.isfinite(event.grams)
+                assert (0.7 < event.confidence <= 1) if event.sure else (0 <= event.confidence < 1)
         assert detector.reading.still_s >= 0

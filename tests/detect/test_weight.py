@@ -108,7 +108,6 @@ def test_a_piece_is_weighed_on_a_scale_that_drifts_fast(hz, grams_per_s):
     (placed,) = detector.feed(scale(placing, seconds=30, hz=hz, noise=0.06))
 
     assert (placed.event, placed.sure, placed.grams) == ("placed", True, pytest.approx(2, abs=0.25))
-    assert detector.drift_grams_per_s == pytest.approx(grams_per_s, abs=0.04)
     assert detector.reading.grams == pytest.approx(2, abs=0.3)
 
 

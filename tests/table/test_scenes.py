@@ -80,3 +80,10 @@ def test_a_tip_is_judged_only_where_it_is_clear(calls, tips):
         return watch.verdict()
 
     assert [verdict(tilts) for tilts in calls] == tips
+
+
+def test_a_drill_goes_on_when_the_tower_is_full():
+    scene = Scene("tower-of-power", "drill", 9000)
+    for _ in scene.batches():
+        pass
+    assert scene.truth[-1]["to"] >= scene.seconds

@@ -99,14 +99,14 @@ class Caller:
             return replace(_guess(past, grams, why), unseen=True)
         if changed and grams < 0:
             loss = self._loss(past, grams)
-            return loss if held.clear else _doubted(loss, NO_PIECE)
+            return loss if held.clear else doubted(loss, NO_PIECE)
         if changed and not held.clear:
             return _guess(past, grams, NO_PIECE)
         found = None if stir.unseen else self._hidden(past, grams, changed)
         if found and found.opinion.odds > -self._needs(HIDDEN_ODDS):
             fall = self._fell(found, grams)
             # Only players can say whether a piece that is still weighed has fallen.
-            return _doubted(fall, CAME_BACK) if "dip" in found.evidence.measures else fall
+            return doubted(fall, CAME_BACK) if "dip" in found.evidence.measures else fall
         if not changed:
             return None
         confidence = held.confidence * (1 - (found.opinion.fall if found else 0.0))
@@ -178,7 +178,7 @@ class Caller:
         stir = past.stir
         last = replace(first, known_at=past.now, grams=grams, final=True, unseen=stir.unseen)
         if stir.unseen or not (changed or stir.fumbled):
-            return _doubted(last, first.why if changed else CAME_BACK)
+            return doubted(last, first.why if changed else CAME_BACK)
         # With all of it in view, the early line may turn out to have been hasty.
         found = self._gone(past, grams) if changed and grams < 0 else None
         return replace(self._fell(found, grams), at=first.at) if found and found.opinion.odds < 0 else last
@@ -211,10 +211,10 @@ def _by_hand(kind: Kind, at: float, past: Lookback, grams: float, confidence: fl
 
 def _guess(past: Lookback, grams: float, why: str) -> Event:
     kind: Kind = "placed" if grams > 0 else "removed"
-    return _doubted(Event(event=kind, at=past.began_at, known_at=past.now, grams=grams), why)
+    return doubted(Event(event=kind, at=past.began_at, known_at=past.now, grams=grams), why)
 
 
-def _doubted(event: Event, why: str) -> Event:
+def doubted(event: Event, why: str) -> Event:
     return replace(event, sure=False, confidence=min(event.confidence, GUESS), why=why)
 
 

@@ -7,7 +7,7 @@ from statistics import median
 from msgspec.structs import replace
 
 from towerkeeper.detect.bumps import Bumps
-from towerkeeper.detect.calls import Caller
+from towerkeeper.detect.calls import Caller, doubted
 from towerkeeper.detect.events import Event, Memory, Reading, Settings
 from towerkeeper.detect.evidence import Evidence
 from towerkeeper.detect.lookback import Lookback
@@ -99,11 +99,6 @@ class Detector:
         )
 
     @property
-    def drift_grams_per_s(self) -> float:
-        """The steady drift that is being taken out of the weight."""
-        return self._scale.drift.grams_per_s
-
-    @property
     def evidence(self) -> list[Evidence]:
         """Internal: what was measured for the last few calls, oldest first, for learning from."""
         return list(self._caller.evidence)
@@ -176,5 +171,5 @@ class Detector:
         if silent and stir.fall:
             first, stir.fall, self._told_at = stir.fall, None, now
             why = "A piece fell, and the scale went silent before it had weighed how much."
-            return Event(event="fell", at=first.at, known_at=now, sure=False, unseen=True, why=why)
+            return doubted(Event(event="fell", at=first.at, known_at=now, unseen=True), why)
         return None

@@ -138,7 +138,9 @@ class Scene:
             try:
                 self.table.do(name, **fields)
             except ValueError:
-                episode = []  # The table is not fit for it now, say with nothing to lift.
+                # The table is not fit for it now, say with nothing to lift. A scene of episodes alone goes on
+                # to the next act, or it would begin the same one for ever.
+                episode = episode if self._case.share == 1 else []
             else:
                 yield from self._call(name)
         ended_at = self._clock.now()

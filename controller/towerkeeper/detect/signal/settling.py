@@ -56,6 +56,9 @@ TRICKLE_PIECES_PER_S = 0.01
 STEADY_HANDS = 0.002
 """About this share of weights that hold are not what they seem: a finger without a tremor, or two moves."""
 
+SURE_WEIGHT = 0.9
+"""A weight that is less likely than this to be right, to within half a piece, is asked about."""
+
 UNRINGING_S = 0.2
 """Cancelling a table's ringing uses up about this much of the readings."""
 
@@ -144,7 +147,7 @@ class Settling:
         real = real and abs(change) > min(4 * noise.grams, WHOLE_PIECES * self._piece)
         error = max(spread(readings), noise.grams, 0.01 * self._piece) * math.sqrt(2 / len(readings))
         confidence = (1 - STEADY_HANDS) * math.erf(CHANGE_PIECES * self._piece / error / math.sqrt(2))
-        real = real and not -WHOLE_PIECES * self._piece < change < 0
+        real = real and confidence > SURE_WEIGHT and not -WHOLE_PIECES * self._piece < change < 0
         return Held(change, real and not self._is_hand(stir, change), confidence)
 
     def _last(self, stir: Stir, seconds: float, at_least: int) -> list[float] | None:
