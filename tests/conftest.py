@@ -1,3 +1,4 @@
+import logging
 import os
 import shutil
 from pathlib import Path
@@ -7,6 +8,7 @@ import pytest
 from hypothesis import settings
 
 from towerkeeper.cli import main
+from towerkeeper.service.logs import LogHandler
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -33,6 +35,16 @@ def program():
         return stop(f"{name} is not installed")
 
     return find
+
+
+@pytest.fixture(autouse=True)
+def _logging_as_it_was():
+    """A command that sets up logging binds it to this test's standard error, which is closed afterwards."""
+    root = logging.getLogger()
+    level = root.level
+    yield
+    root.handlers[:] = [handler for handler in root.handlers if not isinstance(handler, LogHandler)]
+    root.setLevel(level)
 
 
 class Ran(NamedTuple):
