@@ -15,7 +15,7 @@ SHOWN = 3
 def main() -> None:
     parser = argparse.ArgumentParser(description=benchmarks.stories.__doc__)
     parser.add_argument("--sketched", type=int, default=10_000, help="stories on made-up events")
-    parser.add_argument("--whole", type=int, default=150, help="stories through chips, drivers and detector")
+    parser.add_argument("--whole", type=int, default=120, help="stories through chips, drivers and detector")
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--game", action="append", choices=list(TABLES))
     asked = parser.parse_args()
