@@ -130,6 +130,15 @@ def test_pieces_are_told_apart_while_footsteps_shake_a_folding_table(hz):
     assert calls(scale(placings, steps), imu(heave_g=steps)) == ["placed +2"] * 2
 
 
+def test_mains_hum_as_large_as_a_piece_does_not_hold_up_brisk_play():
+    placings = together(*(together(ramp(at, 0.1, 2), press(at, 0.4, 3)) for at in (4, 5.5, 7)))
+    hummed = [
+        s._replace(counts=s.counts + 1.5 * math.sin(math.tau * 30 * s.time_s))
+        for s in scale(placings, seconds=9)
+    ]
+    assert calls(hummed) == ["placed +2"] * 3
+
+
 def test_a_tremor_that_the_imu_does_not_feel_is_a_hand():
     (placed,) = events(scale(together(ramp(2, 0.1, 2), press(2, 4, 2))), imu())
     assert placed.known_at > 6

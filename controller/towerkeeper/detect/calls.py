@@ -98,7 +98,7 @@ class Caller:
             why = "The weight changed while the scale was not being read."
             return replace(_guess(past, grams, why), unseen=True)
         if changed and grams < 0:
-            loss = self._loss(past, grams)
+            loss = self._loss(past, held)
             return loss if held.clear else doubted(loss, NO_PIECE)
         if changed and not held.clear:
             return _guess(past, grams, NO_PIECE)
@@ -154,13 +154,16 @@ class Caller:
         ]
         return max(findings, key=lambda found: found.opinion.odds)
 
-    def _loss(self, past: Lookback, grams: float) -> Event:
+    def _loss(self, past: Lookback, held: Held) -> Event:
+        grams = held.grams
         if (found := self._gone(past, grams)) is None:
             return _guess(past, grams, "The weight went, and how is not clear.")
         if not self.is_lift(found):
             return self._fell(found, grams)
         why = _sentence(found.opinion.reasons(False) or ["the weight was taken up"])
-        return _by_hand("removed", found.evidence.at, past, grams, 1 - found.opinion.fall, why)
+        return _by_hand(
+            "removed", found.evidence.at, past, grams, held.confidence * (1 - found.opinion.fall), why
+        )
 
     def _hidden(self, past: Lookback, grams: float, gained: bool) -> Finding | None:
         """A fall that the weight does not show: the piece landed on the plate, or another was put on."""

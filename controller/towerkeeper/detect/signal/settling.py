@@ -53,8 +53,14 @@ PATIENCE_S = 12.0
 TRICKLE_PIECES_PER_S = 0.01
 """A pour has ended once the weight rises more slowly than this."""
 
-STEADY_HANDS = 0.002
-"""About this share of weights that hold are not what they seem: a finger without a tremor, or two moves."""
+MISLEADING, MISLEADING_ODD = 0.002, 0.04
+"""About this share of weights that hold are not what they seem: a finger without a tremor, or two moves.
+
+More are, of those that are no one pawn's or took longer than `MOVE_S` to hold.
+"""
+
+MOVE_S = 2.5
+"""One move is over within this time, as a rule."""
 
 SURE_WEIGHT = 0.9
 """A weight that is less likely than this to be right, to within half a piece, is asked about."""
@@ -124,7 +130,7 @@ class Settling:
         earlier = tape.grams[-tape.count(FINGER_S, SETTLE_READINGS) :]
         stir.fastest_grams = max(stir.fastest_grams, abs(recent[-1] - earlier[0]))
         # Enough readings that their mean is good to a tenth of a piece. Neighbours share their noise.
-        needed = min(math.ceil(2 * (10 * noise.grams / self._piece) ** 2), tape.count(KEEP_S / 2, 0))
+        needed = min(math.ceil(2 * (10 * noise.lasting_grams / self._piece) ** 2), tape.count(KEEP_S / 2, 0))
         # Most looks end here, at the cheapest test.
         if wander(recent, 2) > self._piece / 4 + 0.01 * abs(change) + 3 * noise.grams + spread(recent) / 2:
             return None
@@ -142,13 +148,19 @@ class Settling:
         if readings is None:
             return self._weigh_through_hum(stir, level)
         change = mean(readings) - level
-        real = abs(change) > 8 * noise.grams / math.sqrt(len(readings))
+        real = abs(change) > 8 * noise.lasting_grams / math.sqrt(len(readings))
         # A noisy scale also wanders, and no mean takes that out.
-        real = real and abs(change) > min(4 * noise.grams, WHOLE_PIECES * self._piece)
-        error = max(spread(readings), noise.grams, 0.01 * self._piece) * math.sqrt(2 / len(readings))
-        confidence = (1 - STEADY_HANDS) * math.erf(CHANGE_PIECES * self._piece / error / math.sqrt(2))
+        real = real and abs(change) > min(4 * noise.lasting_grams, WHOLE_PIECES * self._piece)
+        confidence = self._confidence(stir, readings, change)
         real = real and confidence > SURE_WEIGHT and not -WHOLE_PIECES * self._piece < change < 0
         return Held(change, real and not self._is_hand(stir, change), confidence)
+
+    def _confidence(self, stir: Stir, readings: list[float], change: float) -> float:
+        error = max(spread(readings), self._noise.grams, 0.01 * self._piece) * math.sqrt(2 / len(readings))
+        odd = self._tower.rocks and abs(abs(change) / self._piece - 1) > 1 - WHOLE_PIECES
+        long = self._tape.times[-1] - stir.began_at > MOVE_S
+        trust = 1 - (MISLEADING_ODD if odd or long else MISLEADING)
+        return trust * math.erf(CHANGE_PIECES * self._piece / error / math.sqrt(2))
 
     def _last(self, stir: Stir, seconds: float, at_least: int) -> list[float] | None:
         tape = self._tape
