@@ -29,6 +29,9 @@ OTHER_KIND = 0.1
 HANDFULS, HANDFUL_SHARE = (1.2, 1.4, 2, 2, 3, 4), 0.06
 """How many pawns' weight a hand may take at once, and how often it does."""
 
+PART_FUMBLED_SHARE = 0.4
+"""About this share of the moves in which dice go on has more than one."""
+
 LEAST_ROWS = 30
 """A measure that was taken less often gets no term."""
 
@@ -37,7 +40,9 @@ def fit(rows: Sequence[Row], rocks: bool, stages: Sequence[Stage] = get_args(Sta
     def say(row: Row) -> float:
         return (VIRTUAL if row.world in ("plain", *TABLES) else 1) * (1 if row.rocks == rocks else OTHER_KIND)
 
-    rows = [row._replace(share=row.share * say(row)) for row in (*rows, *_handfuls(rows))]
+    rows = [
+        row._replace(share=row.share * say(row)) for row in (*rows, *_handfuls(rows), *_part_fumbled(rows))
+    ]
     return {stage: _table([row for row in rows if row.stage == stage], rocks) for stage in stages}
 
 
@@ -49,6 +54,13 @@ def _handfuls(rows: Sequence[Row]) -> Iterator[Row]:
     for row, pawns in zip(lifts, cycle(HANDFULS)):
         measures = row.measures | {"several": round(math.log(pawns), 2)}
         yield row._replace(share=row.share * HANDFUL_SHARE, measures=measures)
+
+
+def _part_fumbled(rows: Sequence[Row]) -> Iterator[Row]:
+    """Of several dice that go on together, one may fall and the rest stay. The scenes hold next to none."""
+    for row in rows:
+        if row.stage == "kept" and row.fell and not row.rocks and "dip" not in row.measures:
+            yield row._replace(share=row.share * PART_FUMBLED_SHARE, measures=row.measures | {"gain": 1.0})
 
 
 def _table(rows: Sequence[Row], rocks: bool) -> Table:

@@ -88,3 +88,10 @@ def test_a_mistake_gets_one_message(towerkeeper, arguments, said):
 
     assert (ran.status, ran.out, ran.err.count("\n")) == (2, "", 1)
     assert said in ran.err
+
+
+def test_a_die_that_falls_as_two_go_on_is_not_lost_in_the_gain(towerkeeper):
+    ran = towerkeeper("autoplay", "teeter-tower", "--players", 4, "--seed", 3, "--json")
+
+    last = json.loads(ran.out.splitlines()[-1])
+    assert (last["wrong_calls"], last["calls"], len(last["losers"])) == (0, 2, 4)
