@@ -1,5 +1,7 @@
 """Calibrating from a phone, on the virtual table."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -7,12 +9,16 @@ from tests.web.browser.test_looks import audit
 from towerkeeper.store.calibration import load_calibration
 
 
+def step_heading(page):
+    return page.get_by_role("heading", name=re.compile(r"^\d+ of \d+\."), level=3)
+
+
 def test_a_phone_calibrates_the_rig_and_is_told_of_a_missing_mass(served, screens, axe):
     screen = screens(served.url)
     page, table = screen.page, served.evening.stage.table
 
     def at(title):
-        expect(page.get_by_role("heading", name=title, level=3)).to_be_visible()
+        expect(step_heading(page)).to_contain_text(title, ignore_case=True)
 
     def act_it_out():
         with page.expect_response("**/api/calibration/act"):
@@ -55,14 +61,16 @@ def test_a_phone_calibrates_the_rig_and_is_told_of_a_missing_mass(served, screen
 
 def clear_of_the_tab_bar(page, element):
     expect(element).to_be_visible()
-    box, tabs = element.bounding_box(), page.get_by_role("navigation").bounding_box()
+    # Rig is drawn anew as health changes, and an element that has just been replaced has no box.
+    box = element.bounding_box() or element.bounding_box()
+    tabs = page.get_by_role("navigation").bounding_box()
     return box["y"] >= 0 and box["y"] + box["height"] <= tabs["y"]
 
 
 def test_slips_are_forgiven(served, screens, axe):
     screen = screens(served.url)
     page = screen.page
-    heading = page.get_by_role("heading", level=3)
+    heading = step_heading(page)
 
     screen.go("Rig")
     screen.tap("Start calibrating")

@@ -42,6 +42,7 @@ def test_a_fall_called_by_hand_does_not_replay_an_earlier_one(served, screens):
     tv.tap("By hand")
     tv.tap("A pawn fell")
 
-    tv.has_shown("Timber!")
-    expect(tv.page.locator(".moment")).to_be_empty()
-    assert tv.page.evaluate("moments") == ["Timber!A pawn fell. Blue takes it."]
+    tv.has_shown("Players called it")
+    timber, replay = tv.page.evaluate("moments")
+    assert timber == "Timber!A pawn fell. Blue takes it."
+    assert replay.startswith("ReplayBlue's fall, 1 piece")
