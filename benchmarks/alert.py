@@ -62,7 +62,7 @@ class Trial:
         while self.stage.table.busy:
             await asyncio.sleep(0.2)
         now = time.monotonic()
-        self.stage.table = Rocking(now + 0.1, self.stage.sense(now).grams)
+        self.stage.table.sense = Rocking(now + 0.1, self.stage.sense(now).grams).sense
         await asyncio.sleep(self._rocking_s)
         writing.cancel()
         self.lost = self.service.core.health()["scale"]["lost"]
