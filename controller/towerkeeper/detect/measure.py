@@ -25,6 +25,9 @@ FINEST_SHARE = 0.01
 SWING_S = 2.0
 """A tower swings from upright to its furthest within this time."""
 
+SHAPELESS_SHARE = 0.4
+"""Under more noise than this share of a step, any reading may cross it, so it cannot be timed."""
+
 QUICKEST_S = 0.005
 """No converter shows a step in less."""
 
@@ -106,7 +109,8 @@ def _going(past: Lookback, drop: Drop) -> Measures:
     last = past.grams(drop.left_at - RING_S, drop.left_at) or [drop.top]
     push_grams = max(mean(last) - drop.top, 0.0)
     measures["push"] = math.log1p(push_grams / (_floor_grams(past) + 0.03 * drop.grams))
-    if len(past.grams(drop.left_at, drop.gone_at)) >= took_s / tape.period_s - 2:
+    heard = len(past.grams(drop.left_at, drop.gone_at)) >= took_s / tape.period_s - 2
+    if heard and past.noise.grams < SHAPELESS_SHARE * drop.grams:
         measures["going"] = math.log(took_s)
         # Fingers that pressed hard have further to go, and pass the piece's own weight all the faster.
         measures["easing"] = math.log(took_s * (1 + 2 * push_grams / drop.grams))
