@@ -127,6 +127,19 @@ def test_the_card_names_a_wire_that_drags_and_marks_no_call_that_was_learnt_from
     assert any("wire drags" in note for note in report.advice)
 
 
+def test_a_wire_that_hides_a_pawns_weight_costs_no_step_and_is_measured():
+    stage = VenueStage(Venue.draw(7), Config(), VirtualClock())
+    drill, remarks = drilled(stage, until=lambda drill: len(drill.done) == 18)
+    lesson = drill.sitting().lesson
+
+    assert any(done.step.action == "place" and not done.changes for done in drill.done)
+    assert (drill.left, [remark for remark in remarks if "left out" in remark]) == (42 - 18, [])
+    assert lesson.truths[0].net_grams == pytest.approx(stage.grams[TIPSY]["pawn"], rel=0.1)
+    [note] = advice(card.learn(TIPSY, [lesson]), 1.3, [])
+    true_grams = 10 * abs(stage.venue.sensors.wire_grams_per_degree)
+    assert float(note.split()[4]) == pytest.approx(true_grams, rel=0.2)
+
+
 def test_a_shaking_table_is_named_and_a_sound_rig_is_not_blamed():
     assert advice(Profile(noise_grams=0.05, shaking_share=0.05), 2.0, []) == []
     [note] = advice(Profile(noise_grams=0.05, shaking_share=0.5), 2.0, [])

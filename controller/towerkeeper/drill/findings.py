@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from towerkeeper.calibrate.findings import SURE_SIGMAS
 from towerkeeper.detect import Profile
+from towerkeeper.detect.signal.vectors import ZERO, cross, dot
 from towerkeeper.recordings.truth import Scored
 
 LEAN_DEGREES, DRAG_PIECES = 10, 0.25
@@ -58,7 +59,10 @@ def advice(profile: Profile, piece_grams: float, calls: Sequence[Scored]) -> lis
 
 
 def _drag_grams(profile: Profile, degrees: float) -> float:
-    return math.radians(degrees) * math.hypot(*profile.drag_grams)
+    """In the worst direction. A lean hardly moves the upright along itself, so that part adds little."""
+    angle, up = math.radians(degrees), profile.up or ZERO
+    across, along = math.hypot(*cross(profile.drag_grams, up)), abs(dot(profile.drag_grams, up))
+    return across * math.sin(angle) + along * (1 - math.cos(angle))
 
 
 def _doubted(calls: Sequence[Scored], action: str) -> bool:

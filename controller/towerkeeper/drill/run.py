@@ -1,5 +1,7 @@
 """Internal: takes a person through a drill, and labels its samples. It has no I/O and no clock."""
 
+import cmath
+import math
 from collections import deque
 from collections.abc import Sequence
 from statistics import median
@@ -7,6 +9,7 @@ from typing import NamedTuple, Protocol
 
 from towerkeeper.detect import Detector, Event, Memory, Profile, Settings
 from towerkeeper.drill.steps import Step, bouts, opening, piece_of, step
+from towerkeeper.drill.wire import Wire
 from towerkeeper.games import Game
 from towerkeeper.recordings.learn import Lesson
 from towerkeeper.recordings.truth import Truth
@@ -27,6 +30,9 @@ LONGEST_S = 600.0
 ONE_PIECE = (0.4, 1.7)
 """Shares of a piece's weight. Wide, since that weight and the wire's drag are among what is to be learnt."""
 
+TURN_DEGREES = 2.0
+"""A tower that has come to rest this far from where it was has gained or lost a piece, as a rule."""
+
 MOST_REPEATS = 4
 """Of bouts that went wrong. After that the drill makes do with fewer calls."""
 
@@ -39,10 +45,8 @@ class Done(NamedTuple):
     start: float
     end: float
     changes: Sequence[Event]
-
-    @property
-    def grams(self) -> float:
-        return sum(event.grams for event in self.changes)
+    grams: float
+    turn_degrees: complex
 
 
 class Sitting(NamedTuple):
@@ -58,13 +62,17 @@ class Sitting(NamedTuple):
 
 
 class Drill:
-    """It goes by the weight alone. Whether a piece was lifted or fell is the person's word."""
+    """It goes by the weight, less the wire's drag. Lift or fall is the person's word."""
 
     def __init__(self, game: Game, settings: Settings, profile: Profile, piece_grams: float) -> None:
         """`profile` is the one in force, and `piece_grams` what the drill's piece is thought to weigh."""
         self.game, self.settings, self.profile = game, settings, profile
         self._piece, self._piece_grams = piece_of(game), piece_grams
         self._detector = Detector(settings, Memory(), profile)
+        self._wire = Wire(piece_grams)
+        self._leant_degrees: complex | None = None
+        self._lay_grams = 0.0
+        """Both as they were when this step was asked for."""
         self._samples: list[Sample] = []
         self._todo = deque(opening(game))
         self._bouts = deque(enumerate(bouts(game)))
@@ -74,6 +82,7 @@ class Drill:
         self._changes: list[Event] = []
         """Since this step was asked for."""
         self._bout_grams = self._since = 0.0
+        self._bout_turn_degrees = 0j
         self._said = -1, ""
         self.done: list[Done] = []
         self.number = 0
@@ -130,7 +139,8 @@ class Drill:
             self.remark = "That step is left out."
 
     def sitting(self) -> Sitting:
-        weighed = [done.grams for done in self.done if done.step.action == "place" and done.bout >= 0]
+        placed = (done for done in self.done if done.step.action == "place" and done.bout >= 0)
+        weighed = [done.grams - self._wire.grams(done.turn_degrees) for done in placed]
         each = median(weighed or [self._piece_grams])
         truths = [_truth(done, each) for done in self.done]
         lesson, told = Lesson(self.settings, self._samples, truths), self._told + self._changes
@@ -148,15 +158,24 @@ class Drill:
             if waited_s > 2 * QUIET_S:
                 self._next()
         elif asked.action == "clear":
-            if abs(self._bout_grams + self._grams) < self._piece_grams / 2:
+            drag_grams = self._wire.grams(self._bout_turn_degrees + self._turn_degrees)
+            if abs(self._bout_grams + self._grams - drag_grams) < self._piece_grams / 2:
                 self._next(self.remark * (not self._changes))
         else:
             self._look_at_rest(asked, now, reading.still_s)
 
     def _look_at_rest(self, asked: Step, now: float, still_s: float) -> None:
-        waited_s = now - self._since
-        if abs(self._grams) > ONE_PIECE[0] * self._piece_grams:
-            self._weigh(asked, now)
+        waited_s, turn = now - self._since, self._turn_degrees
+        leant = abs(turn) > TURN_DEGREES and still_s > QUIET_S
+        # The wire is only a guess so far, so it may excuse a weight, but not condemn one.
+        wanted_grams = _pieces(asked) * self._piece_grams
+        grams = min(
+            self._grams,
+            self._grams - self._wire.grams(turn) * (leant or bool(self._changes)),
+            key=lambda grams: abs(grams - wanted_grams),
+        )
+        if abs(grams) > ONE_PIECE[0] * self._piece_grams:
+            self._weigh(asked, now, grams)
         elif asked.action in ("bump", "touch"):
             if QUIET_S < still_s < waited_s and waited_s > READING_S:
                 self._accept(asked, now)
@@ -164,20 +183,48 @@ class Drill:
                 self._next("No bump or touch stood out, so that step is left out.")
         elif asked.action == "knock" and any(e.event == "fell" for e in self._changes):
             self._abandon(f"The weight stayed, so the {self._piece} may lie on the plate.")
+        elif waited_s > PATIENCE_S and leant:
+            self._wire.add(turn, _pieces(asked), self._grams)
+            self._abandon("The tower leans anew, but its weight stayed. The IMU's wire may be dragging.")
         elif waited_s > PATIENCE_S:
             self.remark = "The weight has not changed yet."
 
     @property
     def _grams(self) -> float:
-        return sum(event.grams for event in self._changes)
+        """Of this step. Where only the lean has told of it, the scale may have moved by less than a piece."""
+        told = sum(event.grams for event in self._changes)
+        if abs(told) >= (least := self._piece_grams / 2) or abs(self._turn_degrees) < TURN_DEGREES:
+            return told
+        return min(max(self._level_grams - self._lay_grams, -least), least)
 
-    def _weigh(self, asked: Step, now: float) -> None:
-        pieces = _SIGNS.get(asked.action, 0) * self._grams / self._piece_grams
+    @property
+    def _level_grams(self) -> float:
+        return (self._detector.memory.level_counts or 0.0) / self.settings.counts_per_gram
+
+    @property
+    def _lean_degrees(self) -> complex | None:
+        reading = self._detector.reading
+        if reading.tilt_degrees is None or not self.game.tower.rocks:
+            return None
+        return cmath.rect(reading.tilt_degrees, math.radians(reading.lean_degrees))
+
+    @property
+    def _turn_degrees(self) -> complex:
+        """By how much the lean has changed in this step."""
+        before, after = self._leant_degrees, self._lean_degrees
+        return 0j if before is None or after is None else after - before
+
+    def _weigh(self, asked: Step, now: float, grams: float) -> None:
+        if self._bout >= 0 and grams * _pieces(asked) > 0:
+            self._wire.add(self._turn_degrees, _pieces(asked), self._grams)
+        pieces = _SIGNS.get(asked.action, 0) * grams / self._piece_grams
         fits = asked.count - 1 + ONE_PIECE[0] < pieces < asked.count * ONE_PIECE[1]
         if self._bout < 0 and pieces < 0:
             self._ask("Something came off the plate.")
         elif any(event.unseen for event in self._changes) and self._bout >= 0:
             self._abandon("The scale was silent for part of that step.")
+        elif fits and asked.action == "knock" and not self._changes:
+            self._next("No fall stood out, so that step is left out.")
         elif self._bout < 0 or (pieces > 0 and fits):
             self._accept(asked, now)
         else:
@@ -186,7 +233,9 @@ class Drill:
             self._abandon(f"The weight changed by {self._grams:+.1f} g, where {wanted} should {way}.")
 
     def _accept(self, asked: Step, now: float) -> None:
-        self.done.append(Done(asked, self._bout, self._since, now, self._changes))
+        self.done.append(
+            Done(asked, self._bout, self._since, now, self._changes, self._grams, self._turn_degrees)
+        )
         told = {event.event for event in self._changes if event.sure and event.final}
         fell = "fell" in told
         # The label stands, since these are just the calls that a rig needs to learn from.
@@ -205,10 +254,12 @@ class Drill:
         self._ask(remark)
         if not self._todo and self._bouts:
             self._bout, steps = self._bouts.popleft()
-            self._todo, self._bout_grams = deque(steps), 0.0
+            self._todo, self._bout_grams, self._bout_turn_degrees = deque(steps), 0.0, 0j
 
     def _ask(self, remark: str) -> None:
         self._bout_grams += self._grams
+        self._bout_turn_degrees += self._turn_degrees
+        self._leant_degrees, self._lay_grams = self._lean_degrees, self._level_grams
         self._told += self._changes
         self._changes, self.remark = [], remark
         self._since = self._samples[-1].time_s
@@ -226,9 +277,14 @@ class Pupil(Protocol):
     def leave(self) -> None: ...
 
 
+def _pieces(asked: Step) -> int:
+    """How many it adds to the tower."""
+    return _SIGNS.get(asked.action, 0) * asked.count
+
+
 def _truth(done: Done, piece_grams: float) -> Truth:
     """The grams are the pieces' own, so that what the wire adds to them shows."""
     action = done.step.action
-    grams = done.grams if done.bout < 0 else _SIGNS.get(action, 0) * done.step.count * piece_grams
+    grams = done.grams if done.bout < 0 else _pieces(done.step) * piece_grams
     fell_at = min(done.changes, key=lambda event: event.grams).at if action == "knock" else None
     return Truth(start=done.start, end=done.end, action=action, net_grams=round(grams, 3), fell_at=fell_at)
