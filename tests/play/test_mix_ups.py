@@ -3,8 +3,9 @@
 import pytest
 
 from towerkeeper.games.tipsy_tower.rules import TipsyAmend
-from towerkeeper.referee.orders import Play, Reassign, TakeBack
+from towerkeeper.referee.orders import Pause, Play, Reassign, Resume, TakeBack
 from towerkeeper.rules import Next, Refused, Roll
+from towerkeeper.store.disputes import dispute_ids
 
 
 @pytest.fixture
@@ -46,6 +47,57 @@ def test_a_fall_after_the_correction_goes_to_whoever_really_played(game):
     game.do("knock", count=2)
 
     assert (game.state.piles, game.state.turn) == ({"Red": 7, "Blue": 8, "Green": 7}, "Green")
+
+
+def test_it_disputes_no_call_and_the_replay_names_whoever_really_played(game, tmp_path):
+    game.take_turns(1)
+    game.wait(2)
+    game.do("knock", count=2)
+
+    game.order(Reassign("Green"))
+    assert (game.service.falls.last.player, dispute_ids(tmp_path)) == ("Green", [])
+
+    game.by_phone(Roll())
+    game.restart()
+    game.order(TakeBack())
+    assert game.service.falls.last.player == "Green"
+    game.order(TakeBack())
+    assert (game.service.falls.last.player, dispute_ids(tmp_path)) == ("Red", [])
+
+
+def test_the_late_fall_of_the_turn_before_stays_where_it_is(game):
+    game.wait(2)
+    game.do("knock")
+    game.by_phone(Roll(face="purple"))
+
+    game.order(Reassign("Blue"))
+
+    assert (game.state.turn, game.state.phase, game.state.face) == ("Blue", "place", "purple")
+    assert (game.state.piles["Green"], game.service.falls.last.player) == (8, "Green")
+
+
+def test_an_open_question_stays_open_and_its_fall_goes_to_whoever_really_played(game):
+    game.order(Pause())
+    game.do("lift", count=2)
+    game.order(Resume())
+
+    game.order(Reassign("Blue"))
+    game.choose("Yes")
+
+    assert game.state.piles == {"Red": 7, "Blue": 8, "Green": 8}
+
+
+def test_dice_that_are_still_going_on_are_not_cut_short(table):
+    table.start("teeter-tower", "Red", "Blue", "Green")
+    for piece in ("tile", "die"):
+        table.do("place", piece=piece)
+
+    with pytest.raises(Refused, match="still under way"):
+        table.order(Reassign("Blue"))
+    table.press("roll")
+    table.order(Reassign("Blue"))
+
+    assert (table.state.turn, table.state.phase) == ("Green", "tile")
 
 
 @pytest.mark.parametrize(("roller", "why"), [("Nobody", "Nobody here"), ("Blue", "Red has rolled")])

@@ -11,7 +11,7 @@ from towerkeeper.referee.backlog import MOST_HELD, Backlog
 from towerkeeper.referee.corrections import Correction, How
 from towerkeeper.referee.doubts import Doubt, Ruling
 from towerkeeper.referee.ledger import Ledger
-from towerkeeper.referee.scoresheet import Made, Scoresheet
+from towerkeeper.referee.scoresheet import Handover, Made, Scoresheet
 from towerkeeper.referee.verdicts import Ask, Call, Mismatch, Verdict
 from towerkeeper.rules import Match, Move, State
 
@@ -106,9 +106,9 @@ class Clerk:
         self.evidence.clear()
         self.rule(Ruling(verdict.tidy))
 
-    def make(self, moves: Sequence[Move], source: str, now: float) -> None:
+    def make(self, moves: Sequence[Move], source: str, now: float, handover: Handover | None = None) -> None:
         """Makes a call that the scale had no part in."""
-        self.sheet.make(moves, source)
+        self.sheet.make(moves, source, handover=handover)
         self.judge.note(self.state, moves, None)
         self.called_at = now
 

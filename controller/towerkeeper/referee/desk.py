@@ -24,7 +24,6 @@ from towerkeeper.referee.orders import (
     Resume,
     TakeBack,
 )
-from towerkeeper.referee.reassign import reassigning
 from towerkeeper.referee.referee import Case, Referee
 from towerkeeper.referee.scoresheet import Scoresheet
 from towerkeeper.referee.verdicts import Ask, Call, Choice, Verdict, is_move, offer
@@ -162,7 +161,8 @@ class Desk:
                     raise Refused("Answer the question first. The call before it is not in doubt.")
                 self.play(self.in_play.sheet.undoing(), "api")
             case Reassign():
-                self.play(reassigning(self.in_play.sheet, order.player), "api")
+                self.in_play.reassign(order.player, "api", now)
+                self._show_list(None)
             case Answer():
                 self.answer(order.choice, "api")
             case Pause() | Resume():

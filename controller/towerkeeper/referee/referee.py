@@ -12,6 +12,7 @@ from towerkeeper.referee.clerk import Case, Clerk
 from towerkeeper.referee.corrections import How
 from towerkeeper.referee.doubts import Doubt, Ruling
 from towerkeeper.referee.lookout import look
+from towerkeeper.referee.reassign import reassigning
 from towerkeeper.referee.scoresheet import OWN_SOURCES
 from towerkeeper.referee.verdicts import Ask, Call, Verdict, is_move
 from towerkeeper.rules import Amend, Fell, Match, Move, Refused, Settled, Tare, Undo
@@ -89,6 +90,13 @@ class Referee(Clerk):
                 self.make(moves, source, now)
                 self._think_again(now, wary=self.case.paused)
         self.go_on(now)
+
+    def reassign(self, player: str, source: str, now: float) -> None:
+        """No sensor sees whose hand it was, so this disputes nothing, and settles nothing about the table."""
+        moves, handover = reassigning(self.sheet, player)
+        self.make(moves, source, now, handover)
+        with _judges_fault():
+            self._think_again(now, wary=self.case.paused)
 
     def answer(self, choice: int, source: str, now: float) -> None:
         doubt, question = self.case.matter, self.question

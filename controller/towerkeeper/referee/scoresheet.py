@@ -1,6 +1,7 @@
 """The game so far, as calls: each is one or more moves that are made, and taken back, together."""
 
 from collections.abc import Mapping, Sequence
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from towerkeeper.detect import Event
@@ -13,6 +14,13 @@ from towerkeeper.rules import Match, Move, Refused, Start, State, Undo
 OWN_SOURCES = ("sensor", "referee")
 
 
+class Handover(NamedTuple):
+    """The calls from that number on were this player's."""
+
+    player: str
+    since: int
+
+
 class Made(NamedTuple):
     """A call that has been made. Its moves are resolved: they carry their seed and faces."""
 
@@ -22,6 +30,8 @@ class Made(NamedTuple):
     text: str
     events: tuple[Event, ...] = ()
     """What the detector told that led to it. A restart forgets them."""
+    handover: Handover | None = None
+    """Where it only puts a turn down to someone else. A restart forgets that too."""
 
     @property
     def kind(self) -> str:
@@ -69,6 +79,11 @@ class Scoresheet:
         weighings = tuple(Weighing(move, match.state, grams) for move, match, grams in steps)
         return Change(self.ledger.residual + more_grams, weighings=weighings)
 
+    def around(self, number: int) -> tuple[State, State]:
+        """Before and after that call, which stands."""
+        depths = [0, *accumulate(len(made.moves) for made in self.calls if made.number <= number)]
+        return self._steps[depths[-2]][1].state, self._steps[depths[-1]][1].state
+
     def undoing(self) -> tuple[Move, ...]:
         """The moves that take the last call back."""
         return (Undo(),) * (len(self.standing.moves) if self.standing else 1)
@@ -80,7 +95,13 @@ class Scoresheet:
             match = match.play(move)
         return match
 
-    def make(self, moves: Sequence[Move], source: str, events: tuple[Event, ...] = ()) -> None:
+    def make(
+        self,
+        moves: Sequence[Move],
+        source: str,
+        events: tuple[Event, ...] = (),
+        handover: Handover | None = None,
+    ) -> None:
         """Plays all of the moves or, raising `Refused`, none."""
         after, number = self.after(moves), self.last.number + 1
         if isinstance(moves[0], Undo):
@@ -90,9 +111,8 @@ class Scoresheet:
             for move in moves:
                 match = self._steps[-1][1]
                 self._steps.append((match.resolve(move), match.play(move)))
-            self.last = Made(
-                number, tuple(move for move, _ in self._steps[-len(moves) :]), source, text, events
-            )
+            resolved = tuple(move for move, _ in self._steps[-len(moves) :])
+            self.last = Made(number, resolved, source, text, events, handover)
             self.calls.append(self.last)
         self.match = after
         self.moves += len(moves)

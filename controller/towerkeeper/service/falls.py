@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from towerkeeper.detect import Event
 from towerkeeper.referee.scoresheet import Made, Scoresheet
 from towerkeeper.referee.view import View
-from towerkeeper.rules import Fell, State
+from towerkeeper.rules import Amend, Fell, State
 from towerkeeper.service.apart import Aside
 from towerkeeper.service.boundary import GameBug
 from towerkeeper.service.core import Core
@@ -97,6 +97,19 @@ class Falls:
                 self._tell(replace(self.last, player=None, count=None, call=None))
             else:
                 self._open &= call.kind == "undo" or bool(self._untold)
+                self._rename(call)
+
+    def _rename(self, call: Made) -> None:
+        """A fall goes with its turn to whoever really played, and comes back if that is undone."""
+        if not ((fall := self.last) and fall.call and (sheet := self._core.sheet)) or self._untold:
+            return
+        player, since = fall.player, [made for made in sheet.calls if made.number >= fall.call]
+        if call.handover and call.handover.since <= fall.call:
+            player = call.handover.player
+        elif call.kind == "undo" and since and not any(isinstance(made.moves[0], Amend) for made in since):
+            player = self._charged(*sheet.around(since[0].number))
+        if player != fall.player:
+            self._tell(replace(fall, player=player))
 
     def _count(self, call: Made, before: State, after: State) -> None:
         fall, sensed = self._untold or self.last, [e for e in call.events if e.event == "fell"] or call.events
