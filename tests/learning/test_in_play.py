@@ -116,6 +116,7 @@ def test_nothing_is_written_while_calls_stand_or_while_nothing_happens(table, tm
         (b"", "damaged", False),
         (b'{"format": 1, "game": "tipsy-tower", "grams": {"pawn": -1}}', "grams", False),
         (b'{"format": 1, "game": "teeter-tower"}', "learnt for teeter-tower", False),
+        (rb'{"format": 1, "game": "\ud800"}', r"learnt for \ud800", False),
         (b'{"format": 2, "game": "tipsy-tower"}', "Upgrade", True),
     ],
 )

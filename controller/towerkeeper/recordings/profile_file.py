@@ -8,7 +8,7 @@ from towerkeeper.detect import Profile
 from towerkeeper.detect.profile import FORMAT
 from towerkeeper.errors import UserError
 from towerkeeper.recordings.setup import check_format, convert
-from towerkeeper.text import read_json
+from towerkeeper.text import plain, read_json
 
 MOST_APART = 2.5
 """Pieces that differ by more than this many times come from another box."""
@@ -30,7 +30,7 @@ def read_profile(path: Path) -> Profile:
 def read_profile_for(path: Path, game: str, piece_grams: float) -> Profile:
     profile = read_profile(path)
     if profile.game != game:
-        raise UserError(f"The profile {path} was learnt for {profile.game[:40]}, and this is {game}.")
+        raise UserError(f"The profile {path} was learnt for {plain(profile.game[:40])}, and this is {game}.")
     if not 1 / MOST_APART < (profile.piece_grams or piece_grams) / piece_grams < MOST_APART:
         raise UserError(
             f"The profile {path} was learnt with pieces of {profile.piece_grams:g} g, and these weigh "

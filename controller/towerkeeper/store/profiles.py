@@ -12,6 +12,7 @@ from towerkeeper.errors import UserError
 from towerkeeper.recordings.profile_file import encode_profile, read_profile
 from towerkeeper.recordings.setup import NewerFormat
 from towerkeeper.store.folder import replacing
+from towerkeeper.text import plain
 
 log = logging.getLogger(__name__)
 
@@ -78,5 +79,5 @@ class Profiles:
         path = self.path(game)
         profile = read_profile(path) if os.path.lexists(path) else Profile(game=game)
         if profile.game != game:
-            raise UserError(f"The profile {path} was learnt for {profile.game[:40]}.")
+            raise UserError(f"The profile {path} was learnt for {plain(profile.game[:40])}.")
         return profile
