@@ -224,6 +224,17 @@ def test_the_sensors_referee_a_game_in_the_sandbox(pi):
     assert state(pi, "turn", "piles", "question") == ("Red", {"Red": 11, "Blue": 12}, None)
 
 
+def test_a_process_of_its_own_learns_in_the_sandbox(pi):
+    api(pi, "take-back", {})
+    api(pi, "moves", {"move": "fell"})
+
+    eventually(lambda: api(pi, "profiles")["profiles"][0]["learnt"])
+    [dispute] = api(pi, "disputes")["disputes"]
+    assert dispute["call"] == "a pawn fell"
+    assert "Cannot" not in journal(pi, "--priority=warning")
+    eventually(lambda: state(pi, "on_tower", "mismatch") == (1, None))
+
+
 @pytest.mark.parametrize("jump", ["+400 days", "-10 years"])
 def test_a_jump_of_the_wall_clock_changes_no_call(pi, jump):
     before, pid = game(pi), unit(pi, "MainPID")

@@ -63,7 +63,7 @@ def apart(work: Callable[[], T]) -> T:
 
 
 def _main() -> None:
-    with suppress(PermissionError):  # The unit's sandbox forbids even this.
+    with suppress(PermissionError):  # A sandbox may forbid even this.
         os.nice(19)
     work = pickle.load(sys.stdin.buffer)
     answer: tuple[object, Exception | None]
