@@ -46,12 +46,12 @@ def sign_of(question: Question) -> Sign:
     """For the answer that Roll would give."""
     answers = [_moves(choice.verdict) for choice in question.ask.choices]
     topic = _topic(answers[question.selected])
-    if len(answers) > 2:
+    if len(answers) > 2 and not question.ask.paired:
         if topic is Topic.NOTHING:
             return Sign(topic, 0, "nonE")
         place = [*map(_topic, answers[: question.selected + 1])].count(topic)
         return Sign(topic, place, f"{topic.letter} {place:2}")
-    number, other = _count(answers[0]), _count(answers[-1])
+    number, other = _count(answers[0]), _count(answers[:2][-1])
     if topic is Topic.FALL:
         return Sign(topic, number, f"F?{number:2}")
     if question.choices[0] != "Yes" and 0 < number < 10 and 0 < other < 10:

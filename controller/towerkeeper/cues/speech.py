@@ -44,6 +44,8 @@ def _instruction(view: View) -> str:
             return f"{question.text} {YES_OR_NO}"
         case [first, second]:
             return f"{question.text} Roll for: {first}. Undo for: {second}."
+        case [first, second, "Neither"]:
+            return f"{question.text} Roll for: {first}. Undo for: {second}. For neither, hold Roll."
     return f"{question.text} {question.choices[question.selected]}? {YES_OR_NO}"
 
 

@@ -38,8 +38,8 @@ def decides(desk: Desk, gesture: str) -> bool:
         return _ends(desk, desk.in_play.judge.press(desk.in_play.state, desk.weighing))
     if verdict := _seat_press(desk, gesture):
         return not _rolls(verdict) and _ends(desk, verdict)
-    steps = desk.question is not None and len(desk.question.choices) > 2
-    return action in (first_answer, play_again) or (action is other_answer and not steps)
+    steps = desk.question is not None and not desk.question.ask.paired
+    return action in (first_answer, neither, play_again) or (action is other_answer and not steps)
 
 
 def open_menu(desk: Desk) -> None:
@@ -109,10 +109,18 @@ def other_answer(desk: Desk) -> None:
     """No, or the next answer"""
     question = desk.question
     assert question
-    if len(question.choices) == 2:
+    if question.ask.paired:
         desk.answer(1, "button")
     else:
         desk.select((question.selected + 1) % len(question.choices))
+
+
+def neither(desk: Desk) -> None:
+    """Neither, if offered"""
+    assert desk.question
+    if desk.question.choices[2:] != ["Neither"]:
+        raise Refused(_NOT_NOW)
+    desk.answer(2, "button")
 
 
 def pause(desk: Desk) -> None:
@@ -178,7 +186,7 @@ PRESSES: dict[str, _Actions] = {
     "menu": {"roll": take_choice, "undo": next_choice, "hold undo": go_back},
     "playing": _IN_PLAY,
     "mismatch": _IN_PLAY,
-    "question": {"roll": first_answer, "undo": other_answer, "hold undo": pause},
+    "question": {"roll": first_answer, "undo": other_answer, "hold roll": neither, "hold undo": pause},
     "list": {"roll": first_answer, "undo": other_answer, "hold undo": close_list},
     "paused": {"roll": resume, "undo": undo, "hold roll": open_menu},
     "over": {"roll": play_again, "undo": undo, "hold roll": open_menu},

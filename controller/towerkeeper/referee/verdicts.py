@@ -58,12 +58,17 @@ class Choice(NamedTuple):
 
 
 class Ask(NamedTuple):
-    """With two choices, Roll takes the first and Undo the second. With more, Undo steps through them."""
+    """If it is `paired`, Roll takes the first choice and Undo the second. Else Undo steps through them."""
 
     text: str
     choices: tuple[Choice, ...]
     settled_by_tidying: bool = False
     """Picking a piece off the plate answers it too."""
+
+    @property
+    def paired(self) -> bool:
+        """It has two choices, and at most a third called "Neither", for which Roll is held."""
+        return len(self.choices) > 1 and [label for label, _ in self.choices[2:]] in ([], ["Neither"])
 
     def otherwise(self, verdict: "Verdict") -> "Ask":
         """The same question, whose last answer leads to `verdict`."""
