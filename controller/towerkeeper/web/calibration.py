@@ -60,10 +60,12 @@ class Calibrator:
         self._used_at = 0.0
 
     async def look(self, _: web.Request) -> web.Response:
+        now = self._core.stepped_at
+        await asyncio.sleep(0)  # Samples that still wait on a busy loop must not pass for a silent sensor.
         self._end_if_given_up()
         if self._procedure:
             # With both sensors silent, nothing else would tell it the time.
-            self._procedure.advance(self._core.stepped_at)
+            self._procedure.advance(now)
         return reply(self._as_json())
 
     async def start(self, request: web.Request) -> web.Response:
