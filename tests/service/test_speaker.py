@@ -3,6 +3,7 @@
 import logging
 import os
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -31,9 +32,11 @@ def until(condition):
 
 
 def children():
-    return {
-        pid for task in Path("/proc/self/task").iterdir() for pid in (task / "children").read_text().split()
-    }
+    found = set()
+    for task in Path("/proc/self/task").iterdir():
+        with suppress(FileNotFoundError, ProcessLookupError):  # A thread lingers a moment after its `join`.
+            found.update((task / "children").read_text().split())
+    return found
 
 
 @pytest.fixture

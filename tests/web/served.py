@@ -31,6 +31,7 @@ class Served:
         self.folder = folder
         self.evening = Evening(folder, config)
         self.speed = 10
+        """At 0 orders are still obeyed, but the scale never comes to dispute a call by hand."""
         self.port = 0
         self._serving = serving
         self._runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
@@ -120,9 +121,12 @@ class Served:
 
     def reach_race(self, *players):
         self.start("tower-of-power", *players)
+        self.until(lambda: self.evening.core.reading.still_s)
+        speed, self.speed = self.speed, 0
         for move in ["placed"] * 7 + ["removed"] * 7:
             self.move("roll", face=6)
             self.move(move, piece="level")
+        self.speed = speed
 
     def wait(self, seconds):
         """Of the table's time."""
@@ -144,6 +148,10 @@ class Served:
             began = time.monotonic()
             while not self._errands.empty():
                 self._errands.get()()
-            self.evening.wait(SLICE_S)
-            time.sleep(max(SLICE_S / self.speed - (time.monotonic() - began), 0.001))
+            if speed := self.speed:
+                self.evening.wait(SLICE_S)
+                time.sleep(max(SLICE_S / speed - (time.monotonic() - began), 0.001))
+            else:
+                self.evening.service.step()
+                time.sleep(0.005)
         self.evening.close()

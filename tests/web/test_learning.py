@@ -20,9 +20,10 @@ def test_a_drill_is_no_part_of_the_game_that_it_pauses_nor_of_a_calibration(serv
 
     assert served.post("/api/drill/start", TIPSY).status == 200
     served.until(lambda: served.get("/api/drill").json["run"]["number"] == 1)
+    spoken = len(served.evening.said)
     served.post("/api/drill/act", {"step": 1})
     served.until(lambda: served.get("/api/drill").json["run"]["done"] == 1)
-    assert served.evening.said[-1] == "Put a pawn on, as you would in a game."
+    assert "Put a pawn on, as you would in a game." in list(served.evening.said)[spoken:]
     refused = [
         served.post("/api/drill/skip", {"step": 1}),
         served.post("/api/drill/start", TIPSY),

@@ -36,12 +36,12 @@ def test_a_fall_comes_with_its_replay_and_is_kept_until_the_next_game(served):
     with Listener(served) as page:
         served.move("roll")
         served.act("place")
+        served.until(lambda: any(told["grams"] == pytest.approx(2, abs=0.4) for told in page.of("reading")))
         served.act("wait", seconds=LEAD_IN_S)
         served.act("knock")
         fall = page.wait_for("fall")["fall"]
 
         assert page.of("event")[0]["event"] == "placed"
-        assert any(reading["grams"] == pytest.approx(2, abs=0.4) for reading in page.of("reading"))
     assert fall["grams"] == pytest.approx(-2, abs=0.4)
     assert fall["points"][0][1] - fall["points"][-1][1] == pytest.approx(2, abs=0.6)
     assert fall["why"]

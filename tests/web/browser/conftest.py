@@ -34,7 +34,7 @@ def screens(browser, serving, monkeypatch):
         return opened[-1]
 
     yield open_screen
-    errors = [error for screen in opened for error in screen.errors]
+    errors = [error for screen in opened for error in screen.faults]
     for screen in opened:
         screen.page.context.close()
     assert errors == []

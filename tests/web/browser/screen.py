@@ -19,7 +19,12 @@ WATCH = """async () => {
         element.hidden || !element.textContent || moments.push(element.textContent);
     new MutationObserver(note(banner)).observe(banner, { childList: true });
     new MutationObserver(note(inset)).observe(inset, { attributeFilter: ["hidden"] });
+    // The page stops a click on a deaf control at the window, so only those that it hears get this far.
+    window.tapsHeard = 0;
+    const count = ({ target }) => (tapsHeard += Boolean(target.closest("button, a, input")));
+    document.addEventListener("click", count, true);
 }"""
+MOST_TAPS = 5
 
 expect.set_options(timeout=30_000)
 
@@ -28,6 +33,7 @@ class Screen:
     def __init__(self, page, url):
         self.page = page
         self.errors = []
+        self._forgiven = []
         origin = url.partition("?")[0]
         page.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
         page.on("pageerror", lambda error: self.errors.append(error.stack))
@@ -37,6 +43,7 @@ class Screen:
         page.goto(url)
         expect(page.locator("body")).to_have_attribute("data-link", "live")
         page.evaluate(WATCH)
+        page.wait_for_function("() => live.health", polling=20)  # The last of what lays the page out.
         self.headline = page.locator(".turn h1")
         self.prompt = page.locator(".turn .prompt")
         self.call = page.locator(".call span")
@@ -45,11 +52,30 @@ class Screen:
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)
 
-    def tap(self, name):
-        self.button(name).click()
+    def tap(self, control):
+        """A button by its name, or any control by its locator."""
+        self.until_heard((self.button(control) if isinstance(control, str) else control).click)
+
+    def enter(self, field, button):
+        """Presses Enter in a field, for which the page clicks that button."""
+
+        def gesture():
+            expect(self.button(button)).to_be_enabled()
+            field.press("Enter")
+
+        self.until_heard(gesture)
+
+    def until_heard(self, gesture):
+        """A control can go deaf while the finger is on its way to it. Then a player looks, and taps anew."""
+        before = self.page.evaluate("tapsHeard")
+        for _ in range(MOST_TAPS):
+            gesture()
+            if self.page.evaluate("tapsHeard") > before:
+                return
+        raise AssertionError("The page does not hear that control, though it shows it as ready.")
 
     def catch_up(self, state):
-        """A tap that is sent as a move arrives counts as aimed at what went before, and is dropped."""
+        """Until the page has that state, a tap is aimed at what went before."""
         self.page.wait_for_function("(moves) => live.state?.moves >= moves", arg=state["moves"], polling=20)
 
     def orders(self):
@@ -64,12 +90,12 @@ class Screen:
         self.page.wait_for_function("(text) => moments.some((seen) => seen.includes(text))", arg=text)
 
     def go(self, tab):
-        self.page.get_by_role("link", name=tab, exact=True).click()
+        self.tap(self.page.get_by_role("link", name=tab, exact=True))
 
     def set_up(self, title, *names, variants=()):
-        self.page.get_by_role("radio", name=title).check()
+        self.tap(self.page.get_by_role("radio", name=title))
         for variant in variants:
-            self.page.get_by_role("radio", name=variant, exact=True).check()
+            self.tap(self.page.get_by_role("radio", name=variant, exact=True))
         for seat, name in enumerate(names, start=1):
             if seat > 2:
                 self.tap("Add a player")
@@ -82,7 +108,11 @@ class Screen:
 
     def forgive(self, *causes):
         """The browser itself logs each request that fails, however well the page copes."""
-        self.errors[:] = [error for error in self.errors if not any(cause in error for cause in causes)]
+        self._forgiven += causes
+
+    @property
+    def faults(self):
+        return [error for error in self.errors if not any(cause in error for cause in self._forgiven)]
 
 
 def middle(control):

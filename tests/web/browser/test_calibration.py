@@ -8,6 +8,15 @@ from playwright.sync_api import expect
 from tests.web.browser.test_looks import audit
 from towerkeeper.store.calibration import load_calibration
 
+# The second half of a double tap, which comes as the next step appears.
+TAP_THE_NEXT_SKIP = """() => new MutationObserver((_, watcher) => {
+    const next = document.querySelector('[data-key="Skip 2"]');
+    if (!next) return;
+    watcher.disconnect();
+    next.click();
+    window.tappedAgain = true;
+}).observe(document.body, { childList: true, subtree: true })"""
+
 
 def step_heading(page):
     return page.get_by_role("heading", name=re.compile(r"^\d+ of \d+\."), level=3)
@@ -21,8 +30,10 @@ def test_a_phone_calibrates_the_rig_and_is_told_of_a_missing_mass(served, screen
         expect(step_heading(page)).to_contain_text(title, ignore_case=True)
 
     def act_it_out():
-        with page.expect_response("**/api/calibration/act"):
+        with page.expect_response("**/api/calibration/act") as acted:
             screen.tap("Do it on the virtual table")
+        if answer := acted.value.json()["answer"]:
+            expect(page.locator("#calibration input")).to_have_value(answer)
 
     def do_step(title):
         at(title)
@@ -36,8 +47,7 @@ def test_a_phone_calibrates_the_rig_and_is_told_of_a_missing_mass(served, screen
     at("A known mass")
     page.get_by_label("How much").fill("12")
     page.get_by_role("combobox", name="Counted in").select_option("x euro-1")
-    expect(screen.button("Measure")).to_be_enabled()
-    page.get_by_label("How much").press("Enter")
+    screen.enter(page.get_by_label("How much"), "Measure")
     expect(page.get_by_role("alert").filter(has_text="no mass on the plate")).to_be_visible()
     audit(screen, axe)
     for title in ("A known mass", "Tipsy Tower", "Tipsy Tower: pawn"):
@@ -74,11 +84,12 @@ def test_slips_are_forgiven(served, screens, axe):
 
     screen.go("Rig")
     screen.tap("Start calibrating")
-    expect(screen.button("Skip")).to_be_enabled()
+    expect(heading).to_contain_text("The scale")
     sent = screen.orders()
-    screen.button("Skip").click()
+    page.evaluate(TAP_THE_NEXT_SKIP)
+    screen.tap("Skip")
     expect(heading).to_contain_text("Tipsy Tower")
-    screen.button("Skip").click(force=True)
+    page.wait_for_function("() => window.tappedAgain")
     screen.tap("Back")
     expect(heading).to_contain_text("The scale")
     assert sent == [{"step": 0}, {"step": 2, "to": 0}]
@@ -89,8 +100,7 @@ def test_slips_are_forgiven(served, screens, axe):
     served.until(lambda: not served.evening.stage.table.busy)
     page.get_by_label("How much").fill("1000")
     screen.button("Cancel").evaluate("(button) => button.scrollIntoView({block: 'end'})")
-    expect(screen.button("Measure")).to_be_enabled()
-    page.get_by_label("How much").press("Enter")
+    screen.enter(page.get_by_label("How much"), "Measure")
     assert clear_of_the_tab_bar(page, page.get_by_role("alert").filter(has_text="really 1000 g"))
     page.get_by_label("How much").fill("50")
     screen.tap("Measure")
@@ -119,10 +129,11 @@ def test_slips_are_forgiven(served, screens, axe):
 )
 def test_a_faults_notice_leads_straight_to_its_remedy(served, screens, fault, notice, remedy):
     served.start("tipsy-tower", "Red", "Blue")
-    page = screens(served.url).page
+    screen = screens(served.url)
+    page = screen.page
     served.act("fault", name=fault)
 
-    page.get_by_role("link", name=notice).click()
+    screen.tap(page.get_by_role("link", name=notice))
 
     expect(page.get_by_text(remedy)).to_be_in_viewport(ratio=1)
     assert clear_of_the_tab_bar(page, page.get_by_text(remedy))

@@ -36,7 +36,7 @@ def test_the_page_settles_whether_the_last_dice_in_the_bag_may_be_redrawn(served
         (2, "6", "You may redraw, if no other tile is on offer."),
         (3, "4", "No redraw: a die fits tile 3."),
     ):
-        phone.page.get_by_role("radio", name=f"Tile {nth}").check()
+        phone.tap(phone.page.get_by_role("radio", name=f"Tile {nth}"))
         phone.tap(space)
         expect(ruling).to_have_text(words)
     phone.page.get_by_label("Colour of die 4").select_option("No die")

@@ -74,7 +74,7 @@ def test_racers_roll_on_their_own_phones(served, screens):
     while not served.state["over"]:
         for name in served.state["rolling"]:
             with phones[name].page.expect_response("**/api/moves") as rolled:
-                phones[name].page.locator(".mine button").click()
+                phones[name].tap(phones[name].page.locator(".mine button"))
             state = rolled.value.json()
             assert state["call"]["text"].startswith(name)
             for phone in phones.values():
@@ -99,6 +99,7 @@ def test_a_question_a_mismatch_and_a_pause_are_settled_on_the_page(served, scree
     served.act("place", piece="die", grams=60)
     phone.tap("Keep the table as it is")
     served.until(lambda: not served.state["mismatch"])
+    act(served, phone, "Place a die gently")
 
     phone.tap("Mischief…")
     phone.tap("Drop a piece on the plate")
@@ -130,7 +131,7 @@ def test_a_bot_takes_a_seat(served, screens):
     phone = screens(served.url)
     phone.tap("Bots…")
 
-    phone.page.get_by_role("checkbox", name="Red").check()
+    phone.tap(phone.page.get_by_role("checkbox", name="Red"))
 
     expect(phone.headline).to_have_text("Blue")
     assert served.get("/api/mock").json["bots"] == ["Red"]
@@ -147,7 +148,7 @@ def test_with_the_scale_broken_the_game_goes_on_by_hand(served, screens):
     phone.tap("Pawn placed")
 
     expect(phone.headline).to_have_text("Blue")
-    phone.page.get_by_role("link", name="The scale is not working").click()
+    phone.tap(phone.page.get_by_role("link", name="The scale is not working"))
     expect(phone.page.locator(".part.bad")).to_contain_text("ScaleNot working")
     phone.go("Play")
     phone.tap("Repair scale-missing")
@@ -155,6 +156,7 @@ def test_with_the_scale_broken_the_game_goes_on_by_hand(served, screens):
 
 
 def test_the_bag_is_passed_with_one_button_once_a_die_is_on(served, screens):
+    served.speed = 0
     served.start("teeter-tower", "Red", "Blue")
     phone = screens(served.url)
     buttons = phone.page.locator(".actions button")

@@ -33,8 +33,7 @@ def test_an_evening_of_comings_and_goings(served, screens):
     phone.tap("Joins")
     expect(phone.page.locator(".entry input:invalid")).to_be_focused()
     newcomer.fill("Di")
-    expect(phone.button("Joins")).to_be_enabled()
-    newcomer.press("Enter")
+    phone.enter(newcomer, "Joins")
 
     expect(phone.piles).to_have_text(["5 pawns"] * 3 + ["4 pawns"])
     assert (served.state["players"], served.state["absent"]) == (("Ann", "Bob", "Cy", "Di"), ())

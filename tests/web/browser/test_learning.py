@@ -11,7 +11,7 @@ def test_a_phone_does_the_drill_reads_its_card_and_has_the_rig_forget(served, sc
     screen = screens(served.url)
     page, learnt = screen.page, screen.page.get_by_role("listitem", name="Tipsy Tower")
     screen.go("Rig")
-    page.locator("#drill").get_by_role("radio", name="Tipsy Tower").check()
+    screen.tap(page.locator("#drill").get_by_role("radio", name="Tipsy Tower"))
     screen.tap("Start the drill")
 
     expect(page.locator(".step")).to_contain_text("Put a pawn on")
@@ -20,8 +20,8 @@ def test_a_phone_does_the_drill_reads_its_card_and_has_the_rig_forget(served, sc
     audit(screen, axe)
     screen.tap("Stop")
     screen.tap("Go on drilling")
-    served.speed = 1000
     screen.tap("Do them all")
+    served.speed = 1000
     served.until(lambda: not served.evening.view.calibrating)
     served.speed = 10
 
@@ -29,7 +29,7 @@ def test_a_phone_does_the_drill_reads_its_card_and_has_the_rig_forget(served, sc
     expect(page.get_by_text("is now in force")).to_be_visible()
     expect(learnt).to_contain_text("with a fall")
     audit(screen, axe)
-    learnt.get_by_role("button", name="Forget").click()
+    screen.tap(learnt.get_by_role("button", name="Forget"))
     screen.tap("Forget it")
     expect(learnt).to_contain_text("Nothing yet.")
 
@@ -52,7 +52,7 @@ def test_a_phone_fetches_a_dispute_that_detect_replays(served, screens, axe, tow
     expect(disputes.get_by_role("img", name="Weight:")).to_be_visible()
     audit(screen, axe)
     with page.expect_download() as download:
-        disputes.get_by_role("link", name="Save for a bug report").click()
+        screen.tap(disputes.get_by_role("link", name="Save for a bug report"))
     download.value.save_as(file := tmp_path / download.value.suggested_filename)
 
     told = [json.loads(line) for line in towerkeeper("detect", file, "--json").out.splitlines()]

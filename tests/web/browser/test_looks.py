@@ -53,9 +53,10 @@ def test_with_twelve_long_names_every_view_fits_and_passes_axe(served, screens, 
     screen.page.evaluate("scrollTo(0, 0)")
     pile, tabs = screen.piles.last.bounding_box(), screen.page.locator("nav").bounding_box()
     assert size == TV or pile["y"] + pile["height"] < tabs["y"]
-    for move in ("roll", "placed") * 13:
+    served.speed = 0
+    for move in (*("roll", "placed") * 13, "settled"):
         served.move(move)
-    served.post("/api/moves", {"move": "settled"})  # Unless the referee has said so first.
+    served.speed = 2
     audit_play("wins!")
 
     served.reach_race(*LONG_NAMES)
@@ -83,11 +84,13 @@ def test_the_keyboard_alone_sets_up_rolls_aims_and_undoes(served, screens):
             keys.press("Tab")
         pytest.fail(f"Tab never reaches {control}")
 
+    def press(button, key):
+        screen.until_heard(lambda: (tab_to(screen.button(button)), keys.press(key)))
+
     tab_to(screen.page.get_by_role("textbox", name="Player 1"))
     keys.type("Red")
-    for button in ("Start the game", "Roll"):
-        tab_to(screen.button(button))
-        keys.press("Enter")
+    press("Start the game", "Enter")
+    press("Roll", "Enter")
     expect(screen.prompt).to_contain_text("Stand a pawn")
     tab_to(screen.page.locator(".pad"))
     for key in ("ArrowUp", "ArrowUp", "Enter"):
@@ -95,8 +98,7 @@ def test_the_keyboard_alone_sets_up_rolls_aims_and_undoes(served, screens):
 
     expect(screen.headline).to_have_text("Player 2")
     assert served.get("/api/mock").json["table"]["pieces"][0]["y"] > 0.5
-    tab_to(screen.button("Undo"))
-    keys.press("Space")
+    press("Undo", "Space")
     expect(screen.headline).to_have_text("Red")
     expect(screen.button("Undo")).to_be_focused()
 

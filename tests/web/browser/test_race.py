@@ -23,6 +23,8 @@ def test_fingers_that_drum_through_the_question_and_the_end_only_ever_roll(serve
     phones = {name: screens(served.url, touch=True) for name in ("Red", "Green", "Yellow")}
     for name, phone in phones.items():
         phone.page.get_by_label("Whose phone is this?").select_option(name)
+        # A finger that drums on a sleeping button never wakes it.
+        expect(phone.button(f"Roll: {name}")).to_have_attribute("aria-disabled", "false")
     spots = {name: middle(phone.button(f"Roll: {name}")) for name, phone in phones.items()}
     sent = {name: phone.orders() for name, phone in phones.items()}
 
@@ -56,13 +58,15 @@ def test_fingers_that_drum_through_the_question_and_the_end_only_ever_roll(serve
 
 def test_racers_who_share_a_screen_do_not_hold_each_other_up(racing, screens):
     tablet = screens(racing.url)
-    sent = tablet.orders()
-    expect(tablet.button("Roll: Red")).to_be_enabled()
+    sent, moves = tablet.orders(), racing.state["moves"]
+    for name in ("Red", "Green"):
+        expect(tablet.button(f"Roll: {name}")).to_be_enabled()
 
     tablet.page.locator(".everyone button").evaluate_all(
         "([red, blue, green]) => [red, green, red].forEach((button) => button.click())"
     )
 
+    tablet.catch_up({"moves": moves + 2})
     expect(tablet.button("Roll: Yellow")).to_be_enabled()
     assert sorted(order["player"] for order in sent) == ["Green", "Red"]
 
@@ -111,7 +115,7 @@ def test_a_racers_die_does_not_show_the_last_races_roll(racing, screens):
     phone = screens(racing.url)
     phone.page.get_by_label("Whose phone is this?").select_option("Red")
     die = phone.page.locator(".mine .die")
-    phone.page.locator(".mine button").click()
+    phone.tap(phone.page.locator(".mine button"))
     expect(die).not_to_have_accessible_name("The die shows nothing yet")
 
     racing.reach_race(*PLAYERS)

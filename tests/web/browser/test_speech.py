@@ -8,6 +8,7 @@ LISTEN = """window.queue = [];
 
 
 def test_calls_are_spoken_only_when_asked_for_and_an_undo_silences_them(served, screens):
+    served.speed = 0
     served.start("tipsy-tower", "Red", "Blue")
     phone = screens(served.url, script=LISTEN)
 
@@ -22,6 +23,7 @@ def test_calls_are_spoken_only_when_asked_for_and_an_undo_silences_them(served, 
 
 
 def test_the_result_is_spoken_once(served, screens):
+    served.speed = 0
     served.start("teeter-tower", "Red")
     phone = screens(served.url, script=LISTEN)
     phone.tap("Voice")

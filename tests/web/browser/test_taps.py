@@ -31,7 +31,8 @@ def test_two_phones_at_once_make_one_move(served, screens):
     quick, slow = screens(served.url), screens(served.url)
     on_the_way = []
     slow.page.route("**/api/moves", lambda route: on_the_way.append(route))
-    slow.tap("Roll")
+    with slow.page.expect_request("**/api/moves"):
+        slow.tap("Roll")
 
     act(served, quick, "Roll")
     on_the_way.pop().continue_()
