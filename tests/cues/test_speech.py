@@ -53,7 +53,10 @@ def test_without_a_display_a_questions_number_is_beeped_out():
 def test_a_question_between_two_counts_shows_and_says_which_button_is_which():
     front = unsure(Front("teeter-tower", Placed()), "placed", 9.0)
 
-    assert front.said[-1] == "Which was it? Roll for: 3 dice placed. Undo for: 2 dice placed."
+    assert (
+        front.said[-1]
+        == "Which was it? Roll for: 3 dice placed. Undo for: 2 dice placed. For neither, hold Roll."
+    )
     assert shown(front)["display"] == {"3or2"}
 
 

@@ -58,6 +58,32 @@ def test_a_weight_between_two_counts_is_a_question():
     assert desk.question.text == "Did 2 pawns fall?"
 
 
+@pytest.mark.parametrize(
+    ("gesture", "dice", "situation"),
+    [("roll", 3, "playing"), ("undo", 2, "playing"), ("hold roll", 0, "mismatch")],
+)
+def test_of_two_counts_it_was_the_first_or_the_second_or_neither(gesture, dice, situation):
+    desk = Story("teeter-tower", Placed())
+    desk.see("placed", 2.5 * DIE)
+    assert desk.question.choices == ["3 dice placed", "2 dice placed", "Neither"]
+
+    press(desk, gesture, down_at=desk.now + 2, now=desk.now + 3)
+
+    assert (desk.state.on_tile, desk.situation) == (dice, situation)
+
+
+def test_dice_that_went_unseen_and_were_neither_count_may_have_fallen():
+    desk = Story("teeter-tower", Placed(), Placed(count=3))
+    desk.see("removed", -2.5 * DIE, sure=False, unseen=True)
+
+    desk.reply("Neither")
+    assert desk.question.text.startswith("Did a die fall?")
+    with pytest.raises(Refused):
+        press(desk, "hold roll", down_at=desk.now + 2, now=desk.now + 3)
+    desk.reply("No")
+    assert desk.referee.mismatch == "The tower is 9 g short. Put back what was taken."
+
+
 def test_a_question_does_not_block_a_move_and_cannot_be_answered_after_it():
     desk = Story("tipsy-tower", Roll())
     desk.see("placed", PAWN, sure=False)

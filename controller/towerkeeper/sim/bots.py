@@ -145,8 +145,8 @@ class Bots(ABC, Generic[S, Table]):
             index for index, (_, verdict) in enumerate(choices) if self._leads(verdict, view.state, truth)
         )
         choice = next(true, len(choices) - 1)
-        if len(choices) == 2:
-            yield from self.press("undo" if choice else "roll")
+        if question.ask.paired:
+            yield from self.press("undo" if choice == 1 else "roll", hold=choice == 2)
             return
         while (shown := self._around.view.question) and shown.id == question.id and shown.selected != choice:
             yield from self.press("undo")

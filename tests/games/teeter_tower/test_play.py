@@ -62,9 +62,9 @@ def test_a_tile_that_weighs_as_much_as_dice_is_asked_about_unless_the_bag_was_pa
     for piece in ("tile", "die", "tile"):
         table.do("place", piece=piece)
     choices = table.view.question.choices
-    assert sorted(choices) == ["3 dice placed", "The next tile placed"]
+    assert choices == ["The next tile placed", "3 dice placed", "Neither"]
 
-    table.press("undo" if choices.index("The next tile placed") else "roll")
+    table.press("roll")
     table.do("place", piece="die")
     table.press("roll")
     table.do("place", piece="tile")

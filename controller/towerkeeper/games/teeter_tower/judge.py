@@ -111,7 +111,8 @@ class TeeterJudge(Judge[Teeter]):
                 return yes_or_no(f"{only.label}?", only.verdict, mismatch)
             case [_, _] as both:
                 # Always the tile first, or the more dice: players without a screen must know which is Roll.
-                return Ask("Which was it?", tuple(choice for _, choice in options[::-1] if choice in both))
+                either = (choice for _, choice in options[::-1] if choice in both)
+                return Ask("Which was it?", (*either, Choice("Neither", mismatch)))
         return mismatch
 
     def _misfit(self, weighed: float, expected: float) -> float:
