@@ -2,9 +2,10 @@
 
 import pytest
 
+from towerkeeper.games.teeter_tower.rules import Pass
 from towerkeeper.games.tipsy_tower.rules import TipsyAmend
 from towerkeeper.referee.orders import Pause, Play, Reassign, Resume, TakeBack
-from towerkeeper.rules import Next, Refused, Roll
+from towerkeeper.rules import Next, Placed, Refused, Roll
 from towerkeeper.store.disputes import dispute_ids
 
 
@@ -98,6 +99,15 @@ def test_dice_that_are_still_going_on_are_not_cut_short(table):
     table.order(Reassign("Blue"))
 
     assert (table.state.turn, table.state.phase) == ("Green", "tile")
+
+
+def test_a_turn_that_began_on_someone_elses_bare_tile_can_be_handed_over(table):
+    table.start("teeter-tower", "Red", "Blue", "Green")
+    table.by_phone(Placed(), Next(), Placed(), Pass())
+
+    table.order(Reassign("Green"))
+
+    assert (table.state.turn, table.state.phase) == ("Red", "tile")
 
 
 @pytest.mark.parametrize(("roller", "why"), [("Nobody", "Nobody here"), ("Blue", "Red has rolled")])

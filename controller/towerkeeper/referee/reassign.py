@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from towerkeeper.referee.scoresheet import Handover, Scoresheet
-from towerkeeper.rules import Amend, Join, Leave, Match, Move, Next, Refused, Roll
+from towerkeeper.rules import Amend, Fell, Join, Leave, Match, Move, Next, Refused, Roll
 
 
 class _Turn(NamedTuple):
@@ -54,9 +54,10 @@ def _last_turn(sheet: Scoresheet) -> _Turn:
         match, moves = match.before, [move, *moves]
         if isinstance(move, Roll) and move.player:  # With their own dice, players need not report every turn.
             return _Turn(move.player, match, moves, number)
-        if turn and turn.player != earlier.turn:
+        goes_on = (earlier.turn, earlier.phase) != (later.turn, later.phase)
+        if turn and (turn.player != earlier.turn or (isinstance(move, Fell) and not goes_on)):
             break
-        if (earlier.turn, earlier.phase) != (later.turn, later.phase):
+        if turn or goes_on:
             turn = _Turn(earlier.turn, match, moves, number)
     if turn is None:
         raise Refused("No turn has been played since the start, or since the last change of seats or score.")
