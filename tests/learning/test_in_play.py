@@ -33,6 +33,7 @@ def heavy_turn(table, grams=2.8):
     """Whether it asked."""
     table.press("roll")
     table.do("place", grams=grams)
+    table.wait(1)  # It takes longer over a weight that fits no piece.
     if question := table.view.question:
         table.order(Answer(question.id, question.choices.index("Yes")))
     return bool(question)
@@ -52,6 +53,16 @@ def test_heavy_pawns_are_asked_about_a_few_times_and_then_counted_as_they_are(ta
     table.wait(2)
     table.start(TIPSY, "Red", "Blue")
     assert not heavy_turn(table)
+
+
+def test_light_pawns_are_learnt_within_the_game_too(table):
+    table.start(TIPSY, "Red", "Blue")
+    asked = [heavy_turn(table, grams=1.25) for _ in range(7)]
+    table.do("knock", count=2)
+
+    assert any(asked[:3])
+    assert not any(asked[4:])
+    assert (table.state.on_tower, table.view.question, table.view.mismatch) == (5, None, None)
 
 
 def test_one_odd_pawn_that_is_confirmed_changes_no_weight(table):
@@ -94,7 +105,7 @@ def test_an_undo_is_a_label_and_a_later_word_replaces_it(table):
 
 def test_nothing_is_written_while_calls_stand_or_while_nothing_happens(table, tmp_path, saved):
     def written():
-        return {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.*") if path.name != "table.json"}
+        return {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*")}
 
     table.start(TIPSY, "Red", "Blue")
     table.take_turns(3)

@@ -41,7 +41,8 @@ class TableFile:
             # Only the pieces count until it is at rest: an elbow that bends it will be gone after a restart.
             moved = (memory.pieces, memory.on_plate) != (saved.pieces, saved.on_plate)
             memory = replace(memory, stand=saved.stand) if moved else saved
-        if memory == saved:
+        # Growing older is no reason to write. A real cell has wandered by a restart too.
+        if saved and memory == replace(saved, stand=replace(saved.stand, age_s=memory.stand.age_s)):
             return
         draft = self._path.with_suffix(".new")
         try:

@@ -10,6 +10,9 @@ from towerkeeper.recordings.black_box import BlackBox, Minute
 from towerkeeper.service.tuning import Tuning
 from towerkeeper_hw.samples import Batch, ImuSample, Sample
 
+LIGHTER = 0.85
+"""A detector doubts pieces that are much lighter than it was told. Heavier ones are all the plainer."""
+
 
 class Watch:
     def __init__(self, tuning: Tuning, game: Game) -> None:
@@ -24,6 +27,7 @@ class Watch:
         self.settings = tuning.settings(game)
         self.profile = tuning.profile(game)
         self.detector = Detector(self.settings, memory, self.profile)
+        self._learnt_grams = self.settings.piece_grams
         self._calibrated = tuning.calibrated
         self._since = now
         self._zeroed = False
@@ -34,6 +38,7 @@ class Watch:
         new = tuning.profile(self.game)
         self.profile = replace(self.profile, examples=new.examples, tables=new.tables, caution=new.caution)
         self.detector.adopt(self.profile)
+        self._learnt_grams = tuning.settings(self.game).piece_grams
 
     def feed(self, batches: list[Batch], now: float) -> list[Event]:
         for batch in batches:
@@ -47,6 +52,9 @@ class Watch:
             samples = [sample for sample in samples if isinstance(sample, ImuSample)]
         self._black_box.add(samples)
         events = self.detector.feed(samples)
+        if self._learnt_grams < LIGHTER * self.settings.piece_grams and self.detector.reading.still_s:
+            self.settings = replace(self.settings, piece_grams=self._learnt_grams)
+            self.detector = Detector(self.settings, self.detector.memory, self.profile)
         for tap in tuple(self.taps):
             tap(merged)
         return events
