@@ -18,6 +18,7 @@ from towerkeeper.service.coach import Coach
 from towerkeeper.service.tutor import CAUTIONS
 from towerkeeper.service.wiring import Service
 from towerkeeper.store.disputes import dispute_ids, read_dispute, zip_dispute
+from towerkeeper.web.calibration import Nothing
 from towerkeeper.web.wire import checked, read_object, reply
 
 SAVING_S = 5.0
@@ -88,6 +89,7 @@ class DrillRoutes:
         return await self.look(request)
 
     async def cancel(self, request: web.Request) -> web.Response:
+        checked(await read_object(request), Nothing)
         if ending := self._coach.end():
             await _done(ending)
         return await self.look(request)
