@@ -253,7 +253,7 @@ def test_a_misspelt_order_gets_400_and_changes_nothing(served, body):
     before = served.move("roll")
     calibration = (f"calibration/{action}" for action in ("start", "save", "cancel"))
 
-    for route in ("take-back", "pause", "resume", "matches", "calls", *calibration):
+    for route in ("take-back", "pause", "resume", "matches", "calls", "drill/cancel", *calibration):
         assert served.post(f"/api/{route}", body).status == 400, route
     assert served.get("/api/state").json == before
 
