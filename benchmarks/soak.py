@@ -22,7 +22,7 @@ from towerkeeper.mock.autoplay import autoplay, opening
 from towerkeeper.mock.evening import Evening
 from towerkeeper.referee.buttons import STUCK_S
 from towerkeeper.store.journal import Journal
-from towerkeeper_hw.config import Pico
+from towerkeeper_hw.config import PicoSection
 from towerkeeper_hw.mock.faults import FAULTS
 
 MOST_GROWTH_MB = 3.0
@@ -43,7 +43,7 @@ class FaultyEvening(Evening):
         self.rng = Random(seed)
         self.spells: list[Spell] = []
         self._change_at, self._broken = 30.0, False
-        super().__init__(folder, Config(pico=Pico(strip_leds=16)), seed)
+        super().__init__(folder, Config(pico=PicoSection(strip_leds=16)), seed)
 
     def step(self) -> None:
         super().step()

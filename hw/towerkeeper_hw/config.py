@@ -48,7 +48,7 @@ class Display(Section, frozen=True):
     address: Address = 0x70
 
 
-class Pico(Section, frozen=True):
+class PicoSection(Section, frozen=True):
     """The Pico is used when the scale's chip is an HX711 or the strip has LEDs."""
 
     serial_number: str | None = None
@@ -105,7 +105,7 @@ class RigConfig(Section, frozen=True):
     imu: Imu = Imu()
     scale: Scale = Scale()
     display: Display = Display()
-    pico: Pico = Pico()
+    pico: PicoSection = PicoSection()
     pins: Pins = Pins()
 
     @property

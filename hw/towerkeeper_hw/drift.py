@@ -27,7 +27,7 @@ class _Block(NamedTuple):
     error: float
 
 
-class Drift:
+class DriftWatch:
     """Drift is a level that moves the same way in each of five seconds. A piece moves it in one."""
 
     def __init__(self) -> None:

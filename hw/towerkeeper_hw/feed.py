@@ -4,7 +4,7 @@ import math
 from collections import deque
 
 from towerkeeper_hw.connection import GRACE_S, RECENT_S, Connection
-from towerkeeper_hw.drift import Drift
+from towerkeeper_hw.drift import DriftWatch
 from towerkeeper_hw.drivers.source import NOTHING
 from towerkeeper_hw.health import Remark, SensorHealth
 from towerkeeper_hw.samples import Batch, LoadSample
@@ -130,7 +130,7 @@ class ScaleFeed(Feed):
         self._spikes = SpikeFilter()
         self._rejected_at = deque([-math.inf] * _SPIKES, maxlen=_SPIKES)
         self._withheld_at = -math.inf
-        self.drift = Drift()
+        self.drift = DriftWatch()
 
     def needs_watching(self, now: float) -> bool:
         return now - self._withheld_at < RECENT_S or super().needs_watching(now)

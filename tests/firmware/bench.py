@@ -34,7 +34,9 @@ def missing(samples):
 
 
 def rig_config(chip="hx711", **pico):
-    return config.RigConfig(scale=config.Scale(chip=chip), pico=config.Pico(**{"strip_leds": 8} | pico))
+    return config.RigConfig(
+        scale=config.Scale(chip=chip), pico=config.PicoSection(**{"strip_leds": 8} | pico)
+    )
 
 
 class Bench:

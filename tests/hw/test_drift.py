@@ -4,13 +4,13 @@ from random import Random
 import pytest
 
 from tests.hw.bench import HX711, NAU7802, Bench
-from towerkeeper_hw.drift import Drift
+from towerkeeper_hw.drift import DriftWatch
 from towerkeeper_hw.samples import LoadSample
 
 
 def rates(grams, seconds, *, hz=80, noise_grams=0.08):
     """What is said of the drift at the end of each second."""
-    drift, rng, said = Drift(), Random(0), []
+    drift, rng, said = DriftWatch(), Random(0), []
     for index in range(seconds * hz):
         drift.add(LoadSample(index / hz, 1000 * rng.gauss(grams(index / hz), noise_grams)))
         if index % hz == hz - 1:

@@ -15,19 +15,19 @@ SURE_SIGMAS = 10
 USABLE_SIGMAS = 6
 
 
-class Finding(Struct, frozen=True):
+class Fitness(Struct, frozen=True):
     game: str
     title: str
     verdict: Literal["good", "marginal", "unfit"]
     notes: list[str]
 
 
-def findings(calibration: Calibration, games: Iterable[Game]) -> list[Finding]:
+def findings(calibration: Calibration, games: Iterable[Game]) -> list[Fitness]:
     """Empty until the scale is calibrated."""
     return [_finding(calibration, game) for game in games] if calibration.counts_per_gram else []
 
 
-def _finding(calibration: Calibration, game: Game) -> Finding:
+def _finding(calibration: Calibration, game: Game) -> Fitness:
     weighed = calibration.grams.get(game.rules.name, {})
     grams = {piece: weighed.get(piece, guess) for piece, guess in game.grams.items()}
     lightest, noise = min(grams, key=grams.__getitem__), calibration.noise_grams
@@ -45,4 +45,4 @@ def _finding(calibration: Calibration, game: Game) -> Finding:
     notes = [note, *game.cautions(grams)]
     if guessed := [piece.replace("-", " ") for piece in grams if piece not in weighed]:
         notes.append(f"Not weighed, so still a guess: {', '.join(guessed)}.")
-    return Finding(game.rules.name, game.rules.title, verdict, notes)
+    return Fitness(game.rules.name, game.rules.title, verdict, notes)

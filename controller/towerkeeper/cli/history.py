@@ -16,7 +16,7 @@ from typer import Option
 from towerkeeper.cli._options import AsJson, StateFolder
 from towerkeeper.config import state_folder
 from towerkeeper.errors import UserError
-from towerkeeper.store.history import History, Kind, Past, every_game, load_history, moves_of
+from towerkeeper.store.history import GameTotals, History, Past, every_game, load_history, moves_of
 from towerkeeper.store.history_csv import write_csv
 from towerkeeper.text import plain
 
@@ -86,7 +86,7 @@ def _report(found: History) -> Iterator[RenderableType]:
         yield from _about(kind)
 
 
-def _about(kind: Kind) -> Iterator[RenderableType]:
+def _about(kind: GameTotals) -> Iterator[RenderableType]:
     facts = Table.grid(padding=(0, 2))
     facts.add_column(style="dim", width=9)
     for rank, past in enumerate(kind.tallest):

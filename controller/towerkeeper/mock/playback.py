@@ -21,7 +21,7 @@ from towerkeeper.service.tuning import Tuning
 from towerkeeper.store.calibration import Calibration
 from towerkeeper_hw.clock import Clock
 from towerkeeper_hw.config import RigConfig, Scale
-from towerkeeper_hw.mock.cell import Cell
+from towerkeeper_hw.mock.cell import MockCell
 from towerkeeper_hw.mock.mpu6050 import MockMpu6050
 from towerkeeper_hw.mock.rig import MockRig
 from towerkeeper_hw.mock.tape import TapeCell, TapeMpu6050
@@ -160,7 +160,7 @@ class Playback(Stage):
             self._clock,
             self._seed,
             make_imu=partial(TapeMpu6050, partial(self._read, imu)) if imu else MockMpu6050,
-            make_cell=partial(TapeCell, partial(self._weigh, load), gain) if load else Cell,
+            make_cell=partial(TapeCell, partial(self._weigh, load), gain) if load else MockCell,
         )
 
     def _read(self, track: Track, time_s: float) -> tuple[Values, float]:

@@ -6,7 +6,7 @@ from statistics import median
 from typing import NamedTuple
 
 from towerkeeper.recordings import cells
-from towerkeeper.recordings.header import IMU_AXES, TIME_UNITS, Name, per_unit, understand
+from towerkeeper.recordings.header import IMU_AXES, TIME_UNITS, Heading, per_unit, understand
 from towerkeeper.recordings.layout import Layout
 
 UNIX_S = 1e9
@@ -101,7 +101,7 @@ def read_columns(layout: Layout, hints: Hints) -> tuple[list[Column], str]:
 def _column(place: int, name: str, texts: tuple[str, ...] | str) -> Column:
     head = [cell for cell in map(cells.parse, texts) if cell and cell.number]
     label, _, unit = head[0] if head else cells.Cell()
-    known = Name("time") if unit == "clock" else understand(f"{name} {label} ({unit})")
+    known = Heading("time") if unit == "clock" else understand(f"{name} {label} ({unit})")
     return Column(place, (name or label)[:40] or f"column {place + 1}", *known, head)
 
 

@@ -50,26 +50,26 @@ _AXIS = re.compile(
 _LONGEST_NAME = 64
 
 
-class Name(NamedTuple):
+class Heading(NamedTuple):
     role: str | None = None
     """`time`, `counts`, `weight`, one of `IMU_AXES`, or `value`, which may be the weight."""
     per_unit: float | None = None
     """What to divide by, if the name gives a unit."""
 
 
-def understand(name: str) -> Name:
+def understand(name: str) -> Heading:
     """Reads `time_ms`, `Weight (kg)`, `accelX [m/s²]` and their like."""
     words = _words(name)
     if found := _AXIS.search(" ".join(words)):
         role = "a" if re.match("a$|ac", found["sensor"] or found["sensor_last"]) else "g"
         role += found["axis"] or found["axis_first"]
-        return Name(role, per_unit(role, found["unit"]))
+        return Heading(role, per_unit(role, found["unit"]))
     if set(words) & set(_TIME_WORDS.split()) or (len(words) == 1 and TIME_UNITS.get(words[0], 0) >= 1):
-        return Name("time", per_unit("time", name))
+        return Heading("time", per_unit("time", name))
     named = next((role for role, known in _ROLES.items() if set(words) & set(known.split())), None)
     # Without a word for a weight, `n` is a row's number.
     grams = per_unit("weight", name) if named or "n" not in words else None
-    return Name("weight", grams) if grams else Name(named)
+    return Heading("weight", grams) if grams else Heading(named)
 
 
 @lru_cache(256)

@@ -27,10 +27,10 @@ LONGEST_SET_UP_S = 3.0
 Network = AbstractAsyncContextManager[str]
 """Serves while it is entered, and gives the page's address."""
 Main = Callable[[str], Awaitable[object]]
-Step = Callable[[], object]
+Stepper = Callable[[], object]
 
 
-def host(service: Service, network: Network, main: Main, step: Step | None = None) -> None:
+def host(service: Service, network: Network, main: Main, step: Stepper | None = None) -> None:
     """Runs until `main`, which is given the page's address, ends, or until SIGINT or SIGTERM.
 
     A service on a virtual clock brings its own `step`, which moves both the sampler and the core on.
@@ -39,7 +39,7 @@ def host(service: Service, network: Network, main: Main, step: Step | None = Non
         asyncio.run(_host(service, network, main, step))
 
 
-async def _host(service: Service, network: Network, main: Main, step: Step | None) -> None:
+async def _host(service: Service, network: Network, main: Main, step: Stepper | None) -> None:
     stop = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
@@ -88,7 +88,7 @@ def _step_when_due(service: Service) -> None:
     service.rest.step()
 
 
-def _referee(step: Step, stopping: threading.Event) -> None:
+def _referee(step: Stepper, stopping: threading.Event) -> None:
     while not stopping.is_set():
         step()
 

@@ -46,7 +46,7 @@ class Totals(Struct, frozen=True, kw_only=True):
     questions: int = 0
 
 
-class Kind(Totals, frozen=True, kw_only=True):
+class GameTotals(Totals, frozen=True, kw_only=True):
     """All games of one title."""
 
     game: str
@@ -60,7 +60,7 @@ class History(Totals, frozen=True, kw_only=True):
     players: tuple[Standing, ...] = ()
     podium: tuple[Standing, ...] = ()
     """The best who have a name and a win."""
-    by_game: tuple[Kind, ...] = ()
+    by_game: tuple[GameTotals, ...] = ()
     recent: tuple[Past, ...] = ()
 
 
@@ -132,13 +132,13 @@ def _standings(db: sqlite3.Connection, names: Names) -> tuple[Standing, ...]:
     return tuple(sorted(standings, key=lambda each: (-each.won, each.played, each.name)))
 
 
-def _kind(db: sqlite3.Connection, names: Names, *totals: object) -> Kind:
+def _kind(db: sqlite3.Connection, names: Names, *totals: object) -> GameTotals:
     game, games, finished, calls, corrected = _checked(totals, tuple[str, int, int, int, int])
     tallest = _games(db, names, "WHERE game = ? ORDER BY height DESC, id LIMIT ?", game, MOST_RECORDS)
     if not tallest:
         raise Damaged("its totals and its games disagree")
     faces = db.execute("SELECT face, count FROM faces WHERE game = ? AND count ORDER BY face", (game,))
-    return Kind(
+    return GameTotals(
         game=game,
         title=tallest[0].title,
         games=games,

@@ -24,7 +24,7 @@ ALERT_S = 2.5
 WALK_PER_DEGREE_S = 0.08
 
 
-class Remark(NamedTuple):
+class Comment(NamedTuple):
     """A call, or a remark on the way to one."""
 
     at_s: float
@@ -61,7 +61,7 @@ class Frame(NamedTuple):
     owners: Mapping[int, str]
     """Who put each piece on, by its id."""
     trace: tuple[float, ...]
-    lines: tuple[Remark, ...]
+    lines: tuple[Comment, ...]
     alert: str | None
 
 
@@ -71,7 +71,7 @@ class Onlooker:
     def __init__(self, core: Core, stage: Stage) -> None:
         self._core, self._stage = core, stage
         self._view = core.view
-        self.untold: deque[Remark] = deque(maxlen=1000)
+        self.untold: deque[Comment] = deque(maxlen=1000)
         self.results: dict[int, str] = {}
         """One for each game so far, by its serial."""
         self._traced_at = -math.inf
@@ -106,7 +106,7 @@ class Onlooker:
         self._began_at: float = self._stage.now()
         self._looked_at: float = self._began_at
         self._trace: deque[float] = deque(maxlen=TRACE_POINTS)
-        self._lines: deque[Remark] = deque(maxlen=LINES_KEPT)
+        self._lines: deque[Comment] = deque(maxlen=LINES_KEPT)
         self._debris: dict[int, Debris] = {}
         self._owners: dict[int, str] = {}
         self._facing: complex = 1 + 0j
@@ -155,7 +155,7 @@ class Onlooker:
             self._say("asked", view.prompt)
 
     def _say(self, kind: str, text: str) -> None:
-        line = Remark(self._stage.now() - self._began_at, kind, text)
+        line = Comment(self._stage.now() - self._began_at, kind, text)
         self._lines.append(line)
         self.untold.append(line)
 

@@ -115,7 +115,7 @@ def weight_trace(frame: Frame, width: int, rows: int) -> list[Text]:
     return [heading("Weight", width, "" if grams is None else f"{grams:z.1f} g"), *chart]
 
 
-class Calls:
+class CallsPanel:
     """The latest that fit, with the newest last."""
 
     def __init__(self, frame: Frame) -> None:
@@ -128,5 +128,5 @@ class Calls:
             wrapped = Text(plain(each.text), style(colour)).wrap(console, max(options.max_width - 6, 1))
             for index, part in enumerate(wrapped):
                 rows.append(line((f"{'' if index else each.time:>5} ", mix(NIGHT, MUTED, 0.7)), part))
-        yield heading("Calls", options.max_width)
+        yield heading("CallsPanel", options.max_width)
         yield from rows[-room:]

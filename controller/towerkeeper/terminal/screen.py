@@ -80,7 +80,7 @@ def _panels(frame: Frame, width: int, rows: int) -> Layout:
     layout.split_column(
         Layout(Group(*gap, top), size=1 + max(len(score), LIGHTS_ROWS) + 2 * len(gap)),
         Layout(Group(*sensors), size=len(sensors) + len(gap)),
-        Layout(panels.Calls(frame)),
+        Layout(panels.CallsPanel(frame)),
     )
     return layout
 

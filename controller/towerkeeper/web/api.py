@@ -18,15 +18,15 @@ from towerkeeper.store.history import read_history
 from towerkeeper.web.wire import checked, read_object, reply
 
 
-class Seen(Struct, forbid_unknown_fields=True):
+class SeenMoves(Struct, forbid_unknown_fields=True):
     after: Annotated[int, Meta(ge=0)] | None = None
 
 
-class Calling(Seen, kw_only=True):
+class Calling(SeenMoves, kw_only=True):
     moves: Annotated[list[Any], Meta(min_length=1, max_length=8)]
 
 
-class Really(Seen, kw_only=True):
+class Really(SeenMoves, kw_only=True):
     player: Name
 
 
@@ -71,7 +71,7 @@ class Api:
 
     async def move(self, request: web.Request) -> web.Response:
         fields = await read_object(request)
-        after = checked({"after": fields.pop("after", None)}, Seen).after
+        after = checked({"after": fields.pop("after", None)}, SeenMoves).after
         return await self._order(Play(read_move(fields, self._core.view.as_json()["game"]), after))
 
     async def call(self, request: web.Request) -> web.Response:
@@ -92,7 +92,7 @@ class Api:
     async def plain(
         self, kind: type[TakeBack | Pause | Resume | Matches], request: web.Request
     ) -> web.Response:
-        return await self._order(kind(checked(await read_object(request), Seen).after))
+        return await self._order(kind(checked(await read_object(request), SeenMoves).after))
 
     async def _order(self, order: Order) -> web.Response:
         state = self._core.view.state

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from aiohttp import web
 from msgspec import Meta, Struct
 
-from towerkeeper.calibrate import COINS, Finding, Procedure, Step, findings, read_amount
+from towerkeeper.calibrate import COINS, Fitness, Procedure, Step, findings, read_amount
 from towerkeeper.referee.orders import Calibrate
 from towerkeeper.rules import Refused
 from towerkeeper.service.boundary import GameBug
@@ -23,7 +23,7 @@ ABANDONED_S = 1800.0
 _MOVED_ON = "The calibration has moved on from that step."
 
 
-class Seen(Struct, forbid_unknown_fields=True):
+class SeenStep(Struct, forbid_unknown_fields=True):
     step: int
     """The number of the step that the sender saw, so that a double tap takes one step."""
     answer: Annotated[str, Meta(max_length=64)] | float = ""
@@ -171,13 +171,13 @@ class Calibrator:
         return self._procedure
 
     async def _seen(self, request: web.Request) -> tuple[Procedure, Step, str]:
-        seen = checked(await read_object(request), Seen)
+        seen = checked(await read_object(request), SeenStep)
         procedure = self._running()
         if procedure.step is None or seen.step != procedure.number:
             raise Refused(_MOVED_ON)
         return procedure, procedure.step, seen.answer if isinstance(seen.answer, str) else f"{seen.answer:g}"
 
-    def _findings(self, calibration: Calibration) -> list[Finding]:
+    def _findings(self, calibration: Calibration) -> list[Fitness]:
         """A game whose `cautions` fail on these weights must not keep the rig from being calibrated."""
         found = []
         for name, game in self._core.games.items():

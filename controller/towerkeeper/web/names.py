@@ -16,11 +16,11 @@ from towerkeeper.web.wire import checked, read_object, reply
 Changes = tuple[Merge | Forget, ...]
 
 
-class Named(Struct, forbid_unknown_fields=True):
+class OneName(Struct, forbid_unknown_fields=True):
     name: str
 
 
-class Joined(Named, forbid_unknown_fields=True):
+class Joined(OneName, forbid_unknown_fields=True):
     into: str
 
 
@@ -44,12 +44,12 @@ class NameRoutes:
         return await self._change(lambda changes: (*changes, merge), asked.name, asked.into)
 
     async def forget(self, request: web.Request) -> web.Response:
-        name = checked(await read_object(request), Named).name
+        name = checked(await read_object(request), OneName).name
         return await self._change(lambda changes: (*changes, forgetting(self._folder, name)), name)
 
     async def undo(self, request: web.Request) -> web.Response:
         """It names the change's name, so that a double tap takes back one change."""
-        name = checked(await read_object(request), Named).name
+        name = checked(await read_object(request), OneName).name
 
         def without_the_last(changes: Changes) -> Changes:
             if not changes or changes[-1].name != name:

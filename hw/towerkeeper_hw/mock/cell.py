@@ -17,7 +17,7 @@ _FLOATING_COUNTS = 2**21
 _DRIFT_GRAMS_PER_S = 0.2
 
 
-class Cell:
+class MockCell:
     def __init__(self, rate_hz: float, rng: Random, faults: Container[str], now: float) -> None:
         self._rng, self._faults = rng, faults
         self.counts_per_gram = rng.choice((-1, 1)) * rng.uniform(950, 1500)

@@ -3,7 +3,7 @@
 from random import Random
 
 from towerkeeper_hw.clock import Clock
-from towerkeeper_hw.mock.cell import Cell
+from towerkeeper_hw.mock.cell import MockCell
 from towerkeeper_hw.samples import FULL_SCALE
 
 _PU_CTRL, _CTRL1, _CTRL2, _ADCO, _ADC, _REVISION = 0x00, 0x01, 0x02, 0x12, 0x15, 0x1F
@@ -17,7 +17,7 @@ _CHOPPER_COUNTS = 1500
 
 
 class MockNau7802:
-    def __init__(self, cell: Cell, clock: Clock, rng: Random) -> None:
+    def __init__(self, cell: MockCell, clock: Clock, rng: Random) -> None:
         self._cell, self._clock, self._rng = cell, clock, rng
         self._reset()
 

@@ -10,7 +10,7 @@ from serial import SerialException
 from towerkeeper_hw.clock import Clock
 from towerkeeper_hw.config import RigConfig
 from towerkeeper_hw.drivers.pico_wire import USB_ID, VERSION, WRAP, Decoder, Message, encode
-from towerkeeper_hw.mock.cell import Cell
+from towerkeeper_hw.mock.cell import MockCell
 from towerkeeper_hw.outputs import Rgb
 
 # These follow the firmware, and a test plays the two side by side.
@@ -63,7 +63,7 @@ class MockPort:
 class MockPico:
     """`faults` is live. The faults of the HX711 itself are the cell's."""
 
-    def __init__(self, config: RigConfig, clock: Clock, cell: Cell, faults: Container[str]) -> None:
+    def __init__(self, config: RigConfig, clock: Clock, cell: MockCell, faults: Container[str]) -> None:
         self._clock = clock
         self._cell = cell if config.has_hx711 else None
         self._faults = faults

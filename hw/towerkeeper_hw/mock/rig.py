@@ -7,7 +7,7 @@ from random import Random
 from towerkeeper_hw.clock import Clock
 from towerkeeper_hw.config import RigConfig
 from towerkeeper_hw.mock.bus import MockBus, Seat
-from towerkeeper_hw.mock.cell import Cell
+from towerkeeper_hw.mock.cell import MockCell
 from towerkeeper_hw.mock.faults import FAULTS
 from towerkeeper_hw.mock.ht16k33 import MockHt16k33
 from towerkeeper_hw.mock.mpu6050 import MockMpu6050
@@ -38,7 +38,7 @@ class MockRig:
         seed: int = 0,
         *,
         make_imu: Callable[[Clock, Random, set[str]], MockMpu6050] = MockMpu6050,
-        make_cell: Callable[[float, Random, Container[str], float], Cell] = Cell,
+        make_cell: Callable[[float, Random, Container[str], float], MockCell] = MockCell,
     ) -> None:
         def rng(part: str) -> Random:
             return Random(f"{seed} {part}")

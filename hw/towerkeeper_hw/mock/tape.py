@@ -4,22 +4,22 @@ from collections.abc import Callable, Container, Sequence
 from random import Random
 
 from towerkeeper_hw.clock import Clock
-from towerkeeper_hw.mock.cell import Cell
+from towerkeeper_hw.mock.cell import MockCell
 from towerkeeper_hw.mock.mpu6050 import MockMpu6050
 from towerkeeper_hw.samples import FULL_SCALE
 from towerkeeper_hw.world import Sensed
 
-Tape = Callable[[float], tuple[Sequence[float], float]]
+Reel = Callable[[float], tuple[Sequence[float], float]]
 """Gives the reading at a time, and when the next one comes."""
 
 # Far from 0 and from full scale, which are the marks of a corrupt reading.
 _ZERO = FULL_SCALE // 2
 
 
-class TapeCell(Cell):
+class TapeCell(MockCell):
     def __init__(
         self,
-        tape: Tape,
+        tape: Reel,
         counts_per_gram: float,
         rate_hz: float,
         rng: Random,
@@ -45,7 +45,7 @@ class TapeCell(Cell):
 
 
 class TapeMpu6050(MockMpu6050):
-    def __init__(self, tape: Tape, clock: Clock, rng: Random, faults: set[str]) -> None:
+    def __init__(self, tape: Reel, clock: Clock, rng: Random, faults: set[str]) -> None:
         super().__init__(clock, rng, faults)
         self._tape = tape
         self._mounting = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))

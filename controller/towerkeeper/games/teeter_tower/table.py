@@ -23,7 +23,7 @@ ROOM_ON_A_TILE = 6
 _BESIDE = sorted((complex(x, y) * 2.1 * DIE for y, x in product((0, 1, -1, 2, -2), repeat=2)), key=abs)
 
 
-class Turn(NamedTuple):
+class Dealt(NamedTuple):
     dice: tuple[Die, ...]
     tile: Tile | None
     """The available tile that takes most of the dice. With None, players redraw."""
@@ -31,7 +31,7 @@ class Turn(NamedTuple):
 
 
 class _Memory(msgspec.Struct):
-    turn: Turn
+    turn: Dealt
     unplayed: list[Die]
 
 
@@ -44,7 +44,7 @@ class TeeterTable(VirtualTable):
         super().__init__(state, grams, seed)
         self._stacks = tiles.set_up(faces or load_tiles(), state.options.difficulty, Random(f"tiles:{seed}"))
         self._faces = {tile.name: tile for stack in self._stacks for tile in stack}
-        self._turn = Turn((), None, ())
+        self._turn = Dealt((), None, ())
         self._unplayed: list[Die] = []
         kinds = [kind for dice in state.stack for kind in ("tile", *["die"] * dice)]
         if state.phase in ("capstone-die", "settle") or state.winners:
@@ -64,11 +64,11 @@ class TeeterTable(VirtualTable):
         """The top tile of each stack."""
         return self._offer(self.pieces)
 
-    def draw(self) -> Turn:
+    def draw(self) -> Dealt:
         """Begins a turn, or redraws. The next tile and dice that are placed are this turn's."""
         dice = tiles.draw(self.bag, self.rng)
         tile = tiles.best_tile(dice, self.offer)
-        self._turn = Turn(dice, tile, tiles.fitting(dice, tile) if tile else ())
+        self._turn = Dealt(dice, tile, tiles.fitting(dice, tile) if tile else ())
         self._unplayed = list(self._turn.fitting)
         return self._turn
 
