@@ -140,6 +140,14 @@ def test_a_wire_that_hides_a_pawns_weight_costs_no_step_and_is_measured():
     assert float(note.split()[4]) == pytest.approx(true_grams, rel=0.2)
 
 
+def test_a_step_that_a_noisy_scale_hides_is_not_put_down_to_the_wire():
+    stage = VenueStage(Venue.draw(45), Config(), VirtualClock())
+    drill, remarks = drilled(stage, until=lambda drill: drill.number == 3)
+
+    assert all(done.changes for done in drill.done)
+    assert "g of noise" in next(iter(remarks))
+
+
 def test_a_shaking_table_is_named_and_a_sound_rig_is_not_blamed():
     assert advice(Profile(noise_grams=0.05, shaking_share=0.05), 2.0, []) == []
     [note] = advice(Profile(noise_grams=0.05, shaking_share=0.5), 2.0, [])

@@ -4,7 +4,7 @@ import cmath
 import math
 from collections import deque
 from collections.abc import Sequence
-from statistics import median
+from statistics import median, pstdev
 from typing import NamedTuple, Protocol
 
 from towerkeeper.detect import Detector, Event, Memory, Profile, Settings
@@ -14,7 +14,7 @@ from towerkeeper.games import Game
 from towerkeeper.recordings.learn import Lesson
 from towerkeeper.recordings.truth import Truth
 from towerkeeper.referee.judge import counted
-from towerkeeper_hw.samples import Sample
+from towerkeeper_hw.samples import LoadSample, Sample
 
 QUIET_S = 1.0
 """A step is over once nothing has changed for this long."""
@@ -33,9 +33,13 @@ ONE_PIECE = (0.4, 1.7)
 TURN_DEGREES = 2.0
 """A tower that has come to rest this far from where it was has gained or lost a piece, as a rule."""
 
+NOISY = 0.5
+"""Of a piece. With more noise a scale hides steps by itself, and the wire would get the blame."""
+
 MOST_REPEATS = 4
 """Of bouts that went wrong. After that the drill makes do with fewer calls."""
 
+_NOISE = "The scale has {:.1f} g of noise, and may miss steps. Look for a motor, a fan or a mains lead."
 _SIGNS = {"place": 1, "lift": -1, "knock": -1}
 
 
@@ -70,6 +74,7 @@ class Drill:
         self._piece, self._piece_grams = piece_of(game), piece_grams
         self._detector = Detector(settings, Memory(), profile)
         self._wire = Wire(piece_grams)
+        self._heeds_lean = False
         self._leant_degrees: complex | None = None
         self._lay_grams = 0.0
         """Both as they were when this step was asked for."""
@@ -156,7 +161,9 @@ class Drill:
                 self.remark = "The scale does not come to rest. Keep off the table, or see to the scale."
         elif asked.action == "still":
             if waited_s > 2 * QUIET_S:
-                self._next()
+                noisy = (noise_grams := self._noise_grams(now)) > NOISY * self._piece_grams
+                self._heeds_lean = self.game.tower.rocks and not noisy
+                self._next(_NOISE.format(noise_grams) * noisy)
         elif asked.action == "clear":
             drag_grams = self._wire.grams(self._bout_turn_degrees + self._turn_degrees)
             if abs(self._bout_grams + self._grams - drag_grams) < self._piece_grams / 2:
@@ -197,6 +204,10 @@ class Drill:
             return told
         return min(max(self._level_grams - self._lay_grams, -least), least)
 
+    def _noise_grams(self, now: float) -> float:
+        lately = (one for one in self._samples if isinstance(one, LoadSample) and one.time_s > now - QUIET_S)
+        return pstdev([one.counts / self.settings.counts_per_gram for one in lately] or [0.0])
+
     @property
     def _level_grams(self) -> float:
         return (self._detector.memory.level_counts or 0.0) / self.settings.counts_per_gram
@@ -204,7 +215,7 @@ class Drill:
     @property
     def _lean_degrees(self) -> complex | None:
         reading = self._detector.reading
-        if reading.tilt_degrees is None or not self.game.tower.rocks:
+        if reading.tilt_degrees is None or not self._heeds_lean:
             return None
         return cmath.rect(reading.tilt_degrees, math.radians(reading.lean_degrees))
 
