@@ -3,11 +3,12 @@
 
 // Each model: the board, the height of its parts or cooler, where plugs go into the power edge, and into the far end.
 // On the power edge they are the power, and the speaker's jack or a Zero's USB.
+// The sockets' centres agree with NopSCADlib's boards (Zero, 3 and 4) and AnchorSCAD's (5).
 PI_MODELS = [
     ["zero", [65, 30], 8, [54, 41.4], []],
     ["3", [85, 56], 16, [10.6, 53.5], [29, 47]],
     ["4", [85, 56], 16, [11.2, 54], [9, 27]],
-    ["5", [85, 56], 16, [11.2], [29, 47]],
+    ["5", [85, 56], 16, [11.2], [29.1, 47]],
 ];
 
 function pi_model(name) = [for (model = PI_MODELS) if (model[0] == name) model][0];
