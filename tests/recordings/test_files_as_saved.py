@@ -39,6 +39,12 @@ EXACT = {
     "decimal commas in quotes": load_csv(row='"{s}"|"{counts}"').replace(".", ",").replace("|", ","),
     "thousands commas": load_csv(row='{s},"{counts:,}"'),
     "thousands spaces": load_csv("time_s;counts", "{s};{counts:_}").replace("_", "\u00a0").replace(".", ","),
+    "thousands points, later on": load_csv("time_s;counts", "{s};{counts}", load_rows()[:50]).replace(
+        ".", ","
+    )
+    + load_csv(None, "{s};{counts:_}", load_rows()[50:]).replace(".", ",").replace("_", "."),
+    "an accountant's brackets": load_csv(row="{s},{counts})").replace("-", "("),
+    "a minus at the end": load_csv(row="{s},{counts}-").replace(",-", ","),
     "typographic minus": CLEAN.replace("-", "\u2212"),
     "units in the cells": load_csv(row="{s} s,{counts}"),
     "a byte-order mark": CLEAN.encode("utf-8-sig"),

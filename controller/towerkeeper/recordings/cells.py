@@ -4,6 +4,7 @@ import csv
 import re
 import unicodedata
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import NamedTuple
 
 from towerkeeper.recordings.header import UNIT_WORDS
@@ -11,8 +12,10 @@ from towerkeeper.recordings.header import UNIT_WORDS
 SEPARATORS = ("\t", ";", ",", "|", " ")
 """In order of trust: a comma may also be part of a number, and a space part of anything."""
 
-_CLOCK = r"(?:\d+[-/.]\d+[-/.]\d+[t ]+)?(\d\d?):(\d\d?):(\d\d?(?:[.,:]\d+)?) ?([ap]m)? ?(?:z|utc|[-+][\d:]+)?"
-_STAMP = re.compile(rf"\[?(?P<time>{_CLOCK})(?:\]| ?-?>) ?(?P<rest>.*)", re.IGNORECASE)
+_CLOCK = re.compile(
+    r"(?:\d+[-/.]\d+[-/.]\d+[t ]+)?(\d\d?):(\d\d?):(\d\d?(?:[.,:]\d+)?) ?([ap]m)? ?(?:z|utc|[-+][\d:]+)?"
+)
+_STAMP = re.compile(rf"\[?(?P<time>{_CLOCK.pattern})(?:\]| ?-?>) ?(?P<rest>.*)", re.IGNORECASE)
 """How a serial monitor dates a line."""
 _UNIT = "(?i:" + "|".join(map(re.escape, UNIT_WORDS)) + ")"
 _WORD = re.compile(rf"(?:[^\W\d][^:=]{{0,40}}[:=]\s*)?\S+(?:(?<=\d)\s+[(\[]?{_UNIT}[)\]]?(?!\S))?")
@@ -26,10 +29,13 @@ _CELL = re.compile(
 )
 _NUMBER = {
     decimal: re.compile(
-        rf"[-+]?(?:[1-9]\d{{0,2}}(?:[{group} '\u2019]\d{{3}})+|\d*)(?:[{decimal}]\d*)?(?:e.*)?"
+        rf"(?:(?P<bracket>\()|(?P<sign>[-+]))? *(?={re.escape(decimal)}?\d)"
+        rf"(?P<whole>[1-9]\d{{0,2}}(?:[{group} '\u2019]\d{{3}})+|\d*)(?:[{decimal}](?P<part>\d*))?"
+        r"(?P<power>e[-+]?\d+)?(?P<end>(?(bracket)\)|(?(sign)|-?)))"
     )
     for decimal, group in (".,", ",.")
 }
+"""Accountants write -5 as (5) or 5-."""
 
 
 class Cell(NamedTuple):
@@ -41,11 +47,11 @@ class Cell(NamedTuple):
 
     def value(self, decimal: str) -> float | None:
         """None if the number is not spelt with this decimal mark."""
-        text = re.sub(r"^\((.+)\)$|^(.+)-$", r"-\1\2", self.number)
-        if _NUMBER[decimal].fullmatch(text := re.sub(r"^([-+]) +", r"\1", text)):
-            digits = re.sub(rf"[^-+\de{decimal}]", "", text).replace(",", ".")
-            return float(digits) if re.match(r"[-+]?\.?\d", digits) else None
-        return None
+        if not (found := _NUMBER[decimal].fullmatch(self.number)):
+            return None
+        _, sign, whole, part, power, end = found.groups("")
+        digits = whole if whole.isdigit() else re.sub(r"\D", "", whole)
+        return float(f"{'-' if end else sign}{digits}.{part}{power}")
 
 
 def split(line: str, separator: str) -> list[str]:
@@ -55,25 +61,28 @@ def split(line: str, separator: str) -> list[str]:
         return [stamped["time"], *([rest] if whole else split(rest, separator) or [""])]
     if separator == " ":
         return _WORD.findall(line)
-    row = next(csv.reader([re.sub("(?<=[:=])\t", " ", line)], delimiter=separator, skipinitialspace=True))
+    line = line.replace(":\t", ": ").replace("=\t", "= ")
+    row = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     for place in range(1, len(row)):
         if row[place].strip().lower() in UNIT_WORDS and row[place - 1][-1:].isdigit():
             row[place - 1], row[place] = f"{row[place - 1]} {row[place]}", ""
     return row
 
 
+@lru_cache(64)
 def parse(cell: str) -> Cell | None:
     """None unless it holds a number or a time, or says that there is none."""
     text = unicodedata.normalize("NFKC", cell).strip().lower().replace("\u2212", "-")
     if _MISSING.fullmatch(text):
         return Cell()
-    if re.fullmatch(_CLOCK, text):
+    if _CLOCK.fullmatch(text):
         return Cell(number=text, unit="clock")
     if not (found := _CELL.fullmatch(text)):
         return None
-    label, number, unit = (part.strip(" :=") for part in found.groups(""))
-    parts = Cell(label, "" if _MISSING.fullmatch(number) else number, unit)
-    return parts if not parts.number or any(parts.value(decimal) is not None for decimal in ".,") else None
+    label, number, unit = [part.strip(" :=") for part in found.groups("")]
+    if _NUMBER["."].fullmatch(number) or _NUMBER[","].fullmatch(number):
+        return Cell(label, number, unit)
+    return Cell(label, "", unit) if _MISSING.fullmatch(number) else None
 
 
 def is_cut(cell: str, before: str, decimal: str) -> bool:
@@ -90,6 +99,6 @@ def clock_seconds(text: str) -> float:
         moment = datetime.fromisoformat(text.upper().replace("/", "-"))
         # Only differences matter, so a time with no zone gets one that has no summer time.
         return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-    hours, minutes, seconds, half = re.findall(_CLOCK, text)[0]
+    hours, minutes, seconds, half = _CLOCK.findall(text)[0]
     hour = int(hours) % 12 + 12 * (half == "pm") if half else int(hours)
-    return 3600 * hour + 60 * int(minutes) + float(re.sub("[,:]", ".", seconds))
+    return 3600 * hour + 60 * int(minutes) + float(seconds.replace(",", ".").replace(":", "."))

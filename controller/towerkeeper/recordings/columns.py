@@ -58,20 +58,24 @@ class Column(NamedTuple):
 
     def is_other(self, text: str) -> bool:
         """As `Temp: 21.5` is, among cells of `Mass: 1.6`."""
-        return bool(self.label) and (cells.parse(text) or cells.Cell()).label not in ("", self.label)
+        return (cells.parse(text) or cells.Cell()).label not in ("", self.label)
 
     def read(self, text: str, decimal: str) -> float:
         """NaN where there is no reading. Raises a ValueError for the user."""
-        cell, said = cells.parse(text), f"{self.name!r} should be a {'time' if self.is_clock else 'number'}"
+        cell, is_clock = cells.parse(text), self.is_clock
         if cell and not cell.number:
             return math.nan
-        if cell and self.is_clock and cell.unit == "clock":
+        if cell and is_clock and cell.unit == "clock":
             return cells.clock_seconds(cell.number)
-        number = cell.value(decimal) if cell and cell.label in ("", self.label) else None
-        if not cell or number is None or self.is_clock:
-            raise ValueError(f"{said}, but is {text[:40]!r}.")
+        number = cell.value(decimal) if cell and (not cell.label or cell.label == self.label) else None
+        if not cell or number is None or is_clock:
+            raise ValueError(
+                f"{self.name!r} should be a {'time' if is_clock else 'number'}, but is {text[:40]!r}."
+            )
         if not (unit := per_unit(self.role, cell.unit) if cell.unit else self.per_unit or 1):
-            raise ValueError(f"{said}, and {cell.unit[:40]!r} is no known unit of {self.role}.")
+            raise ValueError(
+                f"{self.name!r} should be a number, and {cell.unit[:40]!r} is no known unit of {self.role}."
+            )
         if abs(number / unit) >= MAX_VALUE:
             raise ValueError(f"{self.name!r} is {text[:40]!r}, which no sensor or clock gives.")
         return number / unit

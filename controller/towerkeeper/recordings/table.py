@@ -36,7 +36,10 @@ class SampleTable:
             raise file.error(layout.first_line, str(problem)) from problem
         self.holds = "imu" if len(self.columns) > 2 else self.columns[-1].role
         self._plain = [(column.place, column.per_unit or 1) for column in self.columns]
-        self._plain_width = 0 if self._decimal == "," or self.columns[0].is_clock else layout.width
+        self._plain_width = 0 if self.columns[0].is_clock else layout.width
+        self._plain_separator = layout.separator.strip(" ") or None
+        self._labelled = [column for column in self.columns if column.label]
+        self._least_width = 1 + max(column.place for column in self.columns)
         self._skipped: dict[str, list[int]] = {}
 
     @property
@@ -52,7 +55,7 @@ class SampleTable:
         stamped = not self._rate_hz and self.columns[0].is_stamp
         rows = times.in_order(self._read(), self._skip, stamped)
         try:
-            yield from (row for _, row in times.within_rate(times.spread(rows) if stamped else rows))
+            yield from times.within_rate(times.spread(rows) if stamped else rows)
         except Unreadable as problem:
             raise self.file.error(problem.args[1], problem.args[0]) from problem
 
@@ -73,26 +76,28 @@ class SampleTable:
 
     def _plain_values(self, line: str) -> list[float] | None:
         """The fast way, for a row of nothing but numbers. It accepts only what `_values` would."""
-        try:
-            numbers = list(map(float, line.split(self._layout.separator)))
-            row = [numbers[place] / per_unit for place, per_unit in self._plain]
-        except (ValueError, IndexError):
+        if self._decimal == ",":
+            line = line.replace(".", "_").replace(",", ".")
+        texts = line.split(self._plain_separator)
+        if "_" in line or not self._least_width <= len(texts) <= self._plain_width:
             return None
-        return (
-            row
-            if len(numbers) <= self._plain_width and "_" not in line and math.hypot(*row) < MAX_VALUE
-            else None
-        )
+        try:
+            numbers = list(map(float, texts))
+        except ValueError:
+            return None
+        row = [numbers[place] / per_unit for place, per_unit in self._plain]
+        return row if math.hypot(*row) < MAX_VALUE else None
 
     def _values(self, number: int, line: str) -> list[float] | None:
         line, layout = line.rstrip("\n"), self._layout
         if is_filler(line, layout.separator) or line == layout.header:
             return None
         row = cells.split(line, layout.separator)
-        if any(column.is_other(row[column.place]) for column in self.columns if column.place < len(row)):
-            self._skip(number, "with another label")
-            return None
-        if len(row) <= max(column.place for column in self.columns) or any(row[layout.width :]):
+        for column in self._labelled:
+            if column.place < len(row) and column.is_other(row[column.place]):
+                self._skip(number, "with another label")
+                return None
+        if len(row) < self._least_width or any(row[layout.width :]):
             raise Unreadable(f"expected {layout.width} values, found {len(row)}: {line[:60]!r}.", number)
         try:
             return [column.read(row[column.place], self._decimal) for column in self.columns]

@@ -54,11 +54,12 @@ def spread(rows: Rows) -> Rows:
             yield line, [at + shift + early * step, *row[1:]]
 
 
-def within_rate(rows: Rows) -> Rows:
+def within_rate(rows: Rows) -> Iterator[list[float]]:
+    """The last step, which leaves the lines behind."""
     second = deque([-math.inf], maxlen=MAX_RATE_HZ)
     for line, row in rows:
         if row[0] - second[0] < 1 - 0.5 / MAX_RATE_HZ:
             advice = "Thin the file out, or pass --time-unit if the times were misread."
             raise Unreadable(f"more than {MAX_RATE_HZ} samples a second, the limit. {advice}", line)
         second.append(row[0])
-        yield line, row
+        yield row
