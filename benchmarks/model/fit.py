@@ -1,8 +1,6 @@
 """Fits the model's tables to evidence: a logistic regression whose terms may only rise, or only fall."""
 
-import math
-from collections.abc import Iterator, Sequence
-from itertools import cycle
+from collections.abc import Sequence
 from typing import get_args
 
 import numpy as np
@@ -20,17 +18,11 @@ QUANTILES = (0.03, 0.2, 0.4, 0.6, 0.8, 0.97)
 RISE_DOUBT, LEVEL_DOUBT = 1.5, 1.5
 """In log-odds. Holding each rise near zero spreads the verdict over many measures, so none decides alone."""
 
-VIRTUAL = 0.15
-"""The say of a row from the virtual table. It has far more rows, and its rare cases are common by design."""
+SAY = {"plain": 0.5} | dict.fromkeys(TABLES, 0.1)
+"""Against 1 for a row of rigid bodies. The venues have far more rows, and make rare cases common."""
 
 OTHER_KIND = 0.1
 """The say that a stack's rows have in a rocking tower's tables, and the other way round."""
-
-HANDFULS, HANDFUL_SHARE = (1.2, 1.4, 2, 2, 3, 4), 0.06
-"""How many pawns' weight a hand may take at once, and how often it does."""
-
-PART_FUMBLED_SHARE = 0.4
-"""About this share of the moves in which dice go on has more than one."""
 
 LEAST_ROWS = 30
 """A measure that was taken less often gets no term."""
@@ -38,29 +30,10 @@ LEAST_ROWS = 30
 
 def fit(rows: Sequence[Row], rocks: bool, stages: Sequence[Stage] = get_args(Stage)) -> dict[Stage, Table]:
     def say(row: Row) -> float:
-        return (VIRTUAL if row.world in ("plain", *TABLES) else 1) * (1 if row.rocks == rocks else OTHER_KIND)
+        return SAY.get(row.world, 1) * (1 if row.rocks == rocks else OTHER_KIND)
 
-    rows = [
-        row._replace(share=row.share * say(row)) for row in (*rows, *_handfuls(rows), *_part_fumbled(rows))
-    ]
+    rows = [row._replace(share=row.share * say(row)) for row in rows]
     return {stage: _table([row for row in rows if row.stage == stage], rocks) for stage in stages}
-
-
-def _handfuls(rows: Sequence[Row]) -> Iterator[Row]:
-    """No simulated hand lifts two pawns at once, or a heavy one, and real ones do. These rows stand in."""
-    lifts = (
-        row for row in rows if row.stage in ("going", "gone") and "several" in row.measures and not row.fell
-    )
-    for row, pawns in zip(lifts, cycle(HANDFULS)):
-        measures = row.measures | {"several": round(math.log(pawns), 2)}
-        yield row._replace(share=row.share * HANDFUL_SHARE, measures=measures)
-
-
-def _part_fumbled(rows: Sequence[Row]) -> Iterator[Row]:
-    """Of several dice that go on together, one may fall and the rest stay. The scenes hold next to none."""
-    for row in rows:
-        if row.stage == "kept" and row.fell and not row.rocks and "dip" not in row.measures:
-            yield row._replace(share=row.share * PART_FUMBLED_SHARE, measures=row.measures | {"gain": 1.0})
 
 
 def _table(rows: Sequence[Row], rocks: bool) -> Table:

@@ -28,6 +28,9 @@ NEVER_SURE = Profile(caution=math.inf)
 VENUES = 8
 """For each game and kind of table."""
 
+LONE = ("handful", "part-fumble")
+"""No other scene and no recording holds these acts, so they are played at more venues."""
+
 ROUGH = ("brisk", "glitchy", "slow")
 """These recordings are too few to be a world each."""
 
@@ -67,10 +70,11 @@ def takes() -> Iterator[Take]:
     """Their seeds are under 1,000. Figures come from others."""
     for game in installed_games():
         hard = [name for name in scene_names(game) if name != "drift"]
+        lone = [name for name in hard if name in LONE]
         yield from (Take("plain", game, name, 100 + at) for at, name in enumerate(hard))
         for first, table in enumerate(TABLES):
             # Each hard case is played on half of the tables.
-            for start, names in ((200, ["wide"] * VENUES), (280, hard[first % 2 :: 2])):
+            for start, names in ((200, ["wide"] * VENUES), (280, hard[first % 2 :: 2]), (400, lone * 2)):
                 for at, name in enumerate(names):
                     yield Take(table, game, name, start + first + at * len(TABLES))
 

@@ -12,8 +12,8 @@ from towerkeeper.recordings.reader import Recording
 from towerkeeper.recordings.score import Score, match_calls, read_truth
 
 SAMPLE = Path(__file__).with_name("sample")
-# The weight ends as it began, so these can only be asked about.
-ASKED = {"lands-on-plate", "lower-tile"}
+# No weight is lost in the end, so these can only be asked about.
+ASKED = {"lands-on-plate", "lower-tile", "part-fumble"}
 SCENES = [(game, name) for game in installed_games() for name in scene_names(game) if name != "drift"]
 
 

@@ -80,6 +80,10 @@ class Lookback(NamedTuple):
         tape = self.tape
         return [grams - self.level for grams in tape.grams[tape.index(start_s) : tape.index(end_s)]]
 
+    def borne(self, start_s: float, end_s: float) -> list[float]:
+        """Likewise, without the hand that made the move before."""
+        return self.grams(max(start_s, self.stir.calm_from), end_s)
+
     def landing_window(self, drop: Drop) -> tuple[float, float]:
         """When what left in this drop would strike the table."""
         gone_s = drop.gone_at - (0.0 if self.tape.fast else 0.75 * self.lag_s)

@@ -12,6 +12,9 @@ GONE = ((0.08, 0.6), (0.2, 1.5))
 SLIDE_DEGREES = 8.0
 """No wood or plastic slides on less."""
 
+HOLDING_S = 0.5
+"""A finger that has pressed for less has not held the tower over. It is getting its grip."""
+
 THUMP_G = 0.1
 """What a slow scale leaves of a jolt this hard may come to a piece's weight."""
 
@@ -53,9 +56,12 @@ def hidden_drop(past: Lookback, grams: float, gained: bool) -> Drop | None:
 def step_under_hand(past: Lookback, release: Drop) -> Drop | None:
     """A pawn that slid off while a finger held the tower over, before the finger itself eased off."""
     tilts = past.shocks.tilts(past.since_s, release.left_at)
-    if not (past.settings.tower.rocks and tilts and max(tilts) - tilts[0] > SLIDE_DEGREES):
+    if not (past.settings.tower.rocks and tilts):
         return None
-    width, readings = past.tape.count(RING_S, 2), past.grams(past.since_s, release.left_at)
+    if max(tilts) < min(tilts[0] + SLIDE_DEGREES, past.settings.tip_degrees):
+        return None
+    held_from = max(past.since_s, past.began_at + HOLDING_S)
+    width, readings = past.tape.count(RING_S, 2), past.grams(held_from, release.left_at)
     means = smooth(readings, width)
     steps = [
         (top - bottom, at, bottom) for at, (top, bottom) in enumerate(zip(means, means[width:], strict=False))
@@ -63,7 +69,7 @@ def step_under_hand(past: Lookback, release: Drop) -> Drop | None:
     grams, at, bottom = max(steps, default=(0.0, 0, 0.0))
     if grams < CHANGE_PIECES * past.settings.piece_grams:
         return None
-    start_s = past.since_s + at * past.tape.period_s
+    start_s = held_from + at * past.tape.period_s
     return past.drop(bottom + grams, bottom, start_s + 3 * width * past.tape.period_s, start_s)
 
 

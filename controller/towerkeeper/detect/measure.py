@@ -33,7 +33,7 @@ QUICKEST_S = 0.005
 
 
 def around_drop(past: Lookback, drop: Drop) -> Measures:
-    hand_grams = max([0.0, *past.grams(drop.left_at - GRIP_S, drop.left_at - BLIP_S)])
+    hand_grams = max([0.0, *past.borne(drop.left_at - GRIP_S, drop.left_at - BLIP_S)])
     # A hand that lifts a load stirs the rig with all of it.
     borne_grams = hand_grams + drop.grams
     touched_at = max(past.began_at, drop.left_at - 3 * GRIP_S)
@@ -65,7 +65,7 @@ def _floor_grams(past: Lookback) -> float:
 def _before(past: Lookback, drop: Drop) -> Measures:
     tape, floor = past.tape, _floor_grams(past)
     blip_s = BLIP_S if tape.fast else 0.0
-    readings = past.grams(drop.left_at - GRIP_S - past.lag_s, drop.left_at - blip_s)
+    readings = past.borne(drop.left_at - GRIP_S - past.lag_s, drop.left_at - blip_s)
     width = max(round(UNRING_S / tape.period_s), 1)
     if len(hand := smooth(smooth(readings, width), width)) < 2:
         return {}
@@ -73,7 +73,7 @@ def _before(past: Lookback, drop: Drop) -> Measures:
     measures = {"press": math.log1p(max(*hand, 0.0) / floor), "unrest": math.log1p(spread(last) / floor)}
     # For how long, up to the drop itself, the weight stood clear of the level without a break.
     clear = (
-        grams > 2 * (floor + past.noise.grams) for grams in past.grams(drop.left_at - GRIP_S, drop.left_at)
+        grams > 2 * (floor + past.noise.grams) for grams in past.borne(drop.left_at - GRIP_S, drop.left_at)
     )
     run = max((len(list(run)) for pressed, run in groupby(clear) if pressed), default=0)
     measures["grip"] = math.log1p(max(run - 1, 0) * tape.period_s / BLIP_S)

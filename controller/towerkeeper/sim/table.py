@@ -165,17 +165,21 @@ class VirtualTable(StandingTower):
         self.enqueue(script(), lambda outlook: self.plan_more(outlook, piece, 1, stays=leave))
 
     @act
-    def fumble(self, piece: str | None = None) -> None:
-        """The hand that puts a piece on knocks it off as it leaves."""
+    def fumble(self, piece: str | None = None, count: HowMany = 1) -> None:
+        """The hand that puts a piece on knocks it off as it leaves. Of several, the others stay."""
+
+        def plan(outlook: Outlook) -> None:
+            self.plan_more(outlook, piece, count)
+            self.plan_fewer(outlook, 1)
 
         def script() -> Doing:
-            pieces = self.fetch(piece, 1, None, None)
+            pieces = self.fetch(piece, count, None, None)
             yield from self.put(pieces)
             yield self.rng.uniform(0.0, 0.1)
-            yield from self.hands.flick(pieces[0].spot, weight(pieces))
-            yield from self._tumble(pieces)
+            yield from self.hands.flick(pieces[-1].spot, pieces[-1].grams)
+            yield from self._tumble(pieces[-1:])
 
-        self.enqueue(script(), lambda outlook: self.plan_more(outlook, piece, 1, stays=False))
+        self.enqueue(script(), plan)
 
     @act
     def drop(self) -> None:

@@ -5,6 +5,7 @@ from statistics import median
 
 from towerkeeper.detect.events import Settings
 from towerkeeper.detect.signal.drift import FASTEST_GRAMS_PER_S, Drift
+from towerkeeper.detect.signal.hum import Hum
 from towerkeeper.detect.signal.noise import Noise
 from towerkeeper.detect.signal.settling import (
     CHANGE_PIECES,
@@ -24,6 +25,9 @@ BLOCK_S = 0.4
 DRIFT_S = 2.0
 """The level follows the readings at rest with this time constant."""
 
+HELD_S = 0.25
+"""A weight that has just settled has been free of the hand for at least this long."""
+
 SILENT_S = 0.7
 """A whole move fits into a gap this long."""
 
@@ -36,6 +40,7 @@ class Scale:
 
     def __init__(self, settings: Settings, shocks: Shocks, zero: float | None, level: float | None) -> None:
         self._piece = settings.piece_grams
+        self._hum = Hum(settings.piece_grams)
         self.drift = Drift(settings.piece_grams)
         self.tape = Tape(settings.piece_grams)
         self.noise = Noise()
@@ -55,11 +60,16 @@ class Scale:
     def zero(self) -> float:
         return self.level if self._zero is None else self._zero
 
+    @property
+    def _held_from(self) -> float:
+        return self.stirred_at - HELD_S
+
     def add(self, time_s: float, grams: float) -> None:
         tape = self.tape
         if self.is_silent(time_s) and len(tape.times) != 1:
             self._return(time_s)
         self.heard_at = time_s
+        grams = self._hum.remove(time_s, grams, tape.period_s)
         grams = self.drift.remove(
             time_s, grams, self.noise.grams, self.stir.began_at if self.stir else math.inf
         )
@@ -73,7 +83,7 @@ class Scale:
         if abs(off) > STIR_PIECES * self._piece and abs(off) > 2.5 * self.noise.grams:
             self._run = self._run + 1 if off * (tape.grams[-2] - self.level) > 0 else 1
             if self._run >= (3 if tape.spiky else 2):
-                self.stir = Stir(tape.times[-self._run])
+                self.stir = Stir(tape.times[-self._run], self._held_from)
                 return
         else:
             self._run = 0
@@ -142,7 +152,7 @@ class Scale:
             return
         off = mean(readings) - self.level
         if abs(off) > STIR_PIECES * self._piece + 3 * self.noise.grams / math.sqrt(count):
-            self.stir = Stir(tape.times[-count])
+            self.stir = Stir(tape.times[-count], self._held_from)
             return
         self.noise.add(readings, tape.period_s)
         most = FASTEST_GRAMS_PER_S * block_s

@@ -80,6 +80,8 @@ class Stir:
     """A disturbance that has not settled yet."""
 
     began_at: float
+    calm_from: float = -math.inf
+    """The weight held from then on, so any hand before that belongs to the move before."""
     unseen: bool = False
     fall: Event | None = None
     """The early line of a fall, once it has been told."""
@@ -250,7 +252,9 @@ class Settling:
         half = len(readings) // 2
         if spread(readings[half:]) > 1.5 * spread(readings[:half]) and change < CHANGE_PIECES * self._piece:
             return None
-        if change < STIR_PIECES * self._piece:
+        # Nor does just one pawn that fingers have let go of. It may ring the table too faintly for the IMU.
+        pawn = self._tower.rocks and abs(change / self._piece - 1) < 2 * ALIKE_PIECES
+        if change < STIR_PIECES * self._piece or (pawn and self._hand_has_left(level, change, SLOW_S)):
             return calm
         most_grams = STAND_GRAMS + 2 * (max(load_grams, 0.0) + change)
         shaken_grams = grams_per_g(tape.times[-len(readings) :], readings, self._shocks)

@@ -50,4 +50,6 @@ def grams_per_g(times: Sequence[float], readings: Sequence[float], shocks: Shock
 
     each = len(heaves) / len(readings)
     best = max(map(match_g, LAGS))
-    return each * size**2 / best if best > FELT_SIGMAS * shocks.noise_g * size * math.sqrt(each) else math.inf
+    # After a heavy blow, the IMU's noise as it was last measured is mostly that blow.
+    noise_g = min(shocks.noise_g, spread(heaves))
+    return each * size**2 / best if best > FELT_SIGMAS * noise_g * size * math.sqrt(each) else math.inf

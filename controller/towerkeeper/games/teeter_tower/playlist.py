@@ -2,7 +2,7 @@
 
 from random import Random
 
-from towerkeeper.sim import CASES, Act, Playlist, VirtualTable, mostly_placing, only
+from towerkeeper.sim import CASES, Act, Case, Playlist, VirtualTable, mostly_placing, only
 
 
 def _ordinary(table: VirtualTable, rng: Random) -> Act:
@@ -15,8 +15,18 @@ def _ordinary(table: VirtualTable, rng: Random) -> Act:
     )
 
 
+def _part_fumbled(rng: Random) -> list[Act]:
+    """Of several dice that go on together, one falls. They are taken off again, to leave room for more."""
+    dice = rng.randint(2, 3)
+    return [
+        ("place", {"piece": "tile"}),
+        ("fumble", {"piece": "die", "count": dice}),
+        ("lift", {"count": dice}),
+    ]
+
+
 PLAYLIST = Playlist(
     {"die": (2.0, 5.0), "tile": (6.0, 13.0), "capstone-die": (5.0, 6.0), "capstone-tile": (6.0, 13.0)},
     _ordinary,
-    CASES | {"lower-tile": only("hop")},
+    CASES | {"lower-tile": only("hop"), "part-fumble": Case(_part_fumbled)},
 )

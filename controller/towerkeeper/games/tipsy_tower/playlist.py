@@ -18,6 +18,15 @@ def _leaning(rng: Random) -> list[Act]:
     return [("lean", {"degrees": rng.uniform(8, 13)}), *stay, ("lean", {"degrees": 0})]
 
 
+def _handful(rng: Random) -> list[Act]:
+    """A hand takes several pawns at once, or an odd and heavy one."""
+    count = rng.choice((1, 2, 2, 3, 4))
+    return [
+        ("place", {"count": count} if count > 1 else {"grams": rng.uniform(2.6, 4.0)}),
+        ("lift", {"count": count}),
+    ]
+
+
 def _wide(rng: Random) -> list[Act]:
     """Now and then pawn after pawn goes on one side, until some slide."""
     if rng.random() > 0.15:
@@ -31,7 +40,11 @@ PLAYLIST = Playlist(
     {"pawn": (1.2, 2.6)},
     _ordinary,
     CASES
-    | {"leaning": Case(_leaning), "tips": Case(lambda rng: [("tip", {"degrees": rng.uniform(10, 20)})])},
+    | {
+        "leaning": Case(_leaning),
+        "tips": Case(lambda rng: [("tip", {"degrees": rng.uniform(10, 20)})]),
+        "handful": Case(_handful),
+    },
     options=({}, {}, {"ball": False}, {"rings": "challenge"}),
     wide=WIDE._replace(episode=_wide),
 )
