@@ -96,6 +96,14 @@ def test_a_backup_only_reads(towerkeeper, old, tmp_path):
     assert tree(old) == before
 
 
+def test_no_backup_is_made_that_a_restore_would_refuse_for_its_config(towerkeeper, old, tmp_path):
+    config = fill(tmp_path, {"typo.toml": b"[web]\nprot = 80"}) / "typo.toml"
+
+    ran = towerkeeper("backup", tmp_path / "table.zip", "--state", old, "--config", config)
+
+    assert (ran.status, "prot" in ran.err, (tmp_path / "table.zip").exists()) == (2, True, False)
+
+
 def test_a_backup_in_mid_game_holds_whole_moves(old, tmp_path):
     journal, game, stop = Journal(old), tipsy(11), threading.Event()
 

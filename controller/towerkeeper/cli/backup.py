@@ -7,7 +7,8 @@ from typing import Annotated
 from typer import Argument
 
 from towerkeeper.cli._options import ConfigFile, StateFolder
-from towerkeeper.config import SYSTEM_CONFIG, state_folder
+from towerkeeper.config import SYSTEM_CONFIG, load_config, state_folder
+from towerkeeper.errors import UserError
 from towerkeeper.store.backup import write_backup
 from towerkeeper.text import plain
 
@@ -19,6 +20,10 @@ def backup(
 ) -> None:
     """Save games, calibration, keys and config in one file. It may run during a game."""
     folder, config = state_folder(state), config or (SYSTEM_CONFIG if SYSTEM_CONFIG.exists() else None)
+    try:
+        load_config(config)
+    except UserError as error:
+        raise UserError(f"{error} Mend that first, or the backup could not be restored.") from error
     _, left_out = write_backup(file, folder, config)
     for name in left_out:
         print(plain(f"Left out {folder / name}: it is a link, or no part of the state."), file=sys.stderr)
