@@ -91,6 +91,9 @@ SHIFTED = {
     "Unix times": spelt(lambda ms, counts: f"{1_700_000_000 + ms / 1000:.3f},{counts}"),
     "Unix milliseconds": spelt(lambda ms, counts: f"{1_700_000_000_000 + ms},{counts}"),
     "Unix nanoseconds": spelt(lambda ms, counts: f"{1_700_000_000_000 + ms}000000,{counts}"),
+    "Unix times with thousands spaces": "".join(
+        f"{counts:_};{1_700_000_000_000 + ms:_}\n".replace("_", " ") for ms, counts in load_rows()
+    ),
     "ISO times": dated("%Y-%m-%dT%H:%M:%S.%f%z"),
     "a spreadsheet's times": dated("%Y-%m-%d %H:%M:%S,%f", ";"),
     "times of day, over midnight": dated("%H:%M:%S.%f"),

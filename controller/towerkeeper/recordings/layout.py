@@ -47,7 +47,7 @@ def find_layout(file: TextFile, head: list[tuple[int, str]], decimal: str | None
         raise UserError(f"{file.path} is empty.")
     last = [line for _, line in lines if re.match(r"(?!#).*\d", line)][-ROWS_TO_JUDGE:]
     separators = [each for each in cells.SEPARATORS if each != decimal or '"' in "".join(last)]
-    merit = {each: sum(_merit(cells.split(line, each)) for line in last) for each in separators}
+    merit = {each: _merit([cell for line in last for cell in cells.split(line, each)]) for each in separators}
     best = [each for each in separators if merit[each] == max(merit.values())]
     layouts = [layout for each in best if (layout := _layout(lines, last, each))]
     if not layouts and any(understand(name).role == "time" for name in re.split("[\t;,|]", lines[0][1])):
@@ -65,9 +65,10 @@ def find_layout(file: TextFile, head: list[tuple[int, str]], decimal: str | None
     return layout
 
 
-def _merit(row: list[str]) -> int:
-    """The right separator gives the most values, and leaves the fewest digits in other cells."""
-    return sum(1 if cells.parse(cell) else -1 for cell in row if re.search(r"\d", cell))
+def _merit(texts: list[str]) -> tuple[int, int]:
+    """The right separator leaves the fewest digits outside values, and then gives the most values."""
+    digits = [sum(map(str.isdigit, text)) for text in texts if cells.parse(text)]
+    return sum(digits), sum(map(bool, digits))
 
 
 def _pattern(row: list[str]) -> Pattern:
