@@ -17,7 +17,7 @@ from towerkeeper.mock.stage import Stage
 from towerkeeper.sim import TIP_DEGREES
 from towerkeeper.store.calibration import Calibration
 from towerkeeper_hw.clock import VirtualClock
-from towerkeeper_hw.config import Scale
+from towerkeeper_hw.config import ScaleSection
 from towerkeeper_hw.rig import Rig
 
 RIGS = 50
@@ -61,7 +61,7 @@ def calibrated(config: Config, stage: Stage, clock: VirtualClock, seed: int) -> 
 
 def trial(seed: int) -> Trial:
     """The seed fixes the cell, the IMU, the pieces and the game. Every fourth rig has an HX711."""
-    config = Config(scale=Scale(chip="hx711" if seed % 4 == 3 else "nau7802"))
+    config = Config(scale=ScaleSection(chip="hx711" if seed % 4 == 3 else "nau7802"))
     truth, clock = true_grams(seed), VirtualClock()
     stage = Stage(config, clock, seed, truth)
     result = calibrated(config, stage, clock, seed)

@@ -14,12 +14,12 @@ from towerkeeper.games import find_game, installed_games
 from towerkeeper.mock.autoplay import Performance, autoplay, opening
 from towerkeeper.mock.evening import Evening
 from towerkeeper.rules import State
-from towerkeeper_hw.config import Imu, Scale
+from towerkeeper_hw.config import Imu, ScaleSection
 
 RIGS = {
     "both": Config(),
     "scale-only": Config(imu=Imu(fitted=False)),
-    "slow-scale": Config(scale=Scale(rate_hz=10)),
+    "slow-scale": Config(scale=ScaleSection(rate_hz=10)),
 }
 LEAST_SPEED = 20
 FIGURES = ("calls", "sensed", "wrong_calls", "questions", "tips", "falls")

@@ -23,7 +23,7 @@ Grams = Annotated[float, Meta(gt=0, le=5000)]
 SYSTEM_CONFIG = Path("/etc/towerkeeper/config.toml")
 
 
-class Table(Section, frozen=True):
+class TableSection(Section, frozen=True):
     name: Annotated[str, Meta(min_length=1, max_length=64)] = "towerkeeper"
     sound: bool = True
     hidden_games: tuple[str, ...] = ()
@@ -61,7 +61,7 @@ class Mqtt(Section, frozen=True):
 
 
 class Config(RigConfig, frozen=True):
-    table: Table = Table()
+    table: TableSection = TableSection()
     speech: Speech = Speech()
     thresholds: Thresholds = Thresholds()
     weights: dict[str, dict[str, Grams]] = field(default_factory=dict)

@@ -37,7 +37,7 @@ class Imu(Section, frozen=True):
         return (self.tower_address,) if place else (self.address, self.tower_address)
 
 
-class Scale(Section, frozen=True):
+class ScaleSection(Section, frozen=True):
     fitted: bool = True
     chip: Literal["nau7802", "hx711"] = "nau7802"
     rate_hz: Literal[10, 20, 40, 80] = 80
@@ -103,7 +103,7 @@ class Pins(Section, frozen=True):
 class RigConfig(Section, frozen=True):
     i2c: I2c = I2c()
     imu: Imu = Imu()
-    scale: Scale = Scale()
+    scale: ScaleSection = ScaleSection()
     display: Display = Display()
     pico: PicoSection = PicoSection()
     pins: Pins = Pins()

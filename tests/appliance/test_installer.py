@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from towerkeeper.config import Config, Table, Web, load_config
+from towerkeeper.config import Config, TableSection, Web, load_config
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 INSTALLER = CHECKOUT / "systemd" / "install.sh"
@@ -53,9 +53,9 @@ def test_the_scripts_pass_shellcheck(program):
 @pytest.mark.parametrize(
     ("host", "has_played", "table"),
     [
-        ("pub-3", False, Table(name="pub-3")),
-        ('Odd_"Name.example.org', False, Table(name="odd--name")),
-        ("pub-3", True, Table()),
+        ("pub-3", False, TableSection(name="pub-3")),
+        ('Odd_"Name.example.org', False, TableSection(name="odd--name")),
+        ("pub-3", True, TableSection()),
     ],
 )
 def test_the_first_config_opens_the_page_and_names_only_a_new_table(tmp_path, host, has_played, table):

@@ -11,7 +11,7 @@ from towerkeeper.mock.person import Person
 from towerkeeper.mock.stage import mock_stage
 from towerkeeper.store.calibration import Calibration
 from towerkeeper_hw.clock import VirtualClock
-from towerkeeper_hw.config import Imu, Scale
+from towerkeeper_hw.config import Imu, ScaleSection
 from towerkeeper_hw.rig import Rig
 
 EARLIER = Calibration(
@@ -203,7 +203,7 @@ def test_drift_during_a_search_of_the_box_is_not_weighed(workshop):
 
 
 def test_the_tip_angle_is_where_the_tower_is_held(workshop):
-    shop = workshop(scale=Scale(fitted=False))
+    shop = workshop(scale=ScaleSection(fitted=False))
     shop.follow(until="tip")
 
     with pytest.raises(UserError, match="did not tip"):
@@ -239,7 +239,7 @@ def test_pieces_are_not_weighed_on_a_scale_that_was_never_calibrated(workshop):
 def test_an_accelerometers_offset_does_not_change_the_tip_angle(offset_g, seed):
     angles = []
     for offset in (0, offset_g):
-        shop = Workshop(Config(scale=Scale(fitted=False)), "tipsy-tower", None, seed)
+        shop = Workshop(Config(scale=ScaleSection(fitted=False)), "tipsy-tower", None, seed)
         shop.stage.chips.imu.offset_g = offset
         shop.do("fault", name="imu-offset")
         with shop.rig:

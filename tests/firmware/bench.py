@@ -35,7 +35,7 @@ def missing(samples):
 
 def rig_config(chip="hx711", **pico):
     return config.RigConfig(
-        scale=config.Scale(chip=chip), pico=config.PicoSection(**{"strip_leds": 8} | pico)
+        scale=config.ScaleSection(chip=chip), pico=config.PicoSection(**{"strip_leds": 8} | pico)
     )
 
 

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from towerkeeper_hw.clock import VirtualClock
-from towerkeeper_hw.config import Display, Imu, RigConfig, Scale
+from towerkeeper_hw.config import Display, Imu, RigConfig, ScaleSection
 from towerkeeper_hw.mock.rig import FAULTS, MockRig
 from towerkeeper_hw.rig import Rig
 from towerkeeper_hw.world import Sensed
@@ -15,7 +15,7 @@ STILL = SimpleNamespace(sense=lambda time_s: Sensed(grams=100))
 
 def story(chip, fault):
     """Whether the scale is ok, and whether there is a remedy: before the fault, in it, and after repair."""
-    config = RigConfig(scale=Scale(chip=chip), imu=Imu(fitted=False), display=Display(fitted=False))
+    config = RigConfig(scale=ScaleSection(chip=chip), imu=Imu(fitted=False), display=Display(fitted=False))
     clock = VirtualClock()
     chips = MockRig(config, STILL, clock, seed=3)
     seen = []

@@ -5,9 +5,9 @@ import pytest
 from towerkeeper.config import Config
 from towerkeeper.mock.autoplay import autoplay, opening
 from towerkeeper.mock.evening import Evening
-from towerkeeper_hw.config import PicoSection, Scale
+from towerkeeper_hw.config import PicoSection, ScaleSection
 
-CONFIG = Config(scale=Scale(chip="hx711"), pico=PicoSection(strip_leds=30))
+CONFIG = Config(scale=ScaleSection(chip="hx711"), pico=PicoSection(strip_leds=30))
 
 
 @pytest.fixture

@@ -6,13 +6,13 @@ import pytest
 
 from tests.hil.station import MockStation, RealStation
 from towerkeeper.config import Config, load_config
-from towerkeeper_hw.config import PicoSection, Scale
+from towerkeeper_hw.config import PicoSection, ScaleSection
 from towerkeeper_hw.errors import HardwareError
 from towerkeeper_hw.rig import Rig
 
 MOCK_CONFIGS = {
     "nau7802": Config(),
-    "pico": Config(scale=Scale(chip="hx711"), pico=PicoSection(strip_leds=12)),
+    "pico": Config(scale=ScaleSection(chip="hx711"), pico=PicoSection(strip_leds=12)),
 }
 
 

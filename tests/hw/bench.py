@@ -1,14 +1,14 @@
 """The real drivers on the mock chips, on a virtual clock."""
 
 from towerkeeper_hw.clock import VirtualClock
-from towerkeeper_hw.config import PicoSection, RigConfig, Scale
+from towerkeeper_hw.config import PicoSection, RigConfig, ScaleSection
 from towerkeeper_hw.mock.rig import MockRig
 from towerkeeper_hw.rig import Rig
 from towerkeeper_hw.samples import ImuSample, LoadSample
 from towerkeeper_hw.world import Sensed
 
 NAU7802 = RigConfig()
-HX711 = RigConfig(scale=Scale(chip="hx711"), pico=PicoSection(strip_leds=4))
+HX711 = RigConfig(scale=ScaleSection(chip="hx711"), pico=PicoSection(strip_leds=4))
 
 
 class Script:

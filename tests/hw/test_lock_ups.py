@@ -7,7 +7,7 @@ from itertools import pairwise
 import pytest
 
 from tests.hw.bench import HX711, NAU7802, Bench, Script
-from towerkeeper_hw.config import Imu, RigConfig, Scale
+from towerkeeper_hw.config import Imu, RigConfig, ScaleSection
 from towerkeeper_hw.errors import HardwareError
 from towerkeeper_hw.i2c import check_sda
 from towerkeeper_hw.world import Sensed
@@ -94,7 +94,7 @@ def test_a_fault_of_the_bus_is_named_within_two_seconds_and_no_chip_is_ever_blam
 
 
 def test_a_short_is_found_with_only_a_display_on_the_bus():
-    bench = Bench(RigConfig(imu=Imu(fitted=False), scale=Scale(fitted=False)))
+    bench = Bench(RigConfig(imu=Imu(fitted=False), scale=ScaleSection(fitted=False)))
     bench.run(1)
     bench.mock.inject("i2c-shorted")
     bench.run(2)

@@ -8,7 +8,7 @@ import pytest
 
 from tests.hw.bench import HX711, NAU7802, Bench
 from towerkeeper_hw.clock import SystemClock
-from towerkeeper_hw.config import Display, Imu, RigConfig, Scale
+from towerkeeper_hw.config import Display, Imu, RigConfig, ScaleSection
 from towerkeeper_hw.mock.rig import MockRig
 from towerkeeper_hw.outputs import Outputs
 from towerkeeper_hw.rig import Rig
@@ -140,7 +140,7 @@ def test_readings_come_in_true_units_however_the_imu_is_mounted(seed):
 
 @pytest.mark.parametrize("rate_hz", [10, 20, 40])
 def test_the_scale_runs_at_the_configured_rate(rate_hz):
-    bench = Bench(RigConfig(scale=Scale(rate_hz=rate_hz)))
+    bench = Bench(RigConfig(scale=ScaleSection(rate_hz=rate_hz)))
     bench.run(8)
     scale = bench.health.scale
     assert scale.rate == pytest.approx(rate_hz, rel=0.03)
@@ -169,7 +169,7 @@ def test_the_rig_is_ready_once_each_part_works_or_has_failed():
 
 
 def test_with_nothing_on_the_bus_it_is_never_opened_and_the_table_still_moves():
-    config = RigConfig(imu=Imu(fitted=False), scale=Scale(fitted=False), display=Display(fitted=False))
+    config = RigConfig(imu=Imu(fitted=False), scale=ScaleSection(fitted=False), display=Display(fitted=False))
     bench = Bench(config)
     bench.rig.close()
     with Rig(config, bench.mock.ports._replace(open_bus=pytest.fail)) as rig:

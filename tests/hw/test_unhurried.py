@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 
 from tests.hw.bench import HX711, NAU7802, Bench, Script
-from towerkeeper_hw.config import RigConfig, Scale
+from towerkeeper_hw.config import RigConfig, ScaleSection
 from towerkeeper_hw.samples import ImuSample, LoadSample
 from towerkeeper_hw.world import Sensed
 
@@ -35,7 +35,7 @@ def unhurried(*arguments, **more):
         (NAU7802, ("i2c-slow", "imu-substitute")),
         (NAU7802, ("scale-slow",)),
         (HX711, ()),
-        (RigConfig(scale=Scale(fitted=False)), ()),
+        (RigConfig(scale=ScaleSection(fitted=False)), ()),
     ],
     ids=["nau7802", "slow-bus", "slow-scale", "hx711", "imu-alone"],
 )

@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from towerkeeper.config import Config, Mqtt, Table
+from towerkeeper.config import Config, Mqtt, TableSection
 from towerkeeper.games import read_move
 from towerkeeper.referee.orders import Answer, Matches, TakeBack
 from towerkeeper.rules import Fell
@@ -15,7 +15,7 @@ TIPSY = "tipsy-tower"
 
 @pytest.fixture
 def fallen(set_up):
-    config = Config(table=Table(name="Attic"), mqtt=Mqtt(username="gatekeeper", password="sesame"))
+    config = Config(table=TableSection(name="Attic"), mqtt=Mqtt(username="gatekeeper", password="sesame"))
     table = set_up(config)
     table.start(TIPSY, "Zebedee", "Quentin")
     table.take_turns(3)

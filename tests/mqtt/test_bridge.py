@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from towerkeeper.config import Config, Mqtt, Table
+from towerkeeper.config import Config, Mqtt, TableSection
 from towerkeeper.errors import UserError
 from towerkeeper.mock.evening import Evening
 from towerkeeper.mqtt import bridge, outbox
@@ -36,7 +36,7 @@ def evening(tmp_path):
 @contextmanager
 def bridged(evening, broker, name="corner", **mqtt):
     """As in the service, the bridge's loop and the core are on different threads."""
-    config = Config(table=Table(name=name), mqtt=Mqtt(host="127.0.0.1", port=broker.port, **mqtt))
+    config = Config(table=TableSection(name=name), mqtt=Mqtt(host="127.0.0.1", port=broker.port, **mqtt))
     entered, leave = threading.Event(), threading.Event()
 
     async def run():

@@ -2,7 +2,7 @@
 
 import pytest
 
-from towerkeeper.config import Config, Table
+from towerkeeper.config import Config, TableSection
 from towerkeeper.games import read_move
 from towerkeeper.referee.orders import Answer, Calibrate, Matches, Pause, Play, Resume, TakeBack
 from towerkeeper.rules import Fell, Placed, Refused, Roll, Start
@@ -336,6 +336,6 @@ def test_a_calibration_is_no_part_of_a_game(under_way):
 
 
 def test_a_hidden_game_is_not_in_the_menu(set_up):
-    table = set_up(Config(table=Table(hidden_games=(TIPSY,))))
+    table = set_up(Config(table=TableSection(hidden_games=(TIPSY,))))
 
     assert table.view.menu.labels == ["Teeter Tower", "Tower of Power"]

@@ -3,10 +3,10 @@ import pytest
 from towerkeeper.config import Config
 from towerkeeper.referee.orders import Pause
 from towerkeeper.rules import Roll
-from towerkeeper_hw.config import Scale
+from towerkeeper_hw.config import ScaleSection
 from towerkeeper_hw.mock.faults import FAULTS
 
-PICO = Config(scale=Scale(chip="hx711"))
+PICO = Config(scale=ScaleSection(chip="hx711"))
 IN_PLAY = sorted(FAULTS.keys() - {"gpio-busy"})  # That one stops a second copy from starting.
 
 

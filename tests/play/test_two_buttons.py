@@ -3,13 +3,13 @@ from pathlib import Path
 
 import pytest
 
-from towerkeeper.config import Config, Table
+from towerkeeper.config import Config, TableSection
 from towerkeeper.referee.presses import PRESSES
 from towerkeeper.rules import Fell, Leave
 from towerkeeper.store.calibration import Calibration
-from towerkeeper_hw.config import Display, Imu, Scale
+from towerkeeper_hw.config import Display, Imu, ScaleSection
 
-NO_SENSORS = Config(imu=Imu(fitted=False), scale=Scale(fitted=False))
+NO_SENSORS = Config(imu=Imu(fitted=False), scale=ScaleSection(fitted=False))
 
 
 def choose(table, title, players, variant):
@@ -276,7 +276,7 @@ def test_a_press_that_means_nothing_has_the_rig_say_again_what_to_do(table):
 
 
 def test_a_rig_without_sound_does_not_speak(set_up):
-    table = set_up(Config(table=Table(sound=False)))
+    table = set_up(Config(table=TableSection(sound=False)))
     table.press("roll", "roll", "roll", "roll", "roll")
 
     assert (table.state.phase, list(table.said)) == ("place", [])

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from tests.web.listener import Listener
-from towerkeeper.config import Config, Table
+from towerkeeper.config import Config, TableSection
 from towerkeeper.web import join
 from towerkeeper.web.key import Rank, ensure_key, read_key
 from towerkeeper.web.page import KEY_REPLACED
@@ -16,7 +16,7 @@ START = {"move": "start", "game": "tipsy-tower", "players": ["Red", "Blue"]}
 
 @pytest.fixture
 def served(serving):
-    return serving(Config(table=Table(name="<b>Den $code")), keyed=True)
+    return serving(Config(table=TableSection(name="<b>Den $code")), keyed=True)
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from statistics import median, pstdev
 from typing import NamedTuple, Protocol
 
 from towerkeeper.detect import Detector, Event, Memory, Profile, Settings
-from towerkeeper.drill.steps import Step, bouts, opening, piece_of, step
+from towerkeeper.drill.steps import DrillStep, bouts, opening, piece_of, step
 from towerkeeper.drill.wire import Wire
 from towerkeeper.games import Game
 from towerkeeper.recordings.learn import Lesson
@@ -44,7 +44,7 @@ _SIGNS = {"place": 1, "lift": -1, "knock": -1}
 
 
 class Done(NamedTuple):
-    step: Step
+    step: DrillStep
     bout: int
     start: float
     end: float
@@ -96,7 +96,7 @@ class Drill:
         """What was amiss with the last step."""
 
     @property
-    def step(self) -> Step | None:
+    def step(self) -> DrillStep | None:
         """None once it is over."""
         return self._todo[0] if self._todo else None
 
@@ -153,7 +153,7 @@ class Drill:
             self.game.rules.name, lesson, [done.bout for done in self.done], told, self.profile.caution
         )
 
-    def _look(self, asked: Step, now: float) -> None:
+    def _look(self, asked: DrillStep, now: float) -> None:
         reading, waited_s = self._detector.reading, now - self._since
         last = self._changes[-1] if self._changes else None
         if reading.grams is None or not reading.still_s or (last and now - last.known_at < QUIET_S):
@@ -171,7 +171,7 @@ class Drill:
         else:
             self._look_at_rest(asked, now, reading.still_s)
 
-    def _look_at_rest(self, asked: Step, now: float, still_s: float) -> None:
+    def _look_at_rest(self, asked: DrillStep, now: float, still_s: float) -> None:
         waited_s, turn = now - self._since, self._turn_degrees
         leant = abs(turn) > TURN_DEGREES and still_s > QUIET_S
         # The wire is only a guess so far, so it may excuse a weight, but not condemn one.
@@ -225,7 +225,7 @@ class Drill:
         before, after = self._leant_degrees, self._lean_degrees
         return 0j if before is None or after is None else after - before
 
-    def _weigh(self, asked: Step, now: float, grams: float) -> None:
+    def _weigh(self, asked: DrillStep, now: float, grams: float) -> None:
         if self._bout >= 0 and grams * _pieces(asked) > 0:
             self._wire.add(self._turn_degrees, _pieces(asked), self._grams)
         pieces = _SIGNS.get(asked.action, 0) * grams / self._piece_grams
@@ -243,7 +243,7 @@ class Drill:
             way = "come off" if _SIGNS.get(asked.action, -1) < 0 else "go on"
             self._abandon(f"The weight changed by {self._grams:+.1f} g, where {wanted} should {way}.")
 
-    def _accept(self, asked: Step, now: float) -> None:
+    def _accept(self, asked: DrillStep, now: float) -> None:
         self.done.append(
             Done(asked, self._bout, self._since, now, self._changes, self._grams, self._turn_degrees)
         )
@@ -280,7 +280,7 @@ class Drill:
 class Pupil(Protocol):
     """Whoever does a drill at a virtual table. It raises UserError for what that table cannot do."""
 
-    def do(self, step: Step) -> None: ...
+    def do(self, step: DrillStep) -> None: ...
 
     def follow(self, drill: Drill) -> None:
         """Does each step as it is asked for, if this is called all the while."""
@@ -288,7 +288,7 @@ class Pupil(Protocol):
     def leave(self) -> None: ...
 
 
-def _pieces(asked: Step) -> int:
+def _pieces(asked: DrillStep) -> int:
     """How many it adds to the tower."""
     return _SIGNS.get(asked.action, 0) * asked.count
 

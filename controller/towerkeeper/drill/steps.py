@@ -31,16 +31,16 @@ _INSTRUCTIONS: dict[Action, str] = {
 }
 
 
-class Step(Struct, frozen=True):
+class DrillStep(Struct, frozen=True):
     action: Action
     piece: str
     count: int
     instruction: str
 
 
-def step(action: Action, piece: str, count: int = 0) -> Step:
+def step(action: Action, piece: str, count: int = 0) -> DrillStep:
     words = {"pieces": counted(count, piece), "piece": piece.replace("-", " ")}
-    return Step(action, piece, count, _INSTRUCTIONS[action].format(**words))
+    return DrillStep(action, piece, count, _INSTRUCTIONS[action].format(**words))
 
 
 def piece_of(game: Game) -> str:
@@ -48,11 +48,11 @@ def piece_of(game: Game) -> str:
     return max(game.grams, key=lambda piece: game.handfuls.get(piece, 1))
 
 
-def opening(game: Game) -> list[Step]:
+def opening(game: Game) -> list[DrillStep]:
     return [step("still", piece_of(game)), *(step("place", piece, 1) for piece in game.footing)]
 
 
-def bouts(game: Game) -> list[list[Step]]:
+def bouts(game: Game) -> list[list[DrillStep]]:
     return [[step(action, piece_of(game), count) for action, count in bout] for bout in _BOUTS for _ in "ab"]
 
 

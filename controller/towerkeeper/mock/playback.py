@@ -20,7 +20,7 @@ from towerkeeper.referee.view import View
 from towerkeeper.service.tuning import Tuning
 from towerkeeper.store.calibration import Calibration
 from towerkeeper_hw.clock import Clock
-from towerkeeper_hw.config import RigConfig, Scale
+from towerkeeper_hw.config import RigConfig, ScaleSection
 from towerkeeper_hw.mock.cell import MockCell
 from towerkeeper_hw.mock.mpu6050 import MockMpu6050
 from towerkeeper_hw.mock.rig import MockRig
@@ -74,7 +74,7 @@ class Tapes:
     def config(self, config: Config) -> Config:
         """Its sensors and its pieces. A Pico hands on every reading with its time, at whatever rate."""
         scale_hz = 1 / self.load.period_s if self.load else 80
-        scale = Scale(fitted=bool(self.load), chip="hx711", rate_hz=80 if scale_hz >= 70 else 10)
+        scale = ScaleSection(fitted=bool(self.load), chip="hx711", rate_hz=80 if scale_hz >= 70 else 10)
         guessed = Tuning(config, Calibration())
         weights = {
             name: _with_lightest(guessed.grams(game), self.setup.piece_grams)

@@ -4,7 +4,7 @@ from random import Random
 from typing import TYPE_CHECKING, Any
 
 from towerkeeper.drill.run import PATIENCE_S, Drill
-from towerkeeper.drill.steps import Step
+from towerkeeper.drill.steps import DrillStep
 from towerkeeper.games import Game
 from towerkeeper.rules import Match, Start
 
@@ -30,7 +30,7 @@ class VirtualPupil:
     def _spare(self) -> int:
         return len(self._stage.table.pieces) - self._footing
 
-    def do(self, step: Step) -> None:
+    def do(self, step: DrillStep) -> None:
         table = self._stage.table
         acts: list[dict[str, Any]] = [{"do": step.action}]
         if step.action == "place":

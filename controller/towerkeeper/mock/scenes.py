@@ -15,7 +15,7 @@ from towerkeeper.rules import Match, Start
 from towerkeeper.sim.playlists import DRILL, Act
 from towerkeeper.sim.venue import TABLES, Venue
 from towerkeeper_hw.clock import VirtualClock
-from towerkeeper_hw.config import Display, Imu, RigConfig, Scale
+from towerkeeper_hw.config import Display, Imu, RigConfig, ScaleSection
 from towerkeeper_hw.mock.rig import FAULTS, MockRig
 from towerkeeper_hw.rig import Rig
 from towerkeeper_hw.samples import LoadSample, Sample
@@ -92,7 +92,7 @@ class Scene:
         self._clock = VirtualClock()
         self._config = RigConfig(
             imu=Imu(fitted=sensors != "scale"),
-            scale=Scale(fitted=sensors != "imu"),
+            scale=ScaleSection(fitted=sensors != "imu"),
             display=Display(fitted=False),
         )
         self._mock = MockRig(self._config, self.table, self._clock, chips_seed)

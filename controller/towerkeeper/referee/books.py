@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct, field
 
-from towerkeeper.referee.clerk import Case
+from towerkeeper.referee.clerk import OpenCase
 from towerkeeper.referee.judge import Judge
 from towerkeeper.referee.ledger import Ledger
 from towerkeeper.referee.referee import Referee
@@ -27,7 +27,7 @@ class Books(Struct):
     moves: int = 0
     """How many the game had. If the journal has since lost some, the ledger is of no use."""
     ledger: Ledger = field(default_factory=Ledger)
-    case: Case = field(default_factory=Case)
+    case: OpenCase = field(default_factory=OpenCase)
     question: int = 0
     """The open one's id."""
     opened: Opened = Opened()

@@ -16,7 +16,7 @@ from towerkeeper.referee.verdicts import Ask, Call, Mismatch, Verdict
 from towerkeeper.rules import Match, Move, State
 
 
-class Case(Struct):
+class OpenCase(Struct):
     """What stands open between the game and the table. It outlives a restart."""
 
     matter: Doubt | Ruling = Ruling()
@@ -29,7 +29,7 @@ class Case(Struct):
 class Clerk:
     """All of a referee's state, and the few ways in which it changes."""
 
-    def __init__(self, sheet: Scoresheet, case: Case, now: float) -> None:
+    def __init__(self, sheet: Scoresheet, case: OpenCase, now: float) -> None:
         self.sheet, self.judge, self.ledger, self.case = sheet, sheet.judge, sheet.ledger, case
         self.weighing = True
         """The scale works, and is calibrated."""

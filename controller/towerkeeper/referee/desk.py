@@ -24,7 +24,7 @@ from towerkeeper.referee.orders import (
     Resume,
     TakeBack,
 )
-from towerkeeper.referee.referee import Case, Referee
+from towerkeeper.referee.referee import OpenCase, Referee
 from towerkeeper.referee.scoresheet import Scoresheet
 from towerkeeper.referee.verdicts import Ask, Call, Choice, Verdict, is_move, offer
 from towerkeeper.referee.view import Question, View
@@ -177,7 +177,7 @@ class Desk:
     def start(self, start: Start, source: str, after: int | None = None) -> None:
         sheet = Scoresheet(self.judges, self._boxed(start), source)
         sheet.judge.notes = {}
-        self._seat(Referee(sheet, Case(), self.now), Opened(start.first, after))
+        self._seat(Referee(sheet, OpenCase(), self.now), Opened(start.first, after))
         self.notice = None
 
     def play(self, moves: Sequence[Move], source: str) -> None:

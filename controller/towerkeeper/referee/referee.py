@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from towerkeeper.detect import Event, Reading
 from towerkeeper.referee.backlog import Backlog
-from towerkeeper.referee.clerk import Case, Clerk
+from towerkeeper.referee.clerk import Clerk, OpenCase
 from towerkeeper.referee.corrections import How
 from towerkeeper.referee.doubts import Doubt, Ruling
 from towerkeeper.referee.lookout import look
@@ -17,7 +17,7 @@ from towerkeeper.referee.scoresheet import OWN_SOURCES
 from towerkeeper.referee.verdicts import Ask, Call, Verdict, is_move
 from towerkeeper.rules import Amend, Fell, Match, Move, Refused, Settled, Tare, Undo
 
-__all__ = ["Case", "Referee"]
+__all__ = ["OpenCase", "Referee"]
 
 
 class Referee(Clerk):

@@ -17,7 +17,7 @@ from towerkeeper.rules import Amend, Fell, State
 from towerkeeper.service.apart import Aside
 from towerkeeper.service.boundary import GameBug
 from towerkeeper.service.core import Core
-from towerkeeper.service.trace import AFTERMATH_S, Point, Trace
+from towerkeeper.service.trace import AFTERMATH_S, Trace, TracePoint
 from towerkeeper.store.folder import replacing
 from towerkeeper.text import read_json
 from towerkeeper_hw.samples import Sample
@@ -31,7 +31,7 @@ class Fall(Struct, frozen=True):
     grams: float
     sure: bool
     why: list[str]
-    points: list[Point]
+    points: list[TracePoint]
     time: float
     """Unix time."""
     player: str | None = None

@@ -8,7 +8,7 @@ from msgspec import Struct, field
 
 from towerkeeper.detect import Memory
 from towerkeeper.referee.books import Books, Calls
-from towerkeeper.referee.clerk import Case
+from towerkeeper.referee.clerk import OpenCase
 from towerkeeper.referee.desk import Desk
 from towerkeeper.referee.doubts import Doubt, Ruling
 
@@ -40,7 +40,7 @@ def restore(desk: Desk, calls: Calls, saved: dict[str, Any], now: float) -> Memo
         notes = Notes()
     matter = Doubt(fell=True, sure=False) if notes.doubts_a_fall else Ruling()
     referee = desk.restore(
-        calls, notes.books or Books(case=Case(matter, paused=notes.paused)), notes.judge, now
+        calls, notes.books or Books(case=OpenCase(matter, paused=notes.paused)), notes.judge, now
     )
     if notes.memory.level_counts is None:
         referee.lose_zero()

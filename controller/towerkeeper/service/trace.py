@@ -12,14 +12,14 @@ POINTS_PER_S = 50
 KEPT_S = 60
 
 
-class Point(NamedTuple):
+class TracePoint(NamedTuple):
     at: float
     grams: float | None
     tilt_degrees: float | None
     lean_degrees: float
 
     @classmethod
-    def of(cls, at: float, reading: Reading) -> "Point":
+    def of(cls, at: float, reading: Reading) -> "TracePoint":
         """Rounded far below the sensors' noise, which keeps the JSON short."""
         grams, tilt = (None if x is None else round(x, 2) for x in (reading.grams, reading.tilt_degrees))
         return cls(round(at, 3), grams, tilt, round(reading.lean_degrees, 1))
@@ -40,6 +40,6 @@ class Trace:
     def clear(self) -> None:
         self._readings.clear()
 
-    def around(self, first: float, last: float) -> list[Point]:
+    def around(self, first: float, last: float) -> list[TracePoint]:
         start, end = first - LEAD_IN_S, last + AFTERMATH_S
-        return [Point.of(at, reading) for at, reading in self._readings if start <= at <= end]
+        return [TracePoint.of(at, reading) for at, reading in self._readings if start <= at <= end]

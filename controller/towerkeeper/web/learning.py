@@ -27,19 +27,19 @@ SAVING_S = 5.0
 T = TypeVar("T")
 
 
-class Named(Struct, forbid_unknown_fields=True):
+class OneGame(Struct, forbid_unknown_fields=True):
     game: str
 
 
-class Asks(Named, forbid_unknown_fields=True):
+class Asks(OneGame, forbid_unknown_fields=True):
     asks: Literal["less", "usual", "more"]
 
 
-class Seen(Struct, forbid_unknown_fields=True):
+class SeenDrillStep(Struct, forbid_unknown_fields=True):
     step: int
 
 
-class Act(Seen, forbid_unknown_fields=True):
+class Acting(SeenDrillStep, forbid_unknown_fields=True):
     all: bool = False
 
 
@@ -70,21 +70,21 @@ class DrillRoutes:
         return reply(self._coach.as_json() | {"games": games, "mock": self._service.stage is not None})
 
     async def start(self, request: web.Request) -> web.Response:
-        game = _game(self._service, checked(await read_object(request), Named))
+        game = _game(self._service, checked(await read_object(request), OneGame))
         await _done(self._coach.hold_table())
         self._coach.begin(game)
         return await self.look(request)
 
     async def skip(self, request: web.Request) -> web.Response:
-        self._coach.steer(checked(await read_object(request), Seen).step, Drill.skip)
+        self._coach.steer(checked(await read_object(request), SeenDrillStep).step, Drill.skip)
         return await self.look(request)
 
     async def strike(self, request: web.Request) -> web.Response:
-        self._coach.steer(checked(await read_object(request), Seen).step, Drill.strike)
+        self._coach.steer(checked(await read_object(request), SeenDrillStep).step, Drill.strike)
         return await self.look(request)
 
     async def act(self, request: web.Request) -> web.Response:
-        act = checked(await read_object(request), Act)
+        act = checked(await read_object(request), Acting)
         self._coach.steer(act.step, partial(self._coach.act, act.all))
         return await self.look(request)
 
@@ -116,7 +116,7 @@ class ProfileRoutes:
         return await self.look(request)
 
     async def forget(self, request: web.Request) -> web.Response:
-        game = _game(self._service, checked(await read_object(request), Named))
+        game = _game(self._service, checked(await read_object(request), OneGame))
         await _done(self._tutor.forget(game.rules.name))
         return await self.look(request)
 
@@ -171,7 +171,7 @@ class DisputeRoutes:
         return name
 
 
-def _game(service: Service, named: Named) -> Game:
+def _game(service: Service, named: OneGame) -> Game:
     games = service.core.games
     if named.game not in games:
         raise UserError(f"There is no game {named.game[:64]!r}. The games are {', '.join(games)}.")

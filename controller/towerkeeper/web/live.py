@@ -11,7 +11,7 @@ from aiohttp import WSCloseCode, web
 from towerkeeper.detect.events import Event
 from towerkeeper.referee.view import View
 from towerkeeper.service.falls import Fall
-from towerkeeper.service.trace import Point
+from towerkeeper.service.trace import TracePoint
 from towerkeeper.service.wiring import Service
 from towerkeeper.web.access import Access
 from towerkeeper.web.limits import Limits
@@ -107,7 +107,7 @@ class Live:
                 # Sent even if unchanged: a page that hears nothing knows that it is out of touch.
                 self._gauges.pop("health", None)
                 self._show("health", health=self._core.health(), tip_degrees=self._core.tip_degrees)
-            self._show("reading", **Point.of(self._core.stepped_at, self._core.reading)._asdict())
+            self._show("reading", **TracePoint.of(self._core.stepped_at, self._core.reading)._asdict())
             if stage := self._service.stage:
                 self._show("mock", mock=stage.look())
             await asyncio.sleep(1 / FRAMES_PER_S)

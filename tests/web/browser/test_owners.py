@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from tests.web.browser.screen import TV
 from tests.web.browser.test_looks import audit
 from tests.web.test_names import won_by
-from towerkeeper.config import Config, Table
+from towerkeeper.config import Config, TableSection
 from towerkeeper.store.journal import Journal
 from towerkeeper.web import join
 from towerkeeper.web.key import Rank, ensure_key
@@ -16,7 +16,7 @@ BO = "<b>Bo".ljust(64, "o")
 
 
 def test_a_guests_phone_lets_a_tv_in_by_its_code(serving, screens, browser, axe, monkeypatch):
-    served = serving(Config(table=Table(hidden_games=("teeter-tower",))), keyed=True)
+    served = serving(Config(table=TableSection(hidden_games=("teeter-tower",))), keyed=True)
     phone = screens(f"{served.url}?key={ensure_key(served.folder, Rank.GUEST)}")
     expect(phone.page.get_by_role("radio", name="Tower of Power")).to_be_visible()
     expect(phone.page.get_by_role("radio", name="Teeter Tower")).to_have_count(0)
