@@ -10,13 +10,14 @@ from tests.detect.signals import (
     calls,
     events,
     imu,
+    merged,
     press,
     ramp,
     ringing,
     scale,
     together,
 )
-from towerkeeper.detect import Profile, Tower
+from towerkeeper.detect import Detector, Profile, Settings, Tower
 from towerkeeper.detect.landing import NOISE_SIGMAS
 from towerkeeper.detect.signal.ringing import rings
 
@@ -148,3 +149,11 @@ def test_ringing_is_found_where_it_began_across_gaps(hz, dropped):
 
 def test_a_spike_is_no_ringing():
     assert loudest(lambda time: 12 * (time == 0.2), Random(3)).sigmas < LOUD_SIGMAS
+
+
+def test_the_hand_that_placed_a_piece_does_not_speak_against_its_fall():
+    detector = Detector(Settings(tower=STACK, piece_grams=2))
+    placing = together(ramp(2, 0.1, 2), press(2, 0.62, 6))
+    told = detector.feed(merged(scale(together(placing, GONE), noise=0.02), imu()))
+    assert [event.event for event in told if event.final] == ["placed", "fell"]
+    assert detector.evidence[-1].measures["grip"] == 0

@@ -58,3 +58,8 @@ def test_a_landing_at_the_hums_own_pitch_is_left_whole():
 )
 def test_tremor_and_ringing_are_not_taken_for_hum(felt):
     assert not any(taken_out(scale(felt, noise=0.02)))
+
+
+def test_hum_as_large_as_a_piece_does_not_hold_up_brisk_play():
+    placings = together(*(together(ramp(at, 0.1, 2), press(at, 0.4, 3)) for at in (4, 5.5, 7)))
+    assert calls(hummed(scale(placings, seconds=9), 30, grams=1.5)) == ["placed +2"] * 3

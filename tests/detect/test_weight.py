@@ -3,7 +3,19 @@ from random import Random
 
 import pytest
 
-from tests.detect.signals import DRINKS, calls, events, imu, merged, press, ramp, ringing, scale, together
+from tests.detect.signals import (
+    DRINKS,
+    ROCKER,
+    calls,
+    events,
+    imu,
+    merged,
+    press,
+    ramp,
+    ringing,
+    scale,
+    together,
+)
 from towerkeeper.detect import Detector, Memory, Settings
 
 PLACING = together(ramp(3, 0.1, 2), press(3, 0.4, 1.5))
@@ -130,13 +142,19 @@ def test_pieces_are_told_apart_while_footsteps_shake_a_folding_table(hz):
     assert calls(scale(placings, steps), imu(heave_g=steps)) == ["placed +2"] * 2
 
 
-def test_mains_hum_as_large_as_a_piece_does_not_hold_up_brisk_play():
-    placings = together(*(together(ramp(at, 0.1, 2), press(at, 0.4, 3)) for at in (4, 5.5, 7)))
-    hummed = [
-        s._replace(counts=s.counts + 1.5 * math.sin(math.tau * 30 * s.time_s))
-        for s in scale(placings, seconds=9)
-    ]
-    assert calls(hummed) == ["placed +2"] * 3
+def test_a_pawn_is_weighed_through_ringing_that_is_too_faint_for_the_imu():
+    faint = ringing(3.3, 0.001, hz=7, decay_s=4)
+    (placed,) = events(scale(PLACING, faint, noise=0.02), imu(heave_g=faint), tower=ROCKER)
+    assert (placed.event, placed.sure) == ("placed", True)
+    assert placed.known_at < 4.5
+
+
+def test_a_piece_is_weighed_while_the_table_still_rings_from_heavy_blows():
+    blows = together(*(ringing(at, 0.3, hz=7, decay_s=0.45) for at in (2, 3, 4)))
+    placing = together(ramp(5, 0.1, 6), press(5, 0.4, 5))
+    [placed] = [told for told in events(scale(placing, blows), imu(heave_g=blows)) if told.event != "bumped"]
+    assert (placed.event, round(placed.grams)) == ("placed", 6)
+    assert placed.known_at < 6.2
 
 
 def test_a_tremor_that_the_imu_does_not_feel_is_a_hand():
