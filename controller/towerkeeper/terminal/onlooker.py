@@ -4,16 +4,15 @@ import cmath
 import math
 from collections import deque
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from towerkeeper.detect import Event, Reading
 from towerkeeper.games import find_game
 from towerkeeper.mock.stage import Stage
 from towerkeeper.referee.view import View
 from towerkeeper.service.core import Core
+from towerkeeper.sim.scenery import Json
 from towerkeeper_hw.outputs import Outputs
-
-Json = Mapping[str, Any]
 
 TRACE_EVERY_S = 0.4
 TRACE_POINTS = 200  # One for each column of a wide terminal.
