@@ -16,7 +16,9 @@ from tests.detect.signals import (
     scale,
     together,
 )
-from towerkeeper.detect import Detector, Memory, Settings
+from towerkeeper.detect import Detector, LoadSample, Memory, Settings
+from towerkeeper.games import find_game
+from towerkeeper.rules import Match, Start
 
 PLACING = together(ramp(3, 0.1, 2), press(3, 0.4, 1.5))
 
@@ -142,11 +144,11 @@ def test_pieces_are_told_apart_while_footsteps_shake_a_folding_table(hz):
     assert calls(scale(placings, steps), imu(heave_g=steps)) == ["placed +2"] * 2
 
 
-def test_a_pawn_is_weighed_through_ringing_that_is_too_faint_for_the_imu():
-    faint = ringing(3.3, 0.001, hz=7, decay_s=4)
-    (placed,) = events(scale(PLACING, faint, noise=0.02), imu(heave_g=faint), tower=ROCKER)
-    assert (placed.event, placed.sure) == ("placed", True)
-    assert placed.known_at < 4.5
+@pytest.mark.parametrize(("bump_g", "told"), [(0.03, ["placed +2"]), (0, [])])
+def test_ringing_too_faint_for_the_imu_is_a_finger_until_the_table_has_been_felt_to_ring(bump_g, told):
+    table = together(ringing(1.5, bump_g, hz=7, decay_s=0.5), ringing(5.3, 0.001, hz=7, decay_s=4))
+    placing = together(ramp(5, 0.1, 2), press(5, 0.4, 1.5))
+    assert calls(scale(placing, table, noise=0.02, seconds=6.5), imu(heave_g=table), tower=ROCKER) == told
 
 
 def test_a_piece_is_weighed_while_the_table_still_rings_from_heavy_blows():
@@ -165,3 +167,14 @@ def test_a_tremor_that_the_imu_does_not_feel_is_a_hand():
 def test_a_dip_at_the_start_of_a_long_disturbance_is_no_crash():
     dip = together(ramp(2, 0.01, -2), ramp(2.15, 0.01, 2))
     assert calls(scale(together(dip, press(2.2, 5, 3)), seconds=9)) == []
+
+
+def test_fingers_one_after_another_are_not_learnt_as_drift():
+    game, rng = find_game("tipsy-tower"), Random(17)
+    table = game.table(Match.start(game.rules, Start("tipsy-tower", ("Red", "Blue"))).state, game.grams, 17)
+    table.pause_s = 1.0
+    for _ in range(60):
+        table.do(rng.choice(("touch", "touch", "rest")))
+    readings = [LoadSample(n / 80, table.sense(n / 80).grams + rng.gauss(0, 0.1)) for n in range(1, 50 * 80)]
+
+    assert not [told for told in calls(readings, tower=ROCKER) if told.startswith("placed")]

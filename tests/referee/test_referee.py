@@ -338,3 +338,14 @@ def test_whatever_happens_the_calls_replay_and_no_unsure_event_makes_one(game, v
                 match = advance(match, move)
         assert desk.view().state == match.state
         assert desk.view().prompt
+
+
+def test_with_the_box_die_a_fumbled_pawn_is_its_own_players():
+    desk = Story("tipsy-tower", Roll(face="unknown"), Placed(), die="box")
+    desk.see("fell", 0.0, touched=True, sure=False)
+
+    assert desk.question.ask.choices[0].verdict.moves == (
+        Roll(face="unknown"),
+        Placed(piece="pawn"),
+        Fell(piece="pawn"),
+    )

@@ -32,6 +32,10 @@ That is if a hand was felt. Without one it takes as much as a fall does, since a
 HIDDEN_ODDS = 1.4
 """Where no weight went, a fall is asked about from a chance of 20%. Most such calls are placements."""
 
+LOUD_RING = 2.8
+"""A placement that ends in a `ring` this loud, 15 sigmas, is asked about at any odds: part of it may have
+fallen, and the weight will never show that."""
+
 SHAKEN_ODDS = -0.5
 """Where the scale did not even stir, from 62%. Rooms hold more kinds of knock than any fit has met."""
 
@@ -65,6 +69,10 @@ class Finding(NamedTuple):
     @property
     def gripped(self) -> bool:
         return self.evidence.measures.get("grip", 0.0) > GRIP
+
+    @property
+    def rang(self) -> bool:
+        return self.evidence.measures.get("ring", 0.0) > LOUD_RING
 
 
 class Caller:
@@ -103,7 +111,7 @@ class Caller:
         if changed and not held.clear:
             return _guess(past, grams, NO_PIECE)
         found = None if stir.unseen else self._hidden(past, grams, changed)
-        if found and found.opinion.odds > -self._needs(HIDDEN_ODDS):
+        if found and (found.opinion.odds > -self._needs(HIDDEN_ODDS) or (changed and found.rang)):
             fall = self._fell(found, grams)
             # Only players can say whether a piece that is still weighed has fallen.
             return doubted(fall, CAME_BACK) if "dip" in found.evidence.measures else fall

@@ -10,7 +10,7 @@ from itertools import groupby, pairwise
 from towerkeeper.detect.evidence import Measures
 from towerkeeper.detect.landing import HAND_G_PER_GRAM, background, listen
 from towerkeeper.detect.lookback import RING_S, SHORTEST_FLIGHT_S, Drop, Lookback
-from towerkeeper.detect.signal.noise import UNRING_S
+from towerkeeper.detect.signal.noise import slow_part
 from towerkeeper.detect.signal.window import mean, smooth, spread
 
 GRIP_S = 0.5
@@ -66,8 +66,7 @@ def _before(past: Lookback, drop: Drop) -> Measures:
     tape, floor = past.tape, _floor_grams(past)
     blip_s = BLIP_S if tape.fast else 0.0
     readings = past.borne(drop.left_at - GRIP_S - past.lag_s, drop.left_at - blip_s)
-    width = max(round(UNRING_S / tape.period_s), 1)
-    if len(hand := smooth(smooth(readings, width), width)) < 2:
+    if len(hand := slow_part(readings, tape.period_s)) < 2:
         return {}
     last = hand[-tape.count(GRIP_S / 3, 3) :]
     measures = {"press": math.log1p(max(*hand, 0.0) / floor), "unrest": math.log1p(spread(last) / floor)}

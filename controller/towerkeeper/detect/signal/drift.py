@@ -44,6 +44,8 @@ class Drift:
         """Its steady pace."""
         self.gliding_since = math.inf
         """Since when the weight has moved as only drift does, if a block has just ended that says so."""
+        self.left_at = -math.inf
+        """When the last hand had gone."""
         self._wave_grams_per_s = 0.0
         self._heard_at, self._sank_at = math.inf, -math.inf
         self._block: list[tuple[float, float]] = []
@@ -76,7 +78,7 @@ class Drift:
         if spread(sorted(readings)[1:-1]) > 2 * noise_grams + FASTEST_GRAMS_PER_S * BLOCK_S / 3:
             self.interrupt()
         elif self._is_smooth(min(error_grams, self._most_error_grams)):
-            self._follow(error_grams)
+            self._follow(error_grams, at_rest=touched_at == math.inf and self._medians[0][0] > self.left_at)
 
     def _is_smooth(self, error_grams: float) -> bool:
         block_s = (self._medians[-1][0] - self._medians[0][0]) / (GLIDE_BLOCKS - 1)
@@ -88,12 +90,14 @@ class Drift:
             and max(map(abs, bends)) < BEND_GRAMS_PER_S2 * BLOCK_S**2 + 6 * error_grams
         )
 
-    def _follow(self, error_grams: float) -> None:
+    def _follow(self, error_grams: float, at_rest: bool) -> None:
         times, medians = zip(*self._medians, strict=True)
         pace = linear_regression(times, medians).slope
         error = error_grams / (spread(times) * math.sqrt(GLIDE_BLOCKS - 1))
-        self._paces.append(pace)
-        steady = median(self._paces)
+        # Light fingers that come one after another would add up to a steady pace.
+        if at_rest:
+            self._paces.append(pace)
+        steady = median(self._paces or [0.0])
         # A pace is steady if it is greater than its own changes.
         sure = len(self._paces) > GLIDE_BLOCKS and abs(steady) > max(SLOWEST_GRAMS_PER_S, spread(self._paces))
         self.grams_per_s = steady if sure else 0.0

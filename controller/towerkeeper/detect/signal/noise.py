@@ -20,8 +20,13 @@ TREMOR_HZ = range(6, 13)
 
 def tremor(readings: Sequence[float], period_s: float) -> float:
     """The scatter that is slow enough to be a hand's."""
+    return spread(slow_part(readings, period_s))
+
+
+def slow_part(readings: Sequence[float], period_s: float) -> list[float]:
+    """It is shorter by as many readings at each end."""
     width = max(round(UNRING_S / period_s), 1) if period_s else 1
-    return spread(smooth(smooth(readings, width), width))
+    return smooth(smooth(readings, width), width)
 
 
 def tremor_sigmas(readings: Sequence[float], period_s: float, tremor_grams: float) -> float:

@@ -116,6 +116,7 @@ class Scale:
             self._changed_at = self.heard_at
         self.stir = None
         self.stirred_at = self.heard_at
+        self.drift.left_at = self._held_from
         self._run = 0
         self._block_at = self.heard_at + self._block_s()
 

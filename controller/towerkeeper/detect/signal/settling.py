@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from towerkeeper.detect.events import Event, Settings
-from towerkeeper.detect.signal.noise import Noise, tremor, tremor_sigmas
+from towerkeeper.detect.signal.noise import Noise, slow_part, tremor, tremor_sigmas
 from towerkeeper.detect.signal.shaking import grams_per_g, unring
 from towerkeeper.detect.signal.shocks import Shocks
 from towerkeeper.detect.signal.tape import KEEP_S, Tape
@@ -71,6 +71,9 @@ UNRINGING_S = 0.2
 RUNG_SHARE, RUNG_PIECES = 0.12, 0.1
 """It leaves this share of the ringing. So much is let pass, up to this share of a piece."""
 
+SOFT_SHARE = 0.4
+"""So much of a ringing at 12 Hz passes for tremor, and more of a slower one."""
+
 STAND_GRAMS = 600.0
 """No plate and bare tower weigh more. Readings that would take more to shake are a hand's."""
 
@@ -106,6 +109,8 @@ class Settling:
     def __init__(self, settings: Settings, tape: Tape, noise: Noise, shocks: Shocks) -> None:
         self._piece, self._tower = settings.piece_grams, settings.tower
         self._tape, self._noise, self._shocks = tape, noise, shocks
+        self._soft = False
+        """The table has been felt to ring as slowly as a hand trembles."""
 
     def first(self, stir: Stir) -> list[float] | None:
         """With no noise measured yet, the readings are still once they look like nothing but noise."""
@@ -252,13 +257,19 @@ class Settling:
         half = len(readings) // 2
         if spread(readings[half:]) > 1.5 * spread(readings[:half]) and change < CHANGE_PIECES * self._piece:
             return None
-        # Nor does just one pawn that fingers have let go of. It may ring the table too faintly for the IMU.
-        pawn = self._tower.rocks and abs(change / self._piece - 1) < 2 * ALIKE_PIECES
-        if change < STIR_PIECES * self._piece or (pawn and self._hand_has_left(level, change, SLOW_S)):
-            return calm
-        most_grams = STAND_GRAMS + 2 * (max(load_grams, 0.0) + change)
-        shaken_grams = grams_per_g(tape.times[-len(readings) :], readings, self._shocks)
-        return calm if shaken_grams < most_grams else None
+        # The IMU must answer for the part that could be a hand. A touch-down rings on under a tremor.
+        slow = slow_part(readings, tape.period_s)
+        times = tape.times[-(len(readings) + len(slow)) // 2 :][: len(slow)]
+        felt = grams_per_g(times, slow, self._shocks) < STAND_GRAMS + 2 * (max(load_grams, 0.0) + change)
+        self._soft |= felt and spread(slow) > SOFT_SHARE * rung
+        # A pawn may ring such a table too faintly for the IMU. It must weigh as one, and have been let go of.
+        pawn = self._soft and self._tower.rocks and abs(change / self._piece - 1) < 2 * ALIKE_PIECES
+        held = (
+            felt
+            or change < STIR_PIECES * self._piece
+            or (pawn and self._hand_has_left(level, change, SLOW_S))
+        )
+        return calm if held else None
 
     def _slack(self, stir: Stir, change: float) -> float:
         """A rocking tower moves the reading a little. A hand trembles more, but none follows a fall."""

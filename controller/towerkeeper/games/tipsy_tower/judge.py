@@ -107,11 +107,11 @@ class TipsyJudge(Judge[Tipsy]):
         if -net > state.on_tower:
             return self._toppled(state, change)
         if net >= 0 and not (net == 0 and change.sure and change.touched):
-            return self._fall_onto_plate(state, net)
+            return self._fall_onto_plate(state, net, change.touched)
         # Whether the pawn in hand went on first makes no odds to the piles, unless it alone came down.
         placed = _placing(state) if net == 0 else ()
         if net == 0 and not placed:
-            return Call() if change.after_fall else self._fall_onto_plate(state, net)
+            return Call() if change.after_fall else self._fall_onto_plate(state, net, change.touched)
         fall = Fell(piece="pawn", count=-net or 1)
         # A pawn that starts a slide may go unfelt, and no press says whose it was.
         if _box_roll(state) and change.fell and net and (change.touched or not change.on_the_heels):
@@ -128,19 +128,17 @@ class TipsyJudge(Judge[Tipsy]):
             return call(*placed, fall)
         return yes_or_no(f"Did {counted(-net, 'pawn')} fall?", call(fall), _by_hand(state, net))
 
-    def _fall_onto_plate(self, state: Tipsy, net: int) -> Verdict:
+    def _fall_onto_plate(self, state: Tipsy, net: int, touched: bool) -> Verdict:
         """Something fell, yet the plate is no lighter: a pawn lies on it, or only the one in hand fell."""
         pawn = self.grams["pawn"]
         tidy = "Take the fallen pawn off the plate."
         placed, fall = _placing(state), Fell(piece="pawn")
-        if placed and net == 0 and state.phase == "place":
+        if placed and net == 0 and (state.phase == "place" or touched or not state.on_tower):
             yes = call(*placed, fall)
         elif placed and net == 1:
             yes = Call((*placed, fall), pawn, tidy)
         elif state.on_tower:
             yes = Call((fall,), (net + 1) * pawn, tidy)
-        elif placed and net == 0:
-            yes = call(*placed, fall)
         else:
             return _by_hand(state, net)
         text = "Did a pawn fall? If it lies on the plate, pick it up."
