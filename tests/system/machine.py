@@ -66,7 +66,7 @@ class Machine:
     def http(self, path, body=None, key=None, host="127.0.0.1"):
         """The status and the text of the answer. The status is 0 if nothing answers."""
         headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {key}"} if key else {})
-        return self._ask("http", host, path, body and json.dumps(body), headers)
+        return self._ask("http", host, path, None if body is None else json.dumps(body), headers)
 
     def _ask(self, *question):
         self._qemu.stdin.write(json.dumps(question).encode() + b"\n")
