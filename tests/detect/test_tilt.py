@@ -16,11 +16,12 @@ def test_a_tip_is_told_as_the_tilt_passes_the_limit(hz):
 
 def test_a_tower_that_hovers_at_the_limit_has_tipped_once():
     hovering = together(ramp(2, 1, 14), lambda time: 1.5 * math.sin(4 * max(time - 3, 0)))
-    assert calls(imu(hovering), tower=ROCKER).count("tipped") == 1
+    assert calls(imu(hovering), scale(), tower=ROCKER) == ["tipped"]
 
 
 def test_it_tips_again_after_coming_back():
-    assert calls(imu(together(ramp(2, 1, 17), ramp(3, 1, -8), ramp(5, 1, 8))), tower=ROCKER) == ["tipped"] * 2
+    twice = together(ramp(2, 1, 17), ramp(3, 1, -8), ramp(5, 1, 8))
+    assert calls(imu(twice), scale(), tower=ROCKER) == ["tipped"] * 2
 
 
 def test_a_shove_is_no_tip():
