@@ -28,6 +28,14 @@ def test_a_shove_is_no_tip():
     assert "tipped" not in calls(imu(ramp(2, 1, 10), shove_g=ringing(4, 0.6, hz=3)), tower=ROCKER)
 
 
+@pytest.mark.parametrize("hz", [23, 47, 61, 73, 83, 91])
+@pytest.mark.parametrize("peak_g", [30, 100, 300])
+def test_a_crash_that_runs_off_the_chips_scale_is_no_tip(peak_g, hz):
+    crash = imu(heave_g=ringing(3, peak_g, hz=hz, decay_s=0.1))
+    clipped = [sample._replace(az_g=max(-4, min(sample.az_g, 4))) for sample in crash]
+    assert "tipped" not in calls(clipped)
+
+
 def test_a_spin_that_flings_the_imu_outwards_is_no_tip():
     spin = together(ramp(2, 0.5, 1), ramp(7, 0.5, -1))
     flung = imu(shove_g=lambda time: 1.2 * spin(time) ** 2)

@@ -19,6 +19,9 @@ SPIN_DPS = 80.0
 GAP_S = 0.06
 """Over a longer gap the gyro cannot say how far it turned. A slow logger's usual step is no gap."""
 
+LEAST_G = 0.7
+"""A shorter mean is no gravity. It is what is left of a crash whose peaks ran off the chip's scale."""
+
 BLOCK_S = 0.2
 """Stillness is judged on means this long, from which noise and vibration have averaged out."""
 
@@ -99,9 +102,10 @@ class Attitude:
         memory_s = TRUST_S if self.bias_dps else BLOCK_S
         pull = heed * step_s / (min(self._age_s, memory_s) + step_s or 1.0)
         x, y, z = self._gravity = x + (ax - x) * pull, y + (ay - y) * pull, z + (az - z) * pull
-        ux, uy, uz = self._upright
-        along = x * ux + y * uy + z * uz
-        self.tilt_degrees = math.degrees(math.atan2(math.sqrt(abs(x * x + y * y + z * z - along**2)), along))
+        (ux, uy, uz), squared = self._upright, x * x + y * y + z * z
+        if squared > LEAST_G**2:
+            along = x * ux + y * uy + z * uz
+            self.tilt_degrees = math.degrees(math.atan2(math.sqrt(abs(squared - along**2)), along))
         self.trusted = self._age_s > BLOCK_S
 
     def hands_off(self, now: float) -> None:
