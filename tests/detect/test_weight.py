@@ -133,6 +133,19 @@ def test_slow_waves_of_a_gram_are_no_move(period_s, phase):
     )
 
 
+@pytest.mark.parametrize("period_s", [15, 20, 30])
+@pytest.mark.parametrize("phase", [2, 3, 5])
+def test_a_wave_that_began_like_steady_drift_hides_no_pawn(period_s, phase):
+    def wave(time):
+        return 0.2 * period_s / math.tau * math.sin(math.tau * time / period_s + phase)
+
+    pawns = [together(ramp(at, 0.1, 2), press(at, 0.4, 3)) for at in range(6, 30, 3)]
+    swinging = imu(lambda time: 4 * math.sin(3 * max(time - 6, 0)), seconds=31, hz=50)
+    told = events(scale(together(wave, *pawns), seconds=31), swinging, tower=ROCKER)
+
+    assert [(event.event, round(event.grams / 2)) for event in told] == [("placed", 1)] * len(pawns)
+
+
 def test_a_finger_that_bears_down_as_slowly_as_drift_leaves_no_loss_behind():
     assert calls(scale(together(ramp(2, 3, 3), ramp(5, 0.2, -3)), noise=0.05)) == []
 

@@ -150,7 +150,7 @@ class Detector:
         shocks.add(sample, step_s, tilt)
         if abs(tilt - self._leant_degrees) > LEANING_DEGREES:
             self._leant_degrees = tilt
-            self._scale.drift.interrupt()
+            self._scale.drift.lean()
         if step_s > SILENT_S:
             self._woke_at = now
         self._bumps.add(sample, weighed=not self._scale.is_silent(now))

@@ -34,6 +34,9 @@ GUESS_S = 1.0
 STEADY_BLOCKS = 40
 """More than a wave, which so cancels."""
 
+STEADY_SPREADS = 2.5
+"""A steady pace is so many times its own changes. The pace of half a wave comes to 2.3 times."""
+
 
 class Drift:
     def __init__(self, piece_grams: float) -> None:
@@ -47,7 +50,7 @@ class Drift:
         self.left_at = -math.inf
         """When the last hand had gone."""
         self._wave_grams_per_s = 0.0
-        self._heard_at, self._sank_at = math.inf, -math.inf
+        self._heard_at = self._sank_at = self._leant_at = -math.inf
         self._block: list[tuple[float, float]] = []
         self._medians: deque[tuple[float, float]] = deque(maxlen=GLIDE_BLOCKS)
         self._paces: deque[float] = deque(maxlen=STEADY_BLOCKS)
@@ -63,9 +66,9 @@ class Drift:
             self._close_block(noise_grams, touched_at)
         return grams - self.grams
 
-    def interrupt(self) -> None:
-        """Something else is moving the weight."""
-        self._medians.clear()
+    def lean(self) -> None:
+        """The tower has leant further, so a weight that glides now may be a finger or a wire."""
+        self._leant_at = self._heard_at
 
     def _close_block(self, noise_grams: float, touched_at: float) -> None:
         times, readings = zip(*self._block, strict=True)
@@ -76,7 +79,7 @@ class Drift:
         # Neighbouring readings share their noise, and a median keeps more of it than a mean.
         error_grams = noise_grams * min(math.sqrt(3 / len(readings)), 1.0)
         if spread(sorted(readings)[1:-1]) > 2 * noise_grams + FASTEST_GRAMS_PER_S * BLOCK_S / 3:
-            self.interrupt()
+            self._medians.clear()
         elif self._is_smooth(min(error_grams, self._most_error_grams)):
             self._follow(error_grams, at_rest=touched_at == math.inf and self._medians[0][0] > self.left_at)
 
@@ -98,10 +101,12 @@ class Drift:
         if at_rest:
             self._paces.append(pace)
         steady = median(self._paces or [0.0])
-        # A pace is steady if it is greater than its own changes.
-        sure = len(self._paces) > GLIDE_BLOCKS and abs(steady) > max(SLOWEST_GRAMS_PER_S, spread(self._paces))
+        sure = len(self._paces) > GLIDE_BLOCKS and abs(steady) > max(
+            SLOWEST_GRAMS_PER_S, STEADY_SPREADS * spread(self._paces)
+        )
         self.grams_per_s = steady if sure else 0.0
-        if abs(wave := pace - self.grams_per_s) < SLOWEST_GRAMS_PER_S + 4 * error:
+        wave = pace - self.grams_per_s
+        if abs(wave) < SLOWEST_GRAMS_PER_S + 4 * error or self._leant_at >= times[0]:
             return
         if wave < -FINGER_GRAMS_PER_S:
             self._sank_at = times[-1]
