@@ -102,7 +102,8 @@ class Clerk:
             sheet.enter(verdict.moves, verdict.leftover_grams)
         elif verdict.moves:
             sheet.promise(before, verdict.moves, sheet.change(-self.ledger.residual))
-        self.case.unchecked |= not self.weighing
+        # Events that still wait were weighed before the scale went out.
+        self.case.unchecked |= not (self.weighing or self.case.backlog.events)
         self.evidence.clear()
         self.rule(Ruling(verdict.tidy))
 

@@ -49,6 +49,21 @@ def test_a_cup_may_be_filled_where_it_stands(game):
     assert game.state.phase == "ready"
 
 
+def test_a_filling_that_waits_behind_a_question_counts_though_the_scale_goes_out(set_up):
+    game = set_up(Config())
+    game.start("tower-of-power", "Red", "Blue", die="box")
+    game.do("place", grams=100)
+    game.do("pour", grams=80, seconds=2)
+    game.wait(3)
+    game.do("fault", name="scale-missing")
+    game.wait(3)
+    game.order(Answer(game.view.question.id, 0))
+    game.do("repair")
+    game.wait(6)
+
+    assert (game.view.question, game.view.mismatch, game.state.levels) == (None, None, 1)
+
+
 def test_a_heavy_gain_where_a_coaster_is_due_is_asked_about(game):
     on_sixes(game, "place", 1)
     game.by_phone(SIX)
