@@ -17,9 +17,11 @@ from towerkeeper.games import Outputs, VirtualTable, call, catalogue, installed_
 from towerkeeper.mock.evening import Evening
 from towerkeeper.referee.orders import Play
 from towerkeeper.rules import Fell, Placed, Refused, Settled
+from towerkeeper.sim import Piece, Spot
 from towerkeeper.store.calibration import Calibration, save_calibration
 from towerkeeper.store.history import read_history
 from towerkeeper.store.journal import Journal
+from towerkeeper.web.files import file_routes
 
 
 def fail(*_):
@@ -210,6 +212,29 @@ def test_a_virtual_table_that_fails_gives_way_to_the_plain_one(install, tmp_path
     with Evening(tmp_path) as evening:
         place_a_coin(evening)
         assert evening.view.call.kind == "placed"
+
+
+class Full(VirtualTable):
+    def standing_in(self, state):
+        return [Piece("coin", 7.5, Spot(0, 0), level) for level in range(12)]
+
+
+def test_the_plain_table_takes_the_pieces_over_from_one_that_fails_in_play(install, tmp_path):
+    install({"table": type("Buggy", (Full,), {"make": fail})})
+    with Evening(tmp_path) as evening:
+        place_a_coin(evening)
+        assert len(evening.stage.table.pieces) == 12
+        assert (evening.view.moves, evening.view.question, evening.view.mismatch) == (1, None, None)
+
+
+def test_a_drill_is_done_on_a_table_that_starts_full(install, towerkeeper, tmp_path):
+    install({"table": type("Touchy", (Full,), {"toppling": lambda table: table.pieces})})
+    assert towerkeeper("drill", "--mock", "--game", "coin-stack", "--state", tmp_path).status == 0
+
+
+def test_a_page_folder_that_was_not_installed_is_named(tmp_path, caplog):
+    file_routes({"coin-stack": dataclasses.replace(coin_stack.GAME, page=tmp_path / "page")})
+    assert f"no look.js in {tmp_path / 'page'}" in caplog.text
 
 
 def test_the_author_of_a_game_is_shown_its_bug(install, tmp_path, monkeypatch):

@@ -76,3 +76,4 @@ def test_a_broken_plug_in_is_named_and_costs_no_other_game(site, tmp_path):
 
     assert (ran.returncode, json.loads(ran.stdout)["turn"]) == (0, "Red")
     assert "coin-stack does not load" in ran.stderr
+    assert "coin_stack.py, line 1" in ran.stderr

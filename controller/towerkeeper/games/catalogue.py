@@ -3,6 +3,7 @@
 import logging
 from functools import cache
 from importlib.metadata import entry_points
+from traceback import extract_tb
 from typing import Annotated, Any
 
 import msgspec
@@ -31,7 +32,10 @@ def installed_games() -> dict[str, Game]:
             msgspec.convert(dict(game.grams), _Weights)
             games[game.rules.name] = game
         except (Exception, SystemExit) as error:  # noqa: BLE001
-            log.warning("The game %s does not load, and is left out: %r", entry.name, error)
+            file, line, *_ = extract_tb(error.__traceback__)[-1]
+            log.warning(
+                "The game %s does not load, and is left out: %r (%s, line %s)", entry.name, error, file, line
+            )
     return games
 
 

@@ -11,8 +11,6 @@ from towerkeeper.rules import Match, Start
 if TYPE_CHECKING:
     from towerkeeper.mock.stage import Stage
 
-# A rocking tower is loaded on any side, so that its wire's drag shows. A stack needs some care.
-SKILL = 0.75
 PAUSE_S = 0.5
 
 
@@ -34,7 +32,8 @@ class VirtualPupil:
         table = self._stage.table
         acts: list[dict[str, Any]] = [{"do": step.action}]
         if step.action == "place":
-            spot = table.aim(self._rng, 0.0 if self._game.tower.rocks else SKILL, step.piece)
+            # A rocking tower is loaded on any side, so that its wire's drag shows. A stack must stand.
+            spot = table.aim(self._rng, 0.0, step.piece) if self._game.tower.rocks else None
             acts[0] |= {"piece": step.piece, "spot": spot}
         elif step.action in ("lift", "knock"):
             acts[0]["count"] = step.count

@@ -127,7 +127,10 @@ class Stage:
             except Exception:
                 with suppress(GameBug), self._boundary.around(self._state.game):
                     raise
+                broken = self.table
                 self._set_plain_table()
+                self.table.pieces, self.table.on_plate = broken.pieces, broken.on_plate
+                self.table.reweigh()
                 return self.table.sense(time_s)
 
     def see(self, view: View) -> None:

@@ -1,6 +1,7 @@
 """The page's files. They are read once, so no request reaches the disk, and no upgrade mixes two pages."""
 
 import hashlib
+import logging
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
@@ -9,6 +10,8 @@ import msgspec
 from aiohttp import hdrs, web
 
 from towerkeeper.games import Game
+
+log = logging.getLogger(__name__)
 
 STATIC = Path(__file__).with_name("static")
 LOOK_FILES = ("look.js", "look.css")
@@ -21,6 +24,8 @@ def file_routes(games: Mapping[str, Game]) -> list[web.RouteDef]:
         name: [f"/static/games/{name}/{file}" for file in LOOK_FILES if (page / file).exists()]
         for name, page in folders.items()
     }
+    for name in (name for name, files in looks.items() if not files):
+        log.warning("The game %s is drawn plainly: there is no look.js in %s.", name, folders[name])
     return [
         _route("/", (STATIC / "index.html").read_bytes(), "text/html"),
         _route("/static/games/looks.json", msgspec.json.encode(looks), "application/json"),

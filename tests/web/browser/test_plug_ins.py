@@ -29,8 +29,9 @@ def test_the_block_tower_is_drawn_by_its_own_look(block_tower, serving, screens)
     expect(blocks).to_have_count(53)
 
 
-def test_a_look_that_does_not_load_gives_way_to_the_plain_one(block_tower, serving, screens, tmp_path):
-    (tmp_path / "look.js").write_text("export const look = oops;")
+@pytest.mark.parametrize("look", ["oops", "{ tower: () => oops }", "{ prompt: () => oops }"])
+def test_a_look_that_fails_gives_way_to_the_plain_one(block_tower, serving, screens, tmp_path, look):
+    (tmp_path / "look.js").write_text(f"export const look = {look};")
     installed_games()["block-tower"] = dataclasses.replace(block_tower, page=tmp_path)
     served = serving()
     served.start("block-tower", "Red", "Blue")
@@ -38,4 +39,5 @@ def test_a_look_that_does_not_load_gives_way_to_the_plain_one(block_tower, servi
     phone = screens(served.url)
 
     expect(phone.prompt).to_have_text("Take a block from below.")
+    expect(phone.page.locator(".floor rect")).to_have_count(54)
     assert "oops" in phone.errors.pop()

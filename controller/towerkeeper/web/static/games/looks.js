@@ -7,9 +7,28 @@ import { plain } from "./plain.js";
 /** @type {Map<string, import("./plain.js").Look<any>>} */
 const looks = new Map();
 
+/** Where a game's own function throws, the plain one answers. @param {Record<string, any>} own */
+function overPlain(own) {
+  /** @type {any} */
+  const look = { ...plain, ...own };
+  for (const [key, usual] of Object.entries(plain)) {
+    if (typeof usual !== "function" || look[key] === usual) continue;
+    look[key] = (/** @type {unknown[]} */ ...given) => {
+      try {
+        return own[key].apply(look, given);
+      } catch (error) {
+        console.error(error);
+        look[key] = usual;
+        return look[key](...given);
+      }
+    };
+  }
+  return look;
+}
+
 /** @param {string} game @param {string} address Of a script or of a style sheet. */
 async function load(game, address) {
-  if (address.endsWith(".js")) return looks.set(game, { ...plain, ...(await import(address)).look });
+  if (address.endsWith(".js")) return looks.set(game, overPlain({ ...(await import(address)).look }));
   return new Promise((onload, onerror) =>
     document.head.append(h("link", { rel: "stylesheet", href: address, onload, onerror })),
   );
