@@ -189,7 +189,7 @@ def main() -> None:
         help="for each game; wide plays twice as many, and hard cases a quarter",
     )
     parser.add_argument("--picture", type=Path, help="draw confidence against outcome here")
-    parser.add_argument("--first-seed", type=int, default=12000)
+    parser.add_argument("--first-seed", type=int, default=13000)
     parser.add_argument("--misses", action="store_true")
     parser.add_argument("--jobs", type=int)
     asked = parser.parse_args()

@@ -46,6 +46,15 @@ def test_a_cup_that_is_put_back_as_its_crash_dies_away_is_a_call_of_its_own(seed
     assert score.figures()["wrong"] == 0, score.misses
 
 
+def test_a_snatched_die_that_looked_like_a_fall_at_first_ends_as_a_question():
+    played = play("teeter-tower", Row("wide", at_venue=True), seed=12004)
+    (lift,) = (line for line in played.truth if line["from"] < 88 < line["to"])
+    lines = [event for event in played.ours if lift["from"] <= event.at < lift["to"]]
+
+    assert lift["action"] == "lift"
+    assert [(line.event, line.sure) for line in lines if line.final] == [("fell", False)]
+
+
 def scored(*worlds):
     score = Score()
     for world in worlds:

@@ -118,7 +118,8 @@ class Caller:
         if not changed:
             return None
         confidence = held.confidence * (1 - (found.opinion.fall if found else 0.0))
-        return _by_hand("placed", past.arrival(grams), past, grams, confidence, "The weight rose and held.")
+        placed = _by_hand("placed", past.arrival(grams), past, grams, confidence, "The weight rose and held.")
+        return replace(placed, gradual=held.gradual)
 
     def shaking(self, stage: Stage, at: float, now: float, measures: Measures) -> Event | None:
         """A fall that only the IMU can speak for is never more than a question."""
@@ -190,9 +191,11 @@ class Caller:
         last = replace(first, known_at=past.now, grams=grams, final=True, unseen=stir.unseen)
         if stir.unseen or not (changed or stir.fumbled):
             return doubted(last, first.why if changed else CAME_BACK)
-        # With all of it in view, the early line may turn out to have been hasty.
+        # With all of it in view, the early line may turn out hasty. To end a game, it must still be sure.
         found = self._gone(past, grams) if changed and grams < 0 else None
-        return replace(self._fell(found, grams), at=first.at) if found and found.opinion.odds < 0 else last
+        if found is None or (self.is_fall(found) if self._tower.fatal else found.opinion.odds >= 0):
+            return last
+        return replace(self._fell(found, grams), at=first.at)
 
     def _fell(self, found: Finding, grams: float) -> Event:
         evidence, opinion = found

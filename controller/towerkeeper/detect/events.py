@@ -56,6 +56,8 @@ class Event(Struct, frozen=True, kw_only=True):
     """The evidence, as a sentence for players."""
     confidence: float = 1.0
     """The chance, from 0 to 1, that it happened as told. `sure` is a threshold on it."""
+    gradual: bool = False
+    """The weight rose bit by bit, as when a drink is poured."""
 
 
 class Reading(NamedTuple):

@@ -103,6 +103,7 @@ class Held(NamedTuple):
     """Neither noise nor a hand could account for it."""
     confidence: float = 1.0
     """The chance that it is right to within half a piece."""
+    gradual: bool = False
 
 
 class Settling:
@@ -160,7 +161,7 @@ class Settling:
         real = real and abs(change) > min(4 * noise.lasting_grams, WHOLE_PIECES * self._piece)
         confidence = self._confidence(stir, readings, change)
         real = real and confidence > SURE_WEIGHT and not -WHOLE_PIECES * self._piece < change < 0
-        return Held(change, real and not self._is_hand(stir, change), confidence)
+        return Held(change, real and not self._is_hand(stir, change), confidence, self._crept(stir, change))
 
     def _confidence(self, stir: Stir, readings: list[float], change: float) -> float:
         error = max(spread(readings), self._noise.grams, 0.01 * self._piece) * math.sqrt(2 / len(readings))
