@@ -7,7 +7,7 @@ import pytest
 from towerkeeper.config import Config, Mqtt, TableSection
 from towerkeeper.games import read_move
 from towerkeeper.referee.orders import Answer, Matches, TakeBack
-from towerkeeper.rules import Fell
+from towerkeeper.rules import Fell, Roll
 from towerkeeper.store.disputes import dispute_ids, read_dispute, zip_dispute
 
 TIPSY = "tipsy-tower"
@@ -83,6 +83,19 @@ def test_its_file_holds_the_circumstances_and_no_name_or_password(fallen, tmp_pa
     assert json.loads(files["profile.json"])["game"] == TIPSY
     for secret in (b"Zebedee", b"Quentin", b"Attic", b"gatekeeper", b"sesame"):
         assert not any(secret in content for content in files.values())
+
+
+def test_a_press_that_the_prompt_asks_for_is_no_dispute(table, tmp_path):
+    table.start("tower-of-power", "Red", "Blue")
+    for _ in range(3):
+        table.by_phone(Roll(face=6))
+        table.do("place")
+    table.do("knock")
+    table.do("place", grams=150)
+    assert "Press Roll if it weighs less" in table.view.prompt
+
+    table.press("roll")
+    assert (table.state.phase, disputes(tmp_path)) == ("roll", [])
 
 
 def test_an_answer_is_no_dispute_and_a_missed_fall_is_one(table, tmp_path):

@@ -29,6 +29,7 @@ class Doubt(Struct, frozen=True, kw_only=True, tag=True, omit_defaults=True):
     touched: bool = False
     after_fall: bool = False
     on_the_heels: bool = False
+    gradual: bool = False
     unseen: bool = False
     mixed: bool = False
     """It is the sum of more than one change."""
@@ -45,6 +46,7 @@ class Doubt(Struct, frozen=True, kw_only=True, tag=True, omit_defaults=True):
             touched=self.touched,
             after_fall=self.after_fall,
             on_the_heels=self.on_the_heels,
+            gradual=self.gradual,
         )
         verdict = self._or_fall(judge, match, change)
         if not judge.negligible(change.grams) or (ledger.rough and self.unseen):

@@ -57,7 +57,10 @@ def _weigh(clerk: Clerk, count: int, now: float) -> None:
     # The share that is left of a difference which players had been told to put right, or were about to.
     left = ledger.residual / before if ruling and mixed else 0.0
     called = ruling and ruling.fall and (mixed or event.at < clerk.called_at)
-    fell = event.event == "fell" and not (called and (felt or sheet.square or ledger.residual > 0))
+    called = called and (felt or sheet.square or ledger.residual > 0)
+    # Just what was extra has gone, and it may as well have been lifted.
+    cleared = before > 0 and mixed and sheet.square and not event.sure
+    fell = event.event == "fell" and not (called or cleared)
     if not (fell or unseen):
         if awaited and ledger.weighs_one_piece:
             return clerk.book(Call(), "sensor", now)
@@ -71,6 +74,7 @@ def _weigh(clerk: Clerk, count: int, now: float) -> None:
         touched=event.touched or tidying,
         after_fall=tidying or (sheet.standing is sheet.last and sheet.last.kind == "fell"),
         on_the_heels=event.at - clerk.called_at < NEXT_PLAYER_S,
+        gradual=event.gradual,
         unseen=unseen,
         mixed=mixed,
         wary=left > 1 or (ledger.rough and not fell),

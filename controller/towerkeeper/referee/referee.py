@@ -153,7 +153,9 @@ class Referee(Clerk):
         fall = any(isinstance(move, Fell) for move in moves)
         fall_in_doubt = self._take_up() and how == "call" and not fall
         # Where the scale is out, or calls nothing in this game, a call by hand is no complaint.
-        if self.weighing and (self.sheet.last_own or self.evidence):
+        # Nor is one that the judge leaves to a press of Roll.
+        expected = self.judge.press(before, weighing=True) == Call(tuple(moves))
+        if self.weighing and (self.sheet.last_own or self.evidence) and not expected:
             self.report(how, moves)
         self._stand_by(Ruling(waiting=not told, fall=fall), now, fall_in_doubt)
 

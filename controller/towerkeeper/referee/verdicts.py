@@ -30,6 +30,8 @@ class Change(NamedTuple):
     """It came so soon after the last call that the next player cannot have been at the tower."""
     weighings: tuple[Weighing, ...] = ()
     """What the pieces in this game have weighed so far, oldest first."""
+    gradual: bool = False
+    """It came bit by bit, as a drink that is poured does."""
 
     def plain(self) -> "Change":
         """The same weight, had it surely come or gone by hand."""

@@ -171,3 +171,13 @@ def test_a_hand_on_the_tower_holds_up_the_win(last_pawn):
     last_pawn.do("rest", seconds=6)
 
     assert last_pawn.state.phase == "settle"
+
+
+def test_taking_off_something_heavy_that_is_extra_is_no_fall(table):
+    table.start("tipsy-tower", "Red", "Blue")
+    table.take_turns(2)
+    table.do("load", grams=100)
+    assert table.view.mismatch
+
+    table.do("pick-up")
+    assert (table.view.question, table.view.mismatch, table.state.on_tower) == (None, None, 2)

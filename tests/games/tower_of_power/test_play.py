@@ -49,6 +49,16 @@ def test_a_cup_may_be_filled_where_it_stands(game):
     assert game.state.phase == "ready"
 
 
+@pytest.mark.parametrize("early", [{"piece": "cup"}, {"count": 2}])
+def test_a_cup_that_goes_on_early_is_not_taken_for_a_filling(game, early):
+    on_sixes(game, "place", 1)
+    game.do("place", **early)
+    assert game.view.question.text == "Was the top cup filled?"
+
+    game.do("lift", count=early.get("count", 1))
+    assert (game.view.question, game.view.mismatch, game.state.levels) == (None, None, 1)
+
+
 def test_a_filling_that_waits_behind_a_question_counts_though_the_scale_goes_out(set_up):
     game = set_up(Config())
     game.start("tower-of-power", "Red", "Blue", die="box")

@@ -113,9 +113,10 @@ class PowerJudge(Judge[Power]):
         mismatch = Mismatch(f"The tower gained {grams:.0f} g, which is not {wanted}. Take that off.")
         if _is_coaster(state.levels) or state.levels < len(LEVELS) * (state.round - 1):
             return mismatch
-        # A cup is on top, and has only just gone on. Between sixes, nothing but filling it is likely.
+        # A cup is on top, and has only just gone on. What comes all at once may be the next one.
         filled = Call()
-        return filled if state.phase == "roll" else yes_or_no("Was the top cup filled?", filled, mismatch)
+        poured = change.gradual and state.phase == "roll"
+        return filled if poured else yes_or_no("Was the top cup filled?", filled, mismatch)
 
     def _loss(self, state: Power, change: Change) -> Verdict:
         grams = -change.grams
