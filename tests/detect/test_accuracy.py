@@ -46,6 +46,11 @@ def test_a_cup_that_is_put_back_as_its_crash_dies_away_is_a_call_of_its_own(seed
     assert score.figures()["wrong"] == 0, score.misses
 
 
+def test_a_cup_is_not_weighed_through_its_ringing_just_as_the_fingers_open():
+    score = score_of("tower-of-power", "mixed", seed=11006)
+    assert score.figures()["wrong"] == 0, score.misses
+
+
 def test_a_snatched_die_that_looked_like_a_fall_at_first_ends_as_a_question():
     played = play("teeter-tower", Row("wide", at_venue=True), seed=12004)
     (lift,) = (line for line in played.truth if line["from"] < 88 < line["to"])

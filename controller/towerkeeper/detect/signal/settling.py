@@ -254,9 +254,13 @@ class Settling:
         left = min(RUNG_SHARE * rung, RUNG_PIECES * self._piece)
         if spread(calm) > math.hypot(1.3 * noise.tremor_grams, self._slack(stir, change), left):
             return None
-        # A resting hand only adds weight, so a loss needs no witness. But a fall's landing must be heard out.
         half = len(readings) // 2
-        if spread(readings[half:]) > 1.5 * spread(readings[:half]) and change < CHANGE_PIECES * self._piece:
+        lately = spread(readings[half:])
+        # Cancelling hides the newest readings, in which fingers may be opening. No ringing stays out so long.
+        if abs(mean(readings[-tape.count(UNRINGING_S / 2, 1) :]) - mean(calm)) > lately:
+            return None
+        # A resting hand only adds weight, so a loss needs no witness. But a fall's landing must be heard out.
+        if lately > 1.5 * spread(readings[:half]) and change < CHANGE_PIECES * self._piece:
             return None
         # The IMU must answer for the part that could be a hand. A touch-down rings on under a tremor.
         slow = slow_part(readings, tape.period_s)
