@@ -58,7 +58,8 @@ class CannedBus:
             raise OSError(errno.EREMOTEIO, "No answer")
         if register == mpu6050.ACCEL_OUT:
             start = int(self._now() * _IMU_HZ) % _FRAMES * _FRAME_BYTES
-            return self._frames[start : start + 6] + bytes(2) + self._frames[start + 6 : start + 12]
+            frame = self._frames[start : start + 6] + bytes(2) + self._frames[start + 6 : start + 12]
+            return frame[:length]
         if register == mpu6050.FIFO_COUNT:
             return min((int(self._now() * _IMU_HZ) - self._frames_read) * _FRAME_BYTES, 1024).to_bytes(2)
         if register == mpu6050.FIFO_R_W:
