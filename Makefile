@@ -54,14 +54,16 @@ test-system: .venv/dev-installed
 test-arm: .venv/dev-installed
 	$(BIN)/pytest tests/system/test_arm.py -v
 
-.venv/installed: pyproject.toml
+$(BIN)/pip:
 	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
 	@touch $@
 
-.venv/dev-installed: .venv/installed
+.venv/dev-installed: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
-	@touch $@
+	@touch $@ .venv/installed
 
 # Without npm the tests that need its packages are skipped.
 node_modules/installed: package.json
