@@ -131,7 +131,8 @@ plugin_source() {
 requirement() {
     local from=$1
     if [[ $from == git+* ]]; then
-        echo "towerkeeper[pi,mqtt] @ $from"
+        # Bookworm's pip takes no URL without a host here.
+        echo "towerkeeper[pi,mqtt] @ ${from/#git+file:\/\/\//git+file://localhost/}"
     elif [[ $from == *.whl && -f $from || -d $from/controller/towerkeeper ]]; then
         echo "$(realpath -- "$from")[pi,mqtt]"
     else

@@ -87,11 +87,21 @@ def test_it_builds_from_its_checkout_before_it_touches_the_service(dry_run):
     assert places == sorted(places)
 
 
-def test_it_installs_from_a_wheel_or_a_git_url(dry_run, tmp_path):
+def test_it_installs_from_a_wheel(dry_run, tmp_path):
     (tmp_path / "my copy.whl").touch()
 
     assert f"{tmp_path}/my copy.whl[pi,mqtt]" in dry_run("--from", "my copy.whl").stdout
-    assert "towerkeeper[pi,mqtt] @ git+file:///srv/tk@v1" in dry_run("--from=git+file:///srv/tk@v1").stdout
+
+
+@pytest.mark.parametrize(
+    ("given", "asked"),
+    [
+        ("git+https://example.org/tk@v1", "git+https://example.org/tk@v1"),
+        ("git+file:///srv/tk@v1", "git+file://localhost/srv/tk@v1"),
+    ],
+)
+def test_pip_is_asked_for_a_git_url_that_has_a_host(dry_run, given, asked):
+    assert f"towerkeeper[pi,mqtt] @ {asked}\n" in dry_run(f"--from={given}").stdout
 
 
 @pytest.mark.parametrize(
