@@ -15,9 +15,9 @@ from benchmarks.confidence import draw, outcomes, print_outcomes
 from benchmarks.model.gather import lesson_of
 from towerkeeper.detect import Detector, Event, ImuSample
 from towerkeeper.games import installed_games
-from towerkeeper.mock.scenes import Scene, scene_names
-from towerkeeper.recordings.learn import learn
+from towerkeeper.learning.fitting import learn
 from towerkeeper.recordings.score import Score, Scored, Truth, match_calls
+from towerkeeper.sim.mock.scenes import Scene, scene_names
 from towerkeeper.sim.venue import TABLES, Venue
 
 # A scene that lasts an hour is played once for each game.

@@ -16,12 +16,12 @@ from unittest.mock import patch
 from towerkeeper.cli._network import network
 from towerkeeper.config import Config
 from towerkeeper.detect import Event
-from towerkeeper.mock.stage import mock_stage
-from towerkeeper.referee.orders import Play
+from towerkeeper.referee.commands import Play
 from towerkeeper.rules import Refused, Roll, Start, Undo
-from towerkeeper.service.host import host
-from towerkeeper.service.scribe import AtOnce
-from towerkeeper.service.wiring import Service
+from towerkeeper.service.app import Service
+from towerkeeper.service.journal_writer import InlineExecutor
+from towerkeeper.service.runner import host
+from towerkeeper.sim.mock.simulation import mock_stage
 from towerkeeper.store.journal import Journal
 from towerkeeper_hw.clock import SystemClock
 from towerkeeper_hw.world import Sensed
@@ -46,8 +46,8 @@ class Rocking:
 
 class Trial:
     def __init__(self, folder: Path, writer: Executor, falls: int, rocking_s: float) -> None:
-        self.stage = mock_stage(Config(), SystemClock())
-        self.service = Service(Config(), folder, self.stage, writer=writer)
+        self.simulation = mock_stage(Config(), SystemClock())
+        self.service = Service(Config(), folder, self.simulation, writer=writer)
         self.service.core.listen(self._hear)
         self.delays_ms: dict[str, list[float]] = {"tipped": [], "fell": []}
         self.commits = self.lost = 0
@@ -57,12 +57,12 @@ class Trial:
         await self._play(Start("tipsy-tower", ("Red", "Blue")))
         writing = asyncio.create_task(self._keep_journal_busy())
         for _ in range(self._falls):
-            self.stage.do({"do": "place"})
-            self.stage.do({"do": "knock"})
-        while self.stage.table.busy:
+            self.simulation.do({"do": "place"})
+            self.simulation.do({"do": "knock"})
+        while self.simulation.table.busy:
             await asyncio.sleep(0.2)
         now = time.monotonic()
-        self.stage.table.sense = Rocking(now + 0.1, self.stage.sense(now).grams).sense
+        self.simulation.table.sense = Rocking(now + 0.1, self.simulation.sense(now).grams).sense
         await asyncio.sleep(self._rocking_s)
         writing.cancel()
         self.lost = self.service.core.health()["scale"]["lost"]
@@ -83,7 +83,9 @@ class Trial:
             return
         delay_ms = 1000 * (time.monotonic() - news.known_at)
         if news.sure and not self._falling:
-            self.delays_ms[news.event].append(delay_ms if self.stage.outputs().colour == "red" else math.inf)
+            self.delays_ms[news.event].append(
+                delay_ms if self.simulation.outputs().colour == "red" else math.inf
+            )
         self._falling = not news.final
 
 
@@ -108,7 +110,7 @@ def measure(name: str, writer: Executor, falls: int, rocking_s: float) -> tuple[
 
 
 def main() -> None:
-    measure("baseline", AtOnce(), falls=4, rocking_s=30)
+    measure("baseline", InlineExecutor(), falls=4, rocking_s=30)
     p99, lost = measure("towerkeeper", ThreadPoolExecutor(1), falls=12, rocking_s=90)
     print(f"target: p99 under {TARGET_MS} ms, and no sample lost")
     sys.exit(p99 >= TARGET_MS or lost > 0)

@@ -10,11 +10,11 @@ from typing import NamedTuple
 from towerkeeper.calibrate.bench import Bench
 from towerkeeper.config import Config
 from towerkeeper.games import installed_games
-from towerkeeper.mock.autoplay import Performance, autoplay, opening
-from towerkeeper.mock.evening import Evening
-from towerkeeper.mock.person import Person
-from towerkeeper.mock.stage import Stage
 from towerkeeper.sim import TIP_DEGREES
+from towerkeeper.sim.mock.autoplay import Performance, autoplay, opening
+from towerkeeper.sim.mock.harness import Harness
+from towerkeeper.sim.mock.person import Person
+from towerkeeper.sim.mock.simulation import Simulation
 from towerkeeper.store.calibration import Calibration
 from towerkeeper_hw.clock import VirtualClock
 from towerkeeper_hw.config import ScaleSection
@@ -50,9 +50,9 @@ def true_grams(seed: int) -> dict[str, dict[str, float]]:
     }
 
 
-def calibrated(config: Config, stage: Stage, clock: VirtualClock, seed: int) -> Calibration:
-    person = Person(stage, seed)
-    with Rig(config, stage.chips.ports) as rig:
+def calibrated(config: Config, simulation: Simulation, clock: VirtualClock, seed: int) -> Calibration:
+    person = Person(simulation, seed)
+    with Rig(config, simulation.chips.ports) as rig:
         bench = Bench(rig, clock, [installed_games()[name] for name in GAMES], previous=None)
         while step := bench.procedure.step:
             bench.measure(step, bench.let(person, step))
@@ -63,11 +63,11 @@ def trial(seed: int) -> Trial:
     """The seed fixes the cell, the IMU, the pieces and the game. Every fourth rig has an HX711."""
     config = Config(scale=ScaleSection(chip="hx711" if seed % 4 == 3 else "nau7802"))
     truth, clock = true_grams(seed), VirtualClock()
-    stage = Stage(config, clock, seed, truth)
-    result = calibrated(config, stage, clock, seed)
+    simulation = Simulation(config, clock, seed, truth)
+    result = calibrated(config, simulation, clock, seed)
 
-    def same_rig(config: Config, clock: VirtualClock, seed: int) -> Stage:
-        return Stage(config, clock, seed, truth)
+    def same_rig(config: Config, clock: VirtualClock, seed: int) -> Simulation:
+        return Simulation(config, clock, seed, truth)
 
     def worst(weights: dict[str, dict[str, float]]) -> float:
         return max(
@@ -76,11 +76,11 @@ def trial(seed: int) -> Trial:
 
     with (
         tempfile.TemporaryDirectory() as folder,
-        Evening(Path(folder), config, seed, result, same_rig) as evening,
+        Harness(Path(folder), config, seed, result, same_rig) as harness,
     ):
-        tally = autoplay(evening, opening(GAMES[seed % len(GAMES)], 3, seed, {}))
+        tally = autoplay(harness, opening(GAMES[seed % len(GAMES)], 3, seed, {}))
     return Trial(
-        scale_error=abs(result.counts_per_gram / stage.chips.counts_per_gram - 1),
+        scale_error=abs(result.counts_per_gram / simulation.chips.counts_per_gram - 1),
         piece_error=worst(result.grams),
         guess_error=worst({name: dict(installed_games()[name].grams) for name in GAMES}),
         tip_error_degrees=abs(result.tip_degrees - TIP_DEGREES),

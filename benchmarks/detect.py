@@ -6,8 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from towerkeeper.mock.scenes import Scene
 from towerkeeper.recordings.writer import RecordingWriter
+from towerkeeper.sim.mock.scenes import Scene
 from towerkeeper_hw.samples import Sample
 
 SCENE_S = 600.0

@@ -10,11 +10,11 @@ from tempfile import TemporaryDirectory
 from benchmarks.canned import COUNTS_PER_GRAM, canned_ports
 from towerkeeper.cli._network import network
 from towerkeeper.config import Config
-from towerkeeper.referee.orders import Play
+from towerkeeper.referee.commands import Play
 from towerkeeper.rules import Start
+from towerkeeper.service.app import Service
 from towerkeeper.service.fault_log import FaultLog
-from towerkeeper.service.host import host
-from towerkeeper.service.wiring import Service
+from towerkeeper.service.runner import host
 from towerkeeper.store.calibration import Calibration, save_calibration
 
 SECONDS, SETTLE_S = 30, 8

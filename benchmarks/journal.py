@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.kills import TOWERKEEPER, running
-from tests.journal.games import tipsy, whole_game
+from tests.store.games import tipsy, whole_game
 from towerkeeper.rules import Fell, Move, Placed, Roll
 from towerkeeper.store.history import read_history
 from towerkeeper.store.journal import Journal

@@ -18,7 +18,7 @@ from itertools import count, takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tests.journal.games import stored, whole_game
+from tests.store.games import stored, whole_game
 from towerkeeper.games import advance
 from towerkeeper.rules import Match, Move, Start
 

@@ -24,14 +24,14 @@ from towerkeeper.drill.bench import sit
 from towerkeeper.drill.card import Marks, conclude
 from towerkeeper.errors import UserError
 from towerkeeper.games import Game, installed_games
-from towerkeeper.mock.scenes import Scene
-from towerkeeper.mock.venue_stage import VenueStage
-from towerkeeper.recordings.learn import Lesson, play
+from towerkeeper.learning.fitting import Lesson, play
 from towerkeeper.recordings.truth import Scored, Truth, match_calls
 from towerkeeper.service import labels
 from towerkeeper.service.drilling import after_drill, new_drill
 from towerkeeper.service.tuning import Tuning
 from towerkeeper.sim import Venue
+from towerkeeper.sim.mock.scenes import Scene
+from towerkeeper.sim.mock.venue_simulation import VenueSimulation
 from towerkeeper_hw.clock import VirtualClock
 from towerkeeper_hw.rig import Rig
 
@@ -53,7 +53,7 @@ class Household:
         games = list(installed_games().values())
         self.game: Game = games[seed % len(games)]
         self.name, self.venue = self.game.rules.name, Venue.draw(seed)
-        stage = VenueStage(self.venue, Config(), VirtualClock())
+        stage = VenueSimulation(self.venue, Config(), VirtualClock())
         self._tuning = Tuning(Config(), stage.calibration)
         self.drill = new_drill(self._tuning, self.game)
         with Rig(Config(), stage.ports) as rig:

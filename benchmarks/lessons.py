@@ -23,15 +23,15 @@ from towerkeeper.drill.bench import sit
 from towerkeeper.drill.outcome import outcome
 from towerkeeper.drill.run import Sitting
 from towerkeeper.games import find_game
-from towerkeeper.mock.stage import mock_stage
-from towerkeeper.recordings.learn import learn
-from towerkeeper.referee.orders import Answer, Order, Play, TakeBack
+from towerkeeper.learning.fitting import learn
+from towerkeeper.referee.commands import Answer, Command, Play, TakeBack
 from towerkeeper.rules import Fell, Roll, Start
-from towerkeeper.service import wiring
-from towerkeeper.service.apart import Compute, apart, here
+from towerkeeper.service import app
 from towerkeeper.service.drilling import new_drill
-from towerkeeper.service.host import host
+from towerkeeper.service.runner import host
 from towerkeeper.service.tuning import Tuning
+from towerkeeper.service.worker import Compute, apart, here
+from towerkeeper.sim.mock.simulation import mock_stage
 from towerkeeper.store.profiles import Profiles
 from towerkeeper_hw.clock import SystemClock, VirtualClock
 from towerkeeper_hw.rig import Rig
@@ -45,11 +45,11 @@ T = TypeVar("T")
 class Trial:
     def __init__(self, folder: Path, compute: Compute, sitting: Sitting, profile: Profile) -> None:
         self._compute, self._sitting = compute, sitting
-        self.stage = mock_stage(Config(), SystemClock())
+        self.simulation = mock_stage(Config(), SystemClock())
         self.sums = 0
-        Profiles(self.stage.own_folder(folder), [GAME]).keep(profile)
-        with patch.object(wiring, "apart", self._count):
-            self.service = wiring.Service(Config(), folder, self.stage)
+        Profiles(self.simulation.own_folder(folder), [GAME]).keep(profile)
+        with patch.object(app, "apart", self._count):
+            self.service = app.Service(Config(), folder, self.simulation)
 
     async def run(self, _: str) -> None:
         service, aside = self.service, self.service.aside
@@ -74,21 +74,21 @@ class Trial:
         return result
 
     async def _do(self, act: str) -> None:
-        self.stage.do({"do": act})
-        while self.stage.table.busy:
+        self.simulation.do({"do": act})
+        while self.simulation.table.busy:
             await asyncio.sleep(0.1)
         if question := self.service.core.view.question:
             await self._order(Answer(question.id, 0))
 
-    async def _order(self, order: Order) -> None:
+    async def _order(self, order: Command) -> None:
         await asyncio.wrap_future(self.service.core.submit(order))
 
 
 def drilled() -> tuple[Sitting, Profile]:
-    game, stage = find_game(GAME), mock_stage(Config(), VirtualClock())
-    drill = new_drill(Tuning(Config(), stage.calibration), game)
-    with Rig(Config(), stage.ports) as rig:
-        sit(drill, rig, stage.ports.clock, lambda: stage.pupil(game).follow)
+    game, simulation = find_game(GAME), mock_stage(Config(), VirtualClock())
+    drill = new_drill(Tuning(Config(), simulation.calibration), game)
+    with Rig(Config(), simulation.ports) as rig:
+        sit(drill, rig, simulation.ports.clock, lambda: simulation.pupil(game).follow)
     profile = learn(GAME, [drill.sitting().lesson])
     # Copies that were all alike would be withdrawn together.
     copies = (

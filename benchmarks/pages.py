@@ -27,14 +27,14 @@ from aiohttp import ClientSession, ClientWebSocketResponse, web
 
 from towerkeeper.cli._network import network
 from towerkeeper.config import Config
-from towerkeeper.mock.stage import mock_stage
-from towerkeeper.recordings import black_box
-from towerkeeper.referee.orders import Play
+from towerkeeper.recordings import buffer
+from towerkeeper.referee.commands import Play
 from towerkeeper.referee.view import View
 from towerkeeper.rules import Move, Placed, Roll, Start, Undo
-from towerkeeper.service.host import host
-from towerkeeper.service.wiring import Service
-from towerkeeper.web.page import bound_buffer, message
+from towerkeeper.service.app import Service
+from towerkeeper.service.runner import host
+from towerkeeper.sim.mock.simulation import mock_stage
+from towerkeeper.web.client import bound_buffer, message
 from towerkeeper_hw.clock import SystemClock
 
 PAGES = 50
@@ -67,9 +67,9 @@ class Room:
         self._cut_offs = 0
 
     def run(self) -> None:
-        asyncio.run(self._watch())
+        asyncio.run(self._sensing())
 
-    async def _watch(self) -> None:
+    async def _sensing(self) -> None:
         async with ClientSession() as session:
             sockets = [await session.ws_connect(self._url + "api/live") for _ in range(PAGES)]
             pages = [asyncio.create_task(each) for each in (self._never_read(), *map(self._read, sockets))]
@@ -142,8 +142,8 @@ class Result(NamedTuple):
 
 class Trial:
     def __init__(self, folder: Path, usual: bool, seconds: float) -> None:
-        self.stage = mock_stage(Config(), SystemClock())
-        self.service = Service(Config(), folder, self.stage)
+        self.simulation = mock_stage(Config(), SystemClock())
+        self.service = Service(Config(), folder, self.simulation)
         self._usual, self._seconds = usual, seconds
         self._ordered_at: dict[int, float] = {}
         self._commits_ms: list[float] = []
@@ -175,8 +175,10 @@ class Trial:
     async def _keep_playing(self, seconds: float) -> None:
         until = time.monotonic() + seconds
         while time.monotonic() < until:
-            if not self.stage.table.busy:
-                self.stage.do({"do": "bump"})  # A tower that rocks gives the pages a new picture every frame.
+            if not self.simulation.table.busy:
+                self.simulation.do(
+                    {"do": "bump"}
+                )  # A tower that rocks gives the pages a new picture every frame.
             # Not a roll: on a shaken table the referee holds that back until it knows that nothing fell.
             for move in (Placed(), Undo()):
                 began = time.monotonic()
@@ -206,7 +208,7 @@ def resident_mib() -> float:
 
 
 def measure(name: str, usual: bool, seconds: float) -> Result:
-    with TemporaryDirectory() as folder, patch.object(black_box, "KEPT_S", 0):
+    with TemporaryDirectory() as folder, patch.object(buffer, "KEPT_S", 0):
         trial = Trial(Path(folder), usual, seconds)
         host(trial.service, network(trial.service, "127.0.0.1", 0), trial.run)
     result = trial.result

@@ -18,9 +18,9 @@ from typing import NamedTuple
 
 from towerkeeper.config import Config
 from towerkeeper.games import advance, installed_games
-from towerkeeper.mock.autoplay import autoplay, opening
-from towerkeeper.mock.evening import Evening
 from towerkeeper.referee.buttons import STUCK_S
+from towerkeeper.sim.mock.autoplay import autoplay, opening
+from towerkeeper.sim.mock.harness import Harness
 from towerkeeper.store.journal import Journal
 from towerkeeper_hw.config import PicoSection
 from towerkeeper_hw.mock.faults import FAULTS
@@ -36,7 +36,7 @@ class Spell(NamedTuple):
     ended: float
 
 
-class FaultyEvening(Evening):
+class FaultyHarness(Harness):
     """About once a minute something breaks, for up to twenty seconds."""
 
     def __init__(self, folder: Path, seed: int) -> None:
@@ -55,10 +55,10 @@ class FaultyEvening(Evening):
             # A button that sticks for less time is a press: nothing could tell them apart.
             seconds = self.rng.uniform(STUCK_S + 0.5 if fault == "button-stuck" else 0.2, 20)
             self.spells.append(Spell(fault, self.clock.now(), self.clock.now() + seconds))
-            self.stage.chips.inject(fault)
+            self.simulation.chips.inject(fault)
         else:
             seconds = self.rng.uniform(5, 100)
-            self.stage.chips.repair()
+            self.simulation.chips.repair()
         self._change_at = self.clock.now() + seconds
 
     def last_spell(self, before: float) -> Spell:
@@ -78,25 +78,25 @@ class Footprint(NamedTuple):
         return cls(round(pages * os.sysconf("SC_PAGE_SIZE") / 1e6, 1), threading.active_count(), files)
 
 
-def lost_moves(evening: Evening) -> bool:
+def lost_moves(harness: Harness) -> bool:
     """Whether the journal, read afresh and replayed, differs from what players were shown."""
-    saved, match = Journal(evening.service.folder).resume(), None
+    saved, match = Journal(harness.service.folder).resume(), None
     for entry in saved.entries:
         match = advance(match, entry.move)
-    return (len(saved.entries), match.state) != (evening.view.moves, evening.view.state)
+    return (len(saved.entries), match.state) != (harness.view.moves, harness.view.state)
 
 
-def play(evening: FaultyEvening, game: str, total: Counter[str], verbose: bool) -> None:
-    rng, judge = evening.rng, installed_games()[game].judge
+def play(harness: FaultyHarness, game: str, total: Counter[str], verbose: bool) -> None:
+    rng, judge = harness.rng, installed_games()[game].judge
     options = rng.choice(list(judge.variants.values()))
-    began = evening.clock.now()
-    tally = autoplay(evening, opening(game, rng.choice(judge.rules.players), rng.getrandbits(32), options))
+    began = harness.clock.now()
+    tally = autoplay(harness, opening(game, rng.choice(judge.rules.players), rng.getrandbits(32), options))
     total.update(games=1, calls=tally.calls, falls=tally.falls, questions=tally.questions)
     total["false falls"] += tally.false_falls
-    total["unfinished games"] += not evening.view.state.over
-    total["games with lost moves"] += lost_moves(evening)
+    total["unfinished games"] += not harness.view.state.over
+    total["games with lost moves"] += lost_moves(harness)
     for miss in tally.misses:
-        spell = evening.last_spell(before=began + miss.to_s)
+        spell = harness.last_spell(before=began + miss.to_s)
         excused = began + miss.from_s < spell.ended + BACK_WITHIN_S
         kind = "false calls" if miss.false_call else "made by hand" if excused else "missed with no fault"
         total[kind] += 1
@@ -113,14 +113,14 @@ def main() -> None:
     asked = parser.parse_args()
     logging.disable(logging.WARNING)
     total, footprints, games = Counter[str](), [], cycle(installed_games())
-    with TemporaryDirectory() as folder, FaultyEvening(Path(folder), asked.seed) as evening:
+    with TemporaryDirectory() as folder, FaultyHarness(Path(folder), asked.seed) as harness:
         for twelfth in range(1, 13):
-            while evening.clock.now() < twelfth * asked.hours * 300:
-                play(evening, next(games), total, asked.verbose)
+            while harness.clock.now() < twelfth * asked.hours * 300:
+                play(harness, next(games), total, asked.verbose)
             footprints.append(Footprint.now())
-            print(f"{evening.clock.now() / 3600:4.1f} h: {footprints[-1]}", flush=True)
+            print(f"{harness.clock.now() / 3600:4.1f} h: {footprints[-1]}", flush=True)
     print(
-        f"{len(evening.spells)} faults of {len({spell.fault for spell in evening.spells})} kinds (simulated)"
+        f"{len(harness.spells)} faults of {len({spell.fault for spell in harness.spells})} kinds (simulated)"
     )
     print(", ".join(f"{count} {name}" for name, count in total.items() if name not in FAILURES))
     print(", ".join(f"{total[name]} {name}" for name in FAILURES), "(target: none)")

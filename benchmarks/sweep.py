@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from towerkeeper.config import Config
 from towerkeeper.games import find_game, installed_games
-from towerkeeper.mock.autoplay import Performance, autoplay, opening
-from towerkeeper.mock.evening import Evening
 from towerkeeper.rules import State
+from towerkeeper.sim.mock.autoplay import Performance, autoplay, opening
+from towerkeeper.sim.mock.harness import Harness
 from towerkeeper_hw.config import Imu, ScaleSection
 
 RIGS = {
@@ -41,10 +41,10 @@ def play(game: str, rig: str, seed: int) -> Played:
     players = counts[seed % len(counts)]
     options = variants[seed // len(counts) % len(variants)]
     began = time.perf_counter()
-    with TemporaryDirectory() as folder, Evening(Path(folder), RIGS[rig], seed) as evening:
-        tally = autoplay(evening, opening(game, players, seed, options))
+    with TemporaryDirectory() as folder, Harness(Path(folder), RIGS[rig], seed) as harness:
+        tally = autoplay(harness, opening(game, players, seed, options))
     label = f"{game}, {rig}, seed {seed}, {players} players, {options}"
-    return Played(label, tally, evening.view.state, time.perf_counter() - began)
+    return Played(label, tally, harness.view.state, time.perf_counter() - began)
 
 
 def ending(state: State) -> str:

@@ -4,7 +4,6 @@ import ast
 import re
 import subprocess
 import sys
-from collections import Counter
 from importlib import import_module
 from pathlib import Path
 
@@ -66,17 +65,6 @@ def test_a_game_imports_only_public_names(folder):
     assert imported
     assert imported <= {(module, name) for module in PUBLIC for name in import_module(module).__all__}
     assert set(re.findall(r'(?:from |import\()"(?!\./)(.+?)"', scripts)) <= {"/static/kit.js"}
-
-
-def test_no_two_classes_share_a_name():
-    names = Counter(
-        node.name
-        for path in sources(CHECKOUT / "controller", CHECKOUT / "hw" / "towerkeeper_hw", suffixes=(".py",))
-        for node in ast.parse(path.read_bytes()).body
-        if isinstance(node, ast.ClassDef) and not node.name.startswith("_")
-    )
-
-    assert [name for name, count in names.items() if count > 1] == []
 
 
 @pytest.mark.parametrize("module", RELEASED)

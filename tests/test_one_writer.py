@@ -2,7 +2,7 @@
 
 import pytest
 
-from towerkeeper.mock.evening import Evening
+from towerkeeper.sim.mock.harness import Harness
 
 
 def tree(folder):
@@ -12,15 +12,15 @@ def tree(folder):
 
 
 @pytest.fixture
-def evening(tmp_path):
-    with Evening(tmp_path / "table") as evening:
-        evening.start("tipsy-tower", "Red", "Blue")
+def harness(tmp_path):
+    with Harness(tmp_path / "table") as harness:
+        harness.start("tipsy-tower", "Red", "Blue")
         (tmp_path / "alias").symlink_to(tmp_path / "table")
-        yield evening
+        yield harness
 
 
 @pytest.mark.parametrize("command", ["run --mock --port 0", "autoplay tipsy-tower", "calibrate --mock"])
-def test_a_second_writer_is_refused_before_it_writes(towerkeeper, evening, tmp_path, command):
+def test_a_second_writer_is_refused_before_it_writes(towerkeeper, harness, tmp_path, command):
     before = tree(tmp_path / "table")
 
     ran = towerkeeper(*command.split(), "--state", tmp_path / "alias")
@@ -31,12 +31,12 @@ def test_a_second_writer_is_refused_before_it_writes(towerkeeper, evening, tmp_p
 
 
 @pytest.mark.parametrize("command", ["history", "link --json", "doctor --mock"])
-def test_readers_run_beside_it(towerkeeper, evening, tmp_path, command):
+def test_readers_run_beside_it(towerkeeper, harness, tmp_path, command):
     assert towerkeeper(*command.split(), "--state", tmp_path / "table").status == 0
 
 
-def test_the_folder_is_free_again_once_it_has_stopped(evening, tmp_path):
-    evening.close()
+def test_the_folder_is_free_again_once_it_has_stopped(harness, tmp_path):
+    harness.close()
 
-    with Evening(tmp_path / "table") as later:
+    with Harness(tmp_path / "table") as later:
         assert later.view.state.players == ("Red", "Blue")

@@ -16,10 +16,10 @@ from towerkeeper.detect import ImuSample, LoadSample, Profile
 from towerkeeper.detect.evidence import MEANINGS, Measures, Stage
 from towerkeeper.detect.signal.window import smooth
 from towerkeeper.games import installed_games
-from towerkeeper.mock.scenes import Scene, scene_names
-from towerkeeper.recordings.learn import Lesson, label, play
+from towerkeeper.learning.fitting import Lesson, label, play
 from towerkeeper.recordings.reader import Recording
 from towerkeeper.recordings.score import Truth, read_truth
+from towerkeeper.sim.mock.scenes import Scene, scene_names
 from towerkeeper.sim.venue import TABLES, Venue
 
 NEVER_SURE = Profile(caution=math.inf)

@@ -9,11 +9,11 @@ from random import Random
 
 from towerkeeper.detect import Event, Memory, Reading
 from towerkeeper.games import installed_games
-from towerkeeper.referee.desk import Desk
 from towerkeeper.referee.presses import press
+from towerkeeper.referee.session import Session
 from towerkeeper.rules import Refused
+from towerkeeper.service.journal_writer import InlineExecutor, JournalWriter
 from towerkeeper.service.notes import restore, take_notes
-from towerkeeper.service.scribe import AtOnce, Scribe
 from towerkeeper.store.journal import Journal
 
 STEP_S = 0.25
@@ -44,14 +44,14 @@ class Sketch:
         return self._pending is not None
 
     def order(self, order) -> None:
-        self.desk.obey(order, self._now)
+        self.session.obey(order, self._now)
         self._commit()
 
     def press(self, gesture: str) -> None:
         down_at = self._now
         self.wait(1.25 if gesture.startswith("hold") else STEP_S)
         with suppress(Refused):
-            press(self.desk, gesture, down_at, self._now)
+            press(self.session, gesture, down_at, self._now)
             self._commit()
 
     def act(self, name: str, piece: str | None = None, count: int = 1) -> None:
@@ -81,11 +81,11 @@ class Sketch:
     def fault(self, broken: bool) -> None:
         if self._broken and not broken:
             self._come_back()
-        self._broken, self.desk.weighing = broken, not broken
+        self._broken, self.session.weighing = broken, not broken
         self._commit()
 
     def restart(self, meanwhile) -> None:
-        self._scribe.commit(self._calls, self._notes, lambda: None)
+        self._journal_writer.commit(self._calls, self._notes, lambda: None)
         broken, self._broken, self._pending = self._broken, True, None
         meanwhile()
         self._broken = broken
@@ -93,7 +93,7 @@ class Sketch:
         self._come_back()
 
     def close(self) -> None:
-        self._scribe.close()
+        self._journal_writer.close()
 
     def wait(self, seconds: float) -> None:
         for _ in range(round(seconds / STEP_S)):
@@ -102,7 +102,7 @@ class Sketch:
                 self._settle(self._pending[1])
             still_s = 0.0 if self.busy else self._now - self._stirred_at
             reading = Reading(None if self._broken else self._level, still_s=still_s)
-            if self.desk.referee and self.desk.wait(reading, SETTLE_S, self._now):
+            if self.session.referee and self.session.wait(reading, SETTLE_S, self._now):
                 self._commit()
 
     def _come_back(self) -> None:
@@ -113,7 +113,7 @@ class Sketch:
         self._pending, self._stirred_at = None, self._now
         if self._broken:
             if told["event"] == "fell" and (
-                self.desk.referee.case.backlog.tumble or self._rng.random() < 0.5
+                self.session.referee.case.backlog.tumble or self._rng.random() < 0.5
             ):
                 self._tell(Event(event="fell", at=told["at"], known_at=self._now, sure=False, unseen=True))
             return
@@ -126,22 +126,25 @@ class Sketch:
         self._tell(Event(**told, known_at=self._now, grams=grams))
 
     def _tell(self, event: Event) -> None:
-        self.desk.see(event, self._now)
+        self.session.see(event, self._now)
         if event.final and not self.view.state.over:
             self._commit()
 
     def _commit(self) -> None:
         """To save time, the journal gets the calls and the latest notes only before a restart."""
-        self.view = self.desk.view()
-        self._calls += self.desk.referee.hand_over()[0]
-        self._notes = take_notes(self.desk, Memory(zero_counts=0.0, level_counts=self._level))
+        self.view = self.session.view()
+        self._calls += self.session.referee.hand_over()[0]
+        self._notes = take_notes(self.session, Memory(zero_counts=0.0, level_counts=self._level))
 
     def _boot(self) -> None:
         judges = {name: game.judge(game.grams) for name, game in installed_games().items()}
-        self.desk = Desk(judges, last_id=self._rng.getrandbits(30))
-        self.desk.weighing = not self._broken
-        self._scribe, self._calls = Scribe(Journal(self._folder), AtOnce(), lambda: self._now), []
-        calls, notes = self._scribe.resume()
+        self.session = Session(judges, last_id=self._rng.getrandbits(30))
+        self.session.weighing = not self._broken
+        self._journal_writer, self._calls = (
+            JournalWriter(Journal(self._folder), InlineExecutor(), lambda: self._now),
+            [],
+        )
+        calls, notes = self._journal_writer.resume()
         if calls:
-            self._level = restore(self.desk, calls, notes, self._now).level_counts
+            self._level = restore(self.session, calls, notes, self._now).level_counts
             self._commit()

@@ -7,7 +7,7 @@ from random import Random
 
 from benchmarks.stories.tables import TABLES
 from towerkeeper.games import Ask, Call
-from towerkeeper.referee.orders import Answer, Matches, Pause, Play, Resume, TakeBack
+from towerkeeper.referee.commands import Answer, Matches, Pause, Play, Resume, TakeBack
 from towerkeeper.rules import Amend, Next, Refused, Roll, Start, Tare, Undo
 
 STEPS = 30
@@ -192,11 +192,11 @@ class Story:
     def _fair(self, verdict) -> bool:
         if isinstance(verdict, Ask) or not isinstance(verdict, Call):
             return True
-        referee = self.table.desk.referee
+        referee = self.table.session.referee
         if Tare() in verdict.moves:
             self._rest()
             return not self._broken and not referee.case.backlog.events
-        if self.table.desk.question.ask is not referee.question or self.state.game == "tipsy-tower":
+        if self.table.session.question.ask is not referee.question or self.state.game == "tipsy-tower":
             return True
         state = referee.sheet.after(verdict.moves).state
         if state.phase in ("over", "rebuild"):
@@ -206,7 +206,7 @@ class Story:
         return not stale and not any(self._extra(state).values())
 
     def _kept_now(self) -> Counter:
-        standing = [made.number for made in self.table.desk.referee.sheet.calls if made.kind == "tare"]
+        standing = [made.number for made in self.table.session.referee.sheet.calls if made.kind == "tare"]
         return self._kept[standing[-1]] if standing else Counter()
 
     def _extra(self, state=None, kept=None) -> Counter:
@@ -239,7 +239,7 @@ class Story:
 
     def _note(self, what: str) -> None:
         view = self.table.view
-        for made in self.table.desk.referee.sheet.calls:
+        for made in self.table.session.referee.sheet.calls:
             if made.kind == "tare" and made.number not in self._kept:
                 self._kept[made.number] = self._extra(kept=Counter())
         pieces = Counter(chain(*self.table.pieces))

@@ -2,36 +2,36 @@
 
 from pathlib import Path
 
-from towerkeeper.mock.evening import Evening
+from towerkeeper.sim.mock.harness import Harness
 
 FIELDS = {"place": ("piece", "count"), "fumble": ("piece",), "lift": ("count",), "knock": ("count",)}
 
 
-class Whole(Evening):
+class Whole(Harness):
     def __init__(self, folder: Path, game: str, seed: int) -> None:
         super().__init__(folder, seed=seed)
 
     @property
-    def desk(self):
-        return self.core._desk
+    def session(self):
+        return self.core._session
 
     @property
     def pieces(self) -> tuple[list[str], list[str]]:
-        table = self.stage.table
+        table = self.simulation.table
         return [piece.kind for piece in table.pieces], [piece.kind for piece in table.on_plate]
 
     @property
     def busy(self) -> bool:
-        return self.stage.table.busy
+        return self.simulation.table.busy
 
     def press(self, gesture: str) -> None:
         seconds = 1.1 if gesture.startswith("hold") else 0.12
-        self.stage.press(gesture.removeprefix("hold "), seconds)
+        self.simulation.press(gesture.removeprefix("hold "), seconds)
         self.wait(seconds + 0.15)
 
     def act(self, name: str, piece: str | None = None, count: int = 1) -> None:
         given = {"piece": piece, "count": count}
-        self.stage.do({"do": name, **{field: given[field] for field in FIELDS.get(name, ())}})
+        self.simulation.do({"do": name, **{field: given[field] for field in FIELDS.get(name, ())}})
 
     def fault(self, broken: bool) -> None:
-        self.stage.do({"do": "fault", "name": "scale-missing"} if broken else {"do": "repair"})
+        self.simulation.do({"do": "fault", "name": "scale-missing"} if broken else {"do": "repair"})

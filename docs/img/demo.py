@@ -14,9 +14,9 @@ from rich.style import Style
 
 from towerkeeper.config import Web
 from towerkeeper.terminal.canvas import ACROSS, BLOCKS, DOTS, UP
-from towerkeeper.terminal.director import Director
-from towerkeeper.terminal.onlooker import Frame
-from towerkeeper.terminal.programme import ALL_THREE
+from towerkeeper.terminal.observer import Frame
+from towerkeeper.terminal.runner import DemoRunner
+from towerkeeper.terminal.schedule import ALL_THREE
 from towerkeeper.terminal.screen import Screen
 from towerkeeper.web.addresses import url
 from towerkeeper_hw.clock import VirtualClock
@@ -26,9 +26,9 @@ CELL_WIDTH, CELL_HEIGHT = ACROSS * DOT, UP * DOT
 INKED = BLOCKS | {"█": 2**DOTS - 1, "▀": ~BLOCKS["▄"]}
 
 
-def svg(director: Director, columns: int, rows: int) -> str:
+def svg(runner: DemoRunner, columns: int, rows: int) -> str:
     console = Console(width=columns, height=rows)
-    screen = Screen(director, url(Web().host, Web().port))
+    screen = Screen(runner, url(Web().host, Web().port))
     boxes, words = {}, []
     for row, segments in enumerate(console.render_lines(screen, console.options.update(height=rows))):
         cells = [(letter, style) for text, style, _ in segments for letter in text]
@@ -80,13 +80,13 @@ def _worth_showing(frame: Frame) -> bool:
 
 def main() -> None:
     with TemporaryDirectory() as folder:
-        director = Director(Path(folder), ALL_THREE, 3.0, VirtualClock())
-        with director.evening:
-            while not _worth_showing(director.onlooker.frame):
-                if director.finished:
-                    raise SystemExit("No tower grew tall. Choose other seeds in terminal/programme.py.")
-                director.step()
-            Path(__file__).with_suffix(".svg").write_text(svg(director, 104, 30), encoding="utf-8")
+        runner = DemoRunner(Path(folder), ALL_THREE, 3.0, VirtualClock())
+        with runner.harness:
+            while not _worth_showing(runner.observer.frame):
+                if runner.finished:
+                    raise SystemExit("No tower grew tall. Choose other seeds in terminal/schedule.py.")
+                runner.step()
+            Path(__file__).with_suffix(".svg").write_text(svg(runner, 104, 30), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from towerkeeper.cli import main as towerkeeper
 from towerkeeper.detect import Detector
-from towerkeeper.mock.scenes import Scene
+from towerkeeper.sim.mock.scenes import Scene
 from towerkeeper_hw.samples import LoadSample
 
 HERE = Path(__file__).parent
@@ -47,9 +47,9 @@ def draw_signs(picture):
 
 def draw_recording(picture):
     with TemporaryDirectory() as folder:
-        evening = str(Path(folder) / "evening")
-        recording = ["record", evening, "--mock", "--scene", "tips", "--seed", "2", "--seconds", "60"]
-        for command in (recording, ["plot", evening, str(picture)]):
+        harness = str(Path(folder) / "evening")
+        recording = ["record", harness, "--mock", "--scene", "tips", "--seed", "2", "--seconds", "60"]
+        for command in (recording, ["plot", harness, str(picture)]):
             with suppress(SystemExit):
                 towerkeeper(command)
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from towerkeeper.mock.scenes import Scene
 from towerkeeper.sim import Venue
+from towerkeeper.sim.mock.scenes import Scene
 from towerkeeper_hw.samples import LoadSample
 
 VENUES = (4, 2, 7)

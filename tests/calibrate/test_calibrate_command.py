@@ -11,7 +11,7 @@ from towerkeeper.calibrate.bench import Bench
 from towerkeeper.cli import calibrate
 from towerkeeper.config import Config
 from towerkeeper.errors import UserError
-from towerkeeper.mock.stage import mock_stage
+from towerkeeper.sim.mock.simulation import mock_stage
 from towerkeeper.store.calibration import Calibration, load_calibration, save_calibration
 from towerkeeper_hw.clock import VirtualClock
 from towerkeeper_hw.rig import Rig
@@ -26,12 +26,12 @@ def state(tmp_path):
 
 
 @pytest.fixture
-def stage(monkeypatch):
+def simulation(monkeypatch):
     """Stands in for the Pi, so that the command takes it for a real rig and asks a real person."""
-    stage = mock_stage(Config(), VirtualClock())
-    monkeypatch.setattr(calibrate, "real_ports", lambda config: stage.chips.ports)
+    simulation = mock_stage(Config(), VirtualClock())
+    monkeypatch.setattr(calibrate, "real_ports", lambda config: simulation.chips.ports)
     monkeypatch.setattr(Rig, "start", lambda rig: None)
-    return stage
+    return simulation
 
 
 def test_the_mock_is_calibrated_apart_from_the_real_rig(towerkeeper, state):
@@ -55,14 +55,14 @@ def test_a_failed_run_keeps_the_old_calibration(towerkeeper, state):
     assert load_calibration(state / "mock") == OLD
 
 
-def test_a_person_mends_a_slip_and_skips_the_rest(towerkeeper, state, stage, monkeypatch):
+def test_a_person_mends_a_slip_and_skips_the_rest(towerkeeper, state, simulation, monkeypatch):
     save_calibration(state, OLD)
     measure = Bench.measure
 
     def fetch_the_coins_at_last(bench, step, answer):
         if "euro" in answer:
-            stage.do({"do": "load", "grams": 85})
-            bench.wait_until(lambda: not stage.table.busy)
+            simulation.do({"do": "load", "grams": 85})
+            bench.wait_until(lambda: not simulation.table.busy)
         return measure(bench, step, answer)
 
     monkeypatch.setattr(Bench, "measure", fetch_the_coins_at_last)
@@ -73,11 +73,13 @@ def test_a_person_mends_a_slip_and_skips_the_rest(towerkeeper, state, stage, mon
     assert ran.status == 0, ran.err
     assert "Give the mass in grams" in ran.out
     assert "no mass on the plate" in ran.out
-    assert load_calibration(state).counts_per_gram == pytest.approx(stage.chips.counts_per_gram, rel=0.005)
+    assert load_calibration(state).counts_per_gram == pytest.approx(
+        simulation.chips.counts_per_gram, rel=0.005
+    )
     assert load_calibration(state).tip_degrees == OLD.tip_degrees
 
 
-def test_stopping_half_way_saves_nothing(towerkeeper, state, stage, monkeypatch):
+def test_stopping_half_way_saves_nothing(towerkeeper, state, simulation, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO("\n"))
 
     ran = towerkeeper("calibrate")
@@ -87,15 +89,15 @@ def test_stopping_half_way_saves_nothing(towerkeeper, state, stage, monkeypatch)
 
 
 @pytest.fixture
-def typing(stage, monkeypatch):
+def typing(simulation, monkeypatch):
     """Answers the prompts in turn. A number of grams goes on the plate first, and an exception is raised."""
     answers = []
 
     def ask(bench, question, out):
         answer = answers.pop(0)
         if isinstance(answer, int):
-            stage.do({"do": "load", "grams": answer})
-            bench.wait_until(lambda: not stage.table.busy)
+            simulation.do({"do": "load", "grams": answer})
+            bench.wait_until(lambda: not simulation.table.busy)
             answer = answers.pop(0)
         if not isinstance(answer, str):
             raise answer
@@ -106,7 +108,7 @@ def typing(stage, monkeypatch):
     assert answers == []
 
 
-def test_a_person_goes_back_to_a_step(towerkeeper, state, stage, typing):
+def test_a_person_goes_back_to_a_step(towerkeeper, state, simulation, typing):
     typing("b", "", 100, "150", "b", "100", "b 9", "s", "s", "back 5", "s", "")
 
     ran = towerkeeper("calibrate", "--game", "tipsy-tower")
@@ -114,7 +116,9 @@ def test_a_person_goes_back_to_a_step(towerkeeper, state, stage, typing):
     assert (ran.status, ran.out.count("2/6"), ran.out.count("5/6")) == (0, 2, 2)
     assert "This is the first step" in ran.out
     assert "not been done" in ran.out
-    assert load_calibration(state).counts_per_gram == pytest.approx(stage.chips.counts_per_gram, rel=0.005)
+    assert load_calibration(state).counts_per_gram == pytest.approx(
+        simulation.chips.counts_per_gram, rel=0.005
+    )
 
 
 @pytest.mark.parametrize(
@@ -129,7 +133,7 @@ def test_ctrl_c_asks_before_it_discards_what_was_measured(towerkeeper, state, ty
     assert (ran.status, load_calibration(state) is not None) == (0 if saved else 2, saved)
 
 
-def test_an_answer_that_is_no_text_is_asked_for_again(towerkeeper, stage, monkeypatch):
+def test_an_answer_that_is_no_text_is_asked_for_again(towerkeeper, simulation, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"\n12 \xd7 euro-1\ns\ns\n"), "utf-8"))
 
     ran = towerkeeper("calibrate", "--game", "tipsy-tower")

@@ -22,19 +22,19 @@ def measure(served, step, answer=""):
 
 def test_a_run_pauses_the_game_and_is_put_in_force_only_when_saved(served):
     served.start("tipsy-tower", "Red", "Blue")
-    before = served.evening.core.calibration
+    before = served.harness.core.calibration
 
     served.post(f"{PATH}/start")
     measure(served, 0)
     served.post(f"{PATH}/act", {"step": 1})
-    served.until(lambda: not served.evening.stage.table.busy)
+    served.until(lambda: not served.harness.simulation.table.busy)
     assert measure(served, 1, 50)["changed"]
-    assert served.evening.core.calibration == before
+    assert served.harness.core.calibration == before
     assert served.post(f"{PATH}/save").json["run"] is None
 
     served.wait(0.2)
     saved = load_calibration(served.folder / "mock")
-    assert served.evening.core.calibration == saved
+    assert served.harness.core.calibration == saved
     assert saved.counts_per_gram == pytest.approx(2 * before.counts_per_gram, rel=0.005)
     assert (served.state["paused"], served.state["moves"]) == (True, 1)
 
@@ -75,7 +75,7 @@ def test_the_virtual_tower_can_be_tipped_only_if_no_other_game_stands(served):
         served.move(**move)
     step = skip_to_upright()
     assert served.post(f"{PATH}/act", {"step": step}).status == 200
-    assert "tip" in served.evening.stage.table.acts
+    assert "tip" in served.harness.simulation.table.acts
 
 
 def test_bad_answers_and_silent_sensors_are_explained(served):

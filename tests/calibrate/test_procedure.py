@@ -7,8 +7,8 @@ from towerkeeper.calibrate.bench import Bench
 from towerkeeper.config import Config
 from towerkeeper.errors import UserError
 from towerkeeper.games import find_game
-from towerkeeper.mock.person import Person
-from towerkeeper.mock.stage import mock_stage
+from towerkeeper.sim.mock.person import Person
+from towerkeeper.sim.mock.simulation import mock_stage
 from towerkeeper.store.calibration import Calibration
 from towerkeeper_hw.clock import VirtualClock
 from towerkeeper_hw.config import Imu, ScaleSection
@@ -22,10 +22,10 @@ EARLIER = Calibration(
 class Workshop:
     def __init__(self, config, game, previous, seed=3):
         self.clock = VirtualClock()
-        self.stage = mock_stage(config, self.clock, seed)
-        self.rig = Rig(config, self.stage.chips.ports)
+        self.simulation = mock_stage(config, self.clock, seed)
+        self.rig = Rig(config, self.simulation.chips.ports)
         self.bench = Bench(self.rig, self.clock, [find_game(game)], previous)
-        self.procedure, self.person = self.bench.procedure, Person(self.stage)
+        self.procedure, self.person = self.bench.procedure, Person(self.simulation)
 
     def follow(self, until=None):
         while (step := self.procedure.step) and step.kind != until:
@@ -33,7 +33,7 @@ class Workshop:
         return self.procedure.result
 
     def do(self, act, wait_s=0.0, **fields):
-        self.stage.do({"do": act, **fields})
+        self.simulation.do({"do": act, **fields})
         until = self.clock.now() + wait_s
         self.bench.wait_until(lambda: self.clock.now() >= until)
 
@@ -71,7 +71,7 @@ def test_a_rough_scale_is_calibrated_too(workshop, fault):
 
     result = shop.follow()
 
-    assert result.counts_per_gram == pytest.approx(shop.stage.chips.counts_per_gram, rel=SCALE_SHARE)
+    assert result.counts_per_gram == pytest.approx(shop.simulation.chips.counts_per_gram, rel=SCALE_SHARE)
     assert result.grams["tipsy-tower"]["pawn"] == pytest.approx(2, rel=PIECE_SHARE)
     assert 0.01 < result.noise_grams < 0.15
 
@@ -85,7 +85,9 @@ def test_no_mass_is_refused_and_the_step_can_be_tried_again(workshop):
     assert shop.procedure.result == EARLIER
     shop.do("load", 3, grams=12 * 7.5)
     shop.measure("12 x euro-1")
-    assert shop.procedure.result.counts_per_gram == pytest.approx(shop.stage.chips.counts_per_gram, rel=0.002)
+    assert shop.procedure.result.counts_per_gram == pytest.approx(
+        shop.simulation.chips.counts_per_gram, rel=0.002
+    )
 
 
 @pytest.mark.parametrize("act", ["restless", "rest"])
@@ -215,7 +217,7 @@ def test_the_tip_angle_is_where_the_tower_is_held(workshop):
 
 
 def test_skipped_steps_keep_their_earlier_values(workshop):
-    gain = round(workshop().stage.chips.counts_per_gram)
+    gain = round(workshop().simulation.chips.counts_per_gram)
     shop = workshop("tower-of-power", replace(EARLIER, counts_per_gram=gain), imu=Imu(fitted=False))
     shop.procedure.skip()
 
@@ -240,7 +242,7 @@ def test_an_accelerometers_offset_does_not_change_the_tip_angle(offset_g, seed):
     angles = []
     for offset in (0, offset_g):
         shop = Workshop(Config(scale=ScaleSection(fitted=False)), "tipsy-tower", None, seed)
-        shop.stage.chips.imu.offset_g = offset
+        shop.simulation.chips.imu.offset_g = offset
         shop.do("fault", name="imu-offset")
         with shop.rig:
             angles.append(shop.follow().tip_degrees)
@@ -278,7 +280,9 @@ def test_a_mass_typed_tenfold_wrong_is_questioned_and_can_be_corrected(workshop,
         shop.measure(typed)
     assert not shop.procedure.changed
     shop.measure("200")
-    assert shop.procedure.result.counts_per_gram == pytest.approx(shop.stage.chips.counts_per_gram, rel=0.002)
+    assert shop.procedure.result.counts_per_gram == pytest.approx(
+        shop.simulation.chips.counts_per_gram, rel=0.002
+    )
 
 
 def insist_on_a_mass_of_a_kilogram(shop):

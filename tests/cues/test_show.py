@@ -10,8 +10,8 @@ from towerkeeper.cues.show import Show
 from towerkeeper.cues.signals import Status
 from towerkeeper.detect import Event, Reading
 from towerkeeper.games import installed_games
-from towerkeeper.referee.desk import Desk
-from towerkeeper.referee.orders import Calibrate, Pause, Play
+from towerkeeper.referee.commands import Calibrate, Pause, Play
+from towerkeeper.referee.session import Session
 from towerkeeper.rules import Fell, Placed, Roll, Settled, Start, Undo
 
 FRAME_S = 0.005
@@ -23,24 +23,24 @@ class Front:
 
     def __init__(self, game="tipsy-tower", *moves, players=2):
         games = installed_games()
-        self.desk = Desk({name: each.judge(each.grams) for name, each in games.items()})
+        self.session = Session({name: each.judge(each.grams) for name, each in games.items()})
         self.now, self.said = 0.0, []
         looks = {name: each.look for name, each in games.items()}
         self.show = Show(looks, lambda state: list(games[state.game].rules.faces(state)), self.said.append)
         if game:
             self.play(Start(game, tuple(f"P{seat + 1}" for seat in range(players)), "P1", 1), *moves)
-            self.desk.weighing = True
-            self.desk.wait(Reading(grams=0.0), 3.0, self.now)  # Its zero is taken with those pieces on it.
+            self.session.weighing = True
+            self.session.wait(Reading(grams=0.0), 3.0, self.now)  # Its zero is taken with those pieces on it.
         self.look()
         self.watch(10)
 
     def play(self, *moves):
         for move in moves:
-            self.desk.obey(Play(move), self.now)
+            self.session.obey(Play(move), self.now)
             self.look()
 
     def look(self):
-        self.show.see(self.desk.view(), self.now)
+        self.show.see(self.session.view(), self.now)
 
     def watch(self, seconds, status=Status.READY, tilt_share=0.0):
         began, self.now = self.now, self.now + seconds
@@ -120,14 +120,16 @@ def test_no_two_things_that_need_the_players_look_alike():
         return frozenset((frame.pips, frame.colour, frame.rings) for frame in front.watch(0.75))
 
     def weighed(event, **more):
-        return lambda front: front.desk.referee.see(Event(event=event, at=1, known_at=1, **more), front.now)
+        return lambda front: front.session.referee.see(
+            Event(event=event, at=1, known_at=1, **more), front.now
+        )
 
     happenings = [
         lambda front: None,
         lambda front: front.show.tipped(front.now),
         lambda front: front.show.fell(front.now),
-        lambda front: front.desk.obey(Pause(), front.now),
-        lambda front: front.desk.obey(Calibrate(True), front.now),
+        lambda front: front.session.obey(Pause(), front.now),
+        lambda front: front.session.obey(Calibrate(True), front.now),
         weighed("placed", grams=2),
         weighed("fell", grams=-2, sure=False),
     ]

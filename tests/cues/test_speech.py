@@ -5,13 +5,13 @@ from msgspec.structs import replace
 
 from tests.cues.test_show import Front, lengths
 from towerkeeper.detect import Event
-from towerkeeper.referee.orders import Pause
+from towerkeeper.referee.commands import Pause
 from towerkeeper.referee.presses import press
 from towerkeeper.rules import Fell, Placed, Roll, Undo
 
 
 def unsure(front, event, grams):
-    front.desk.see(Event(event=event, at=1, known_at=1, grams=grams, sure=False), front.now)
+    front.session.see(Event(event=event, at=1, known_at=1, grams=grams, sure=False), front.now)
     front.look()
     return front
 
@@ -63,7 +63,7 @@ def test_a_question_between_two_counts_shows_and_says_which_button_is_which():
 def test_a_list_is_said_a_choice_at_a_time_and_coloured_by_kind():
     front, seen = Front("tipsy-tower", *[Roll(), Placed()] * 2, players=3), []
     for gesture in ("hold roll", "undo", "undo", "undo", "undo"):
-        press(front.desk, gesture, front.now, front.now)
+        press(front.session, gesture, front.now, front.now)
         front.look()
         seen.append((front.said[-1], *front.watch(0.01)[0][:2]))
 
@@ -95,7 +95,7 @@ def test_the_result_is_said_once():
 
 def test_a_pause_is_said_in_place_of_its_open_question():
     front = unsure(on_a_tile(), "placed", 7.2)
-    front.desk.obey(Pause(), front.now)
+    front.session.obey(Pause(), front.now)
     front.look()
 
     assert front.said[-1].startswith("Paused.")
@@ -112,6 +112,6 @@ def test_a_view_with_no_news_cuts_nothing_off(game):
 
 def test_a_disk_that_fails_is_announced():
     front = Front()
-    front.show.see(replace(front.desk.view(), saved=False), front.now)
+    front.show.see(replace(front.session.view(), saved=False), front.now)
 
     assert front.said[-1] == "The game is not being saved. P1, roll."

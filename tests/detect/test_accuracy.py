@@ -7,9 +7,9 @@ import pytest
 from benchmarks.accuracy import ROUGH, STANDARD, Row, play
 from towerkeeper.detect import Detector, ImuSample
 from towerkeeper.games import installed_games
-from towerkeeper.mock.scenes import Scene, scene_names
 from towerkeeper.recordings.reader import Recording
 from towerkeeper.recordings.score import Score, match_calls, read_truth
+from towerkeeper.sim.mock.scenes import Scene, scene_names
 
 SAMPLE = Path(__file__).with_name("sample")
 # No weight is lost in the end, so these can only be asked about.

@@ -8,7 +8,7 @@ import pytest
 from msgspec.structs import replace
 
 from towerkeeper.detect import Detector, Merger, Settings, Tower
-from towerkeeper.mock.scenes import Scene
+from towerkeeper.sim.mock.scenes import Scene
 from towerkeeper_hw.samples import Batch, ImuSample, LoadSample
 
 

@@ -16,8 +16,8 @@ import pytest
 
 from tests.hw.bench import HX711, Bench, Script
 from towerkeeper.config import Config
-from towerkeeper.doctor.examine import Patient, examine
-from towerkeeper.doctor.walk import MockPerson
+from towerkeeper.doctor.console_test import MockPerson
+from towerkeeper.doctor.examine import Subject, examine
 from towerkeeper.store.calibration import Calibration, save_calibration
 from towerkeeper.web.key import ensure_key
 from towerkeeper_hw.clock import VirtualClock
@@ -68,7 +68,7 @@ def checks_of(ran):
 def failures(tmp_path, *, config=None, wired=None, world=None, person=MockPerson, seed=0, calibrated=True):
     config = config or Config()
     mock = MockRig(wired or config, world or StillWorld(), VirtualClock(), seed)
-    patient = Patient(
+    patient = Subject(
         config, mock.ports, tmp_path, None, person(mock), mock.counts_per_gram if calibrated else None
     )
     return {check.check: check for check in examine(patient) if not check.ok}
@@ -127,7 +127,7 @@ def test_a_hung_bus_is_named_at_once_and_the_picos_scale_is_still_examined(tmp_p
 
     checks = {
         check.check: (check.ok, clock.now())
-        for check in examine(Patient(config, mock.ports, tmp_path, None, None, mock.counts_per_gram))
+        for check in examine(Subject(config, mock.ports, tmp_path, None, None, mock.counts_per_gram))
     }
 
     assert [name for name, (ok, _) in checks.items() if not ok] == ["i2c-lines"]
@@ -141,7 +141,7 @@ def test_an_accelerometer_that_is_half_a_g_off_passes(tmp_path, seed):
     mock.imu.offset_g = 0.5
     mock.inject("imu-offset")
 
-    assert all(check.ok for check in examine(Patient(Config(), mock.ports, tmp_path, None, None, 1000)))
+    assert all(check.ok for check in examine(Subject(Config(), mock.ports, tmp_path, None, None, 1000)))
 
 
 @pytest.mark.parametrize(("faults", "words"), [((), "works"), (("--fault", "imu-misplaced"), "unplugged")])

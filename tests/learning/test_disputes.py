@@ -6,7 +6,7 @@ import pytest
 
 from towerkeeper.config import Config, Mqtt, TableSection
 from towerkeeper.games import read_move
-from towerkeeper.referee.orders import Answer, Matches, TakeBack
+from towerkeeper.referee.commands import Answer, Matches, TakeBack
 from towerkeeper.rules import Fell, Roll
 from towerkeeper.store.disputes import dispute_ids, read_dispute, zip_dispute
 

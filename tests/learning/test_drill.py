@@ -14,11 +14,11 @@ from towerkeeper.drill.card import Marks, conclude
 from towerkeeper.drill.findings import advice
 from towerkeeper.errors import UserError
 from towerkeeper.games import find_game
-from towerkeeper.mock.stage import mock_stage
-from towerkeeper.mock.venue_stage import VenueStage
 from towerkeeper.service.drilling import new_drill
 from towerkeeper.service.tuning import Tuning
 from towerkeeper.sim import Venue
+from towerkeeper.sim.mock.simulation import mock_stage
+from towerkeeper.sim.mock.venue_simulation import VenueSimulation
 from towerkeeper.store.calibration import save_calibration
 from towerkeeper_hw.clock import VirtualClock
 from towerkeeper_hw.rig import Rig
@@ -30,12 +30,14 @@ class Enough(Exception):
     pass
 
 
-def drilled(stage, instead=(), until=lambda drill: False, game=TIPSY):
+def drilled(simulation, instead=(), until=lambda drill: False, game=TIPSY):
     """A drill, and its remarks. `instead` has what is done in place of a step, by number."""
     game, instead, remarks = find_game(game), dict(instead), {}
-    drill, pupil = new_drill(Tuning(Config(), stage.calibration), game), stage.pupil(game)
+    drill, pupil = new_drill(Tuning(Config(), simulation.calibration), game), simulation.pupil(game)
     as_asked = pupil.do
-    pupil.do = lambda step: stage.do(instead[drill.number]) if drill.number in instead else as_asked(step)
+    pupil.do = lambda step: (
+        simulation.do(instead[drill.number]) if drill.number in instead else as_asked(step)
+    )
 
     def person(drill):
         remarks[drill.remark] = drill.step and drill.step.action
@@ -43,13 +45,13 @@ def drilled(stage, instead=(), until=lambda drill: False, game=TIPSY):
             raise Enough
         pupil.follow(drill)
 
-    with Rig(Config(), stage.ports) as rig, suppress(Enough):
-        sit(drill, rig, stage.ports.clock, lambda: person)
+    with Rig(Config(), simulation.ports) as rig, suppress(Enough):
+        sit(drill, rig, simulation.ports.clock, lambda: person)
     return drill, {remark: action for remark, action in remarks.items() if remark}
 
 
 @pytest.fixture
-def stage():
+def simulation():
     return mock_stage(Config(), VirtualClock())
 
 
@@ -67,11 +69,11 @@ def test_a_simulated_person_does_the_drill_and_the_service_uses_its_profile(towe
     assert set_up().core.tuning.profile(find_game(game)).tables
 
 
-def test_coasters_are_drilled_on_a_cup(stage):
-    drill, remarks = drilled(stage, until=lambda drill: len(drill.done) == 5, game="tower-of-power")
+def test_coasters_are_drilled_on_a_cup(simulation):
+    drill, remarks = drilled(simulation, until=lambda drill: len(drill.done) == 5, game="tower-of-power")
 
     assert [done.step.piece for done in drill.done] == ["cup", *["coaster"] * 4]
-    assert (remarks, [piece.kind for piece in stage.table.pieces]) == ({}, ["cup"])
+    assert (remarks, [piece.kind for piece in simulation.table.pieces]) == ({}, ["cup"])
 
 
 @pytest.mark.parametrize(
@@ -83,17 +85,19 @@ def test_coasters_are_drilled_on_a_cup(stage):
         (4, {"do": "drop"}, "may lie on the plate"),
     ],
 )
-def test_a_step_that_is_not_done_as_asked_is_left_out_and_its_bout_comes_again(stage, number, act, remark):
-    drill, remarks = drilled(stage, {number: act}, until=lambda drill: len(drill.done) == number)
+def test_a_step_that_is_not_done_as_asked_is_left_out_and_its_bout_comes_again(
+    simulation, number, act, remark
+):
+    drill, remarks = drilled(simulation, {number: act}, until=lambda drill: len(drill.done) == number)
 
     assert any(remark in told for told in remarks), remarks
     assert [done.bout for done in drill.done] == [0] * (number - 1) + [1]
     assert drill.left == 42 - 1
-    assert (len(stage.table.pieces), stage.table.on_plate) == (1, [])
+    assert (len(simulation.table.pieces), simulation.table.on_plate) == (1, [])
 
 
-def test_a_lift_in_place_of_a_knock_is_remarked_on_and_can_be_left_out(stage):
-    drill, remarks = drilled(stage, {4: {"do": "lift"}}, until=lambda drill: len(drill.done) == 4)
+def test_a_lift_in_place_of_a_knock_is_remarked_on_and_can_be_left_out(simulation):
+    drill, remarks = drilled(simulation, {4: {"do": "lift"}}, until=lambda drill: len(drill.done) == 4)
     drill.strike()
 
     assert list(remarks) == ["That looked like a lift. If it was one, leave it out."]
@@ -105,8 +109,8 @@ def test_a_lift_in_place_of_a_knock_is_remarked_on_and_can_be_left_out(stage):
 def test_the_card_names_a_wire_that_drags_and_marks_no_call_that_was_learnt_from(monkeypatch):
     venue = Venue.draw(1)
     sensors = replace(venue.sensors, wire_grams_per_degree=0.12, hum_pieces=0, noise_pieces=0.02)
-    stage = VenueStage(replace(venue, sensors=sensors), Config(), VirtualClock())
-    drill, _ = drilled(stage, until=lambda drill: len(drill.done) == 22)
+    simulation = VenueSimulation(replace(venue, sensors=sensors), Config(), VirtualClock())
+    drill, _ = drilled(simulation, until=lambda drill: len(drill.done) == 22)
     taught, marked, learn, play = {}, [], card.learn, card.play
 
     def learning(game, lessons):
@@ -128,21 +132,21 @@ def test_the_card_names_a_wire_that_drags_and_marks_no_call_that_was_learnt_from
 
 
 def test_a_wire_that_hides_a_pawns_weight_costs_no_step_and_is_measured():
-    stage = VenueStage(Venue.draw(7), Config(), VirtualClock())
-    drill, remarks = drilled(stage, until=lambda drill: len(drill.done) == 18)
+    simulation = VenueSimulation(Venue.draw(7), Config(), VirtualClock())
+    drill, remarks = drilled(simulation, until=lambda drill: len(drill.done) == 18)
     lesson = drill.sitting().lesson
 
     assert any(done.step.action == "place" and not done.changes for done in drill.done)
     assert (drill.left, [remark for remark in remarks if "left out" in remark]) == (42 - 18, [])
-    assert lesson.truths[0].net_grams == pytest.approx(stage.grams[TIPSY]["pawn"], rel=0.1)
+    assert lesson.truths[0].net_grams == pytest.approx(simulation.grams[TIPSY]["pawn"], rel=0.1)
     [note] = advice(card.learn(TIPSY, [lesson]), 1.3, [])
-    true_grams = 10 * abs(stage.venue.sensors.wire_grams_per_degree)
+    true_grams = 10 * abs(simulation.venue.sensors.wire_grams_per_degree)
     assert float(note.split()[4]) == pytest.approx(true_grams, rel=0.2)
 
 
 def test_a_step_that_a_noisy_scale_hides_is_not_put_down_to_the_wire():
-    stage = VenueStage(Venue.draw(45), Config(), VirtualClock())
-    drill, remarks = drilled(stage, until=lambda drill: drill.number == 3)
+    simulation = VenueSimulation(Venue.draw(45), Config(), VirtualClock())
+    drill, remarks = drilled(simulation, until=lambda drill: drill.number == 3)
 
     assert all(done.changes for done in drill.done)
     assert "g of noise" in next(iter(remarks))
@@ -168,10 +172,10 @@ def test_no_number_of_questions_saved_makes_up_for_a_false_fall():
     assert not Marks(40, 2, 0, 0).worse_than(Marks(41, 0, 1, 0))
 
 
-def test_in_a_terminal_a_person_skips_a_step_and_stops(towerkeeper, tmp_path, stage, monkeypatch):
+def test_in_a_terminal_a_person_skips_a_step_and_stops(towerkeeper, tmp_path, simulation, monkeypatch):
     keys, typing = os.pipe()
     os.write(typing, b"\n")
-    read_keys, pupil, done = command._read_keys, stage.pupil(find_game(TIPSY)), set()
+    read_keys, pupil, done = command._read_keys, simulation.pupil(find_game(TIPSY)), set()
 
     def person(run):
         if run.number not in done:
@@ -182,10 +186,10 @@ def test_in_a_terminal_a_person_skips_a_step_and_stops(towerkeeper, tmp_path, st
         read_keys(run)
 
     monkeypatch.setattr(command, "_read_keys", person)
-    monkeypatch.setattr(command, "real_ports", lambda _: stage.ports)
+    monkeypatch.setattr(command, "real_ports", lambda _: simulation.ports)
     monkeypatch.setattr(Rig, "start", lambda _: None)
     uncalibrated = towerkeeper("drill", "--game", TIPSY, "--state", tmp_path)
-    save_calibration(tmp_path, stage.calibration)
+    save_calibration(tmp_path, simulation.calibration)
     with os.fdopen(keys) as stdin, os.fdopen(typing, "w"):
         monkeypatch.setattr("sys.stdin", stdin)
         ran = towerkeeper("drill", "--game", TIPSY, "--state", tmp_path)

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from towerkeeper.referee.orders import TakeBack
+from towerkeeper.referee.commands import TakeBack
 from towerkeeper.rules import Fell
 
 

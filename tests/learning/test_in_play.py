@@ -10,10 +10,10 @@ from towerkeeper.config import Config
 from towerkeeper.detect import Profile
 from towerkeeper.errors import UserError
 from towerkeeper.games import find_game
-from towerkeeper.referee.orders import Answer, TakeBack
+from towerkeeper.referee.commands import Answer, TakeBack
 from towerkeeper.rules import Fell
-from towerkeeper.service.apart import apart
 from towerkeeper.service.tuning import Tuning
+from towerkeeper.service.worker import apart
 from towerkeeper.store.calibration import Calibration
 from towerkeeper.store.profiles import Profiles
 
@@ -97,7 +97,7 @@ def test_an_undo_is_a_label_and_a_later_word_replaces_it(table):
     assert [(each.measures, each.fell) for each in profile(table).examples] == [
         (each.measures, True) for each in denied.examples
     ]
-    assert table.core._watch.profile.tables == profile(table).tables != denied.tables
+    assert table.core._sensing.profile.tables == profile(table).tables != denied.tables
 
     table.order(TakeBack())
     assert profile(table).examples == denied.examples

@@ -1,4 +1,4 @@
-from towerkeeper.referee.orders import Answer
+from towerkeeper.referee.commands import Answer
 from towerkeeper.store.history import load_history
 
 

@@ -11,11 +11,11 @@ import pytest
 
 from towerkeeper.config import Config, Mqtt, TableSection
 from towerkeeper.errors import UserError
-from towerkeeper.mock.evening import Evening
 from towerkeeper.mqtt import bridge, outbox
 from towerkeeper.mqtt import broker as broker_module
-from towerkeeper.referee.orders import Play
+from towerkeeper.referee.commands import Play
 from towerkeeper.rules import Fell, Placed, Roll
+from towerkeeper.sim.mock.harness import Harness
 
 ODD_NAME = '{{ 1 }}/#+ "<b>'
 
@@ -28,19 +28,19 @@ def _no_wall_clock(monkeypatch):
 
 
 @pytest.fixture
-def evening(tmp_path):
-    with Evening(tmp_path / "state") as evening:
-        yield evening
+def harness(tmp_path):
+    with Harness(tmp_path / "state") as harness:
+        yield harness
 
 
 @contextmanager
-def bridged(evening, broker, name="corner", **mqtt):
+def bridged(harness, broker, name="corner", **mqtt):
     """As in the service, the bridge's loop and the core are on different threads."""
     config = Config(table=TableSection(name=name), mqtt=Mqtt(host="127.0.0.1", port=broker.port, **mqtt))
     entered, leave = threading.Event(), threading.Event()
 
     async def run():
-        async with bridge(evening.core, config):
+        async with bridge(harness.core, config):
             entered.set()
             await asyncio.to_thread(leave.wait)
 
@@ -54,8 +54,8 @@ def bridged(evening, broker, name="corner", **mqtt):
         thread.join()
 
 
-def play(evening, *moves):
-    return [evening.order(Play(move)) for move in moves][-1]
+def play(harness, *moves):
+    return [harness.order(Play(move)) for move in moves][-1]
 
 
 def warning(caplog, text):
@@ -66,17 +66,17 @@ def warning(caplog, text):
     return False
 
 
-def test_a_fall_on_the_table_reaches_the_room(evening, broker):
+def test_a_fall_on_the_table_reaches_the_room(harness, broker):
     broker.start()
     room = broker.listen()
-    with bridged(evening, broker):
+    with bridged(harness, broker):
         room.until("towerkeeper/corner/state", game=None)
-        evening.start("tipsy-tower", ODD_NAME, "Blue")
-        evening.wait(3)
-        play(evening, Roll("green"))
+        harness.start("tipsy-tower", ODD_NAME, "Blue")
+        harness.wait(3)
+        play(harness, Roll("green"))
         for act in ({"do": "place", "piece": "pawn"}, {"do": "knock"}):
-            evening.stage.do(act)
-            evening.wait(6)
+            harness.simulation.do(act)
+            harness.wait(6)
         fell = room.until("towerkeeper/corner/event", event_type="fell")
     room.until("towerkeeper/corner/status", "offline")
     assert [kind for kind in room.events() if kind != "tipped"] == [
@@ -97,16 +97,16 @@ def test_a_fall_on_the_table_reaches_the_room(evening, broker):
     )
 
 
-def test_a_latecomer_gets_the_state_and_the_entities_but_no_old_event(evening, broker):
+def test_a_latecomer_gets_the_state_and_the_entities_but_no_old_event(harness, broker):
     broker.start()
     early = broker.listen()
-    with bridged(evening, broker):
+    with bridged(harness, broker):
         early.until("/status", "online")
-        evening.start("tipsy-tower", "Red", "Blue")
-        play(evening, Roll(), Placed())
+        harness.start("tipsy-tower", "Red", "Blue")
+        play(harness, Roll(), Placed())
         early.until("/event", event_type="placed")
         late = broker.listen()
-        play(evening, Roll())
+        play(harness, Roll())
         late.until("/event", event_type="roll")
     assert late.events() == ["roll"]
     state = next(payload for topic, payload in late.heard if topic.endswith("/state"))
@@ -118,17 +118,17 @@ def test_a_latecomer_gets_the_state_and_the_entities_but_no_old_event(evening, b
 
 
 def test_the_game_goes_on_when_the_broker_stops_and_no_stale_fall_follows(
-    evening, broker, caplog, monkeypatch
+    harness, broker, caplog, monkeypatch
 ):
     broker.start()
     room = broker.listen()
-    with bridged(evening, broker):
+    with bridged(harness, broker):
         room.until("/status", "online")
-        evening.start("tipsy-tower", "Red", "Blue")
+        harness.start("tipsy-tower", "Red", "Blue")
         room.until("/event", event_type="start")
         broker.stop()
         assert warning(caplog, "Out of touch")
-        assert play(evening, Roll(), Placed(), Fell()).moves == 4
+        assert play(harness, Roll(), Placed(), Fell()).moves == 4
         # The bridge is kept out until the listener is in, or a replayed fall could pass unheard.
         client, listening = broker_module._client, threading.Event()
         monkeypatch.setattr(broker_module, "_client", lambda config: listening.wait() and client(config))
@@ -136,43 +136,43 @@ def test_the_game_goes_on_when_the_broker_stops_and_no_stale_fall_follows(
         room = broker.listen()
         listening.set()
         room.until("/state", moves=4)
-        play(evening, Roll())
+        play(harness, Roll())
         room.until("/event", event_type="roll")
     assert room.events() == ["roll"]
     assert any(topic.startswith("homeassistant/") for topic, _ in room.heard)
 
 
-def test_a_frozen_broker_holds_up_neither_the_game_nor_its_end(evening, broker, caplog, monkeypatch):
+def test_a_frozen_broker_holds_up_neither_the_game_nor_its_end(harness, broker, caplog, monkeypatch):
     monkeypatch.setattr(broker_module, "PATIENCE_S", 0.5)
     broker.start()
     room = broker.listen()
-    with bridged(evening, broker):
+    with bridged(harness, broker):
         room.until("/state", game=None)
         broker.freeze()
-        evening.start("tipsy-tower", "Red", "Blue")
-        assert play(evening, *[Roll(), Placed(), Fell()] * 10).moves == 31
+        harness.start("tipsy-tower", "Red", "Blue")
+        assert play(harness, *[Roll(), Placed(), Fell()] * 10).moves == 31
         assert warning(caplog, "timed out")
         broker.thaw()
         room.until("/state", moves=31)
         broker.freeze()
-        play(evening, Roll())
+        play(harness, Roll())
     assert "fell" not in room.events()
 
 
-def test_a_broker_that_comes_late_is_found_and_its_absence_told_once(evening, broker, caplog):
-    with bridged(evening, broker):
-        evening.start("tipsy-tower", "Red", "Blue")
+def test_a_broker_that_comes_late_is_found_and_its_absence_told_once(harness, broker, caplog):
+    with bridged(harness, broker):
+        harness.start("tipsy-tower", "Red", "Blue")
         assert warning(caplog, f"127.0.0.1:{broker.port}")
-        evening.wait(10)
+        harness.wait(10)
         broker.start()
         assert broker.listen().until("/state", game="tipsy-tower")["moves"] == 1
     assert caplog.text.count("Out of touch") == 1
 
 
-def test_tables_with_like_names_share_one_broker(evening, broker):
+def test_tables_with_like_names_share_one_broker(harness, broker):
     broker.start()
     room = broker.listen()
-    with bridged(evening, broker, "Bar/1"), bridged(evening, broker, "Bar#1", discovery_prefix=""):
+    with bridged(harness, broker, "Bar/1"), bridged(harness, broker, "Bar#1", discovery_prefix=""):
         room.until("/state")
         room.until("/state")
     assert len({topic for topic, _ in room.heard if topic.endswith("/state")}) == 2
@@ -181,23 +181,23 @@ def test_tables_with_like_names_share_one_broker(evening, broker):
     }
 
 
-def test_a_password_and_a_certificate_are_checked(evening, broker, program, tmp_path, caplog, monkeypatch):
+def test_a_password_and_a_certificate_are_checked(harness, broker, program, tmp_path, caplog, monkeypatch):
     passwords, key, certificate = (tmp_path / name for name in ("passwords", "key.pem", "certificate.pem"))
     subprocess.run([program("mosquitto_passwd"), "-c", "-b", passwords, "table", "right"], check=True)
     request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=broker"
     names = ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate]
     subprocess.run([program("openssl"), *request.split(), *names], check=True, capture_output=True)
     broker.start(f"password_file {passwords}\ncertfile {certificate}\nkeyfile {key}")
-    with bridged(evening, broker, tls=True, username="table", password="right"):
+    with bridged(harness, broker, tls=True, username="table", password="right"):
         assert warning(caplog, "certificate verify failed")
     monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
-    with bridged(evening, broker, tls=True, username="table", password="wrong-guess"):
+    with bridged(harness, broker, tls=True, username="table", password="wrong-guess"):
         assert warning(caplog, "Not authorized")
     assert "wrong-guess" not in caplog.text
     room = broker.listen(
         lambda client: (client.tls_set(certificate), client.username_pw_set("table", "right"))
     )
-    with bridged(evening, broker, tls=True, username="table", password="right"):
+    with bridged(harness, broker, tls=True, username="table", password="right"):
         room.until("/status", "online")
 
 

@@ -2,12 +2,12 @@ from contextlib import ExitStack
 
 import pytest
 
-from towerkeeper.mock.evening import Evening
 from towerkeeper.referee.attention import NOTICE_S
-from towerkeeper.referee.orders import Play
+from towerkeeper.referee.commands import Play
+from towerkeeper.sim.mock.harness import Harness
 
 
-class Table(Evening):
+class Table(Harness):
     """An evening at the table: the shipped drivers, detector and referee, on mock chips."""
 
     @property
@@ -16,11 +16,11 @@ class Table(Evening):
 
     @property
     def lights(self):
-        return self.stage.outputs()
+        return self.simulation.outputs()
 
     def tap(self, button, seconds=0.12):
         """Without a look at the rig."""
-        self.stage.press(button, seconds)
+        self.simulation.press(button, seconds)
         self.wait(seconds + 0.15)
 
     def press(self, *buttons, seconds=0.12):
@@ -42,8 +42,8 @@ class Table(Evening):
         self.press(button, seconds=1.2)
 
     def do(self, act, **fields):
-        self.stage.do({"do": act, **fields})
-        while self.stage.table.busy:
+        self.simulation.do({"do": act, **fields})
+        while self.simulation.table.busy:
             self.step()
 
     def by_phone(self, *moves):

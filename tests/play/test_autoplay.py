@@ -4,7 +4,7 @@ import pytest
 
 from towerkeeper.games.tipsy_tower.judge import TipsyJudge
 from towerkeeper.games.tipsy_tower.look import TipsyLook
-from towerkeeper.mock.autoplay import autoplay, opening
+from towerkeeper.sim.mock.autoplay import autoplay, opening
 from towerkeeper.store.calibration import Calibration
 from towerkeeper_hw.outputs import Outputs
 
@@ -64,8 +64,8 @@ def test_a_die_that_shows_another_face_than_the_game_has_is_caught(table, monkey
 
 def test_a_piece_that_went_with_neither_bots_nor_referee_noticing_is_caught(table):
     def palm_a_pawn(_):
-        if table.state.on_tower == len(table.stage.table.pieces) == 3:
-            table.stage.table.pieces.pop()
+        if table.state.on_tower == len(table.simulation.table.pieces) == 3:
+            table.simulation.table.pieces.pop()
             stop()
 
     table.start("tipsy-tower", "Red", "Blue")

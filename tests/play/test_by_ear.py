@@ -18,7 +18,7 @@ class Blindfolded:
 
     def __init__(self, table, file):
         self._said, self._file = table.said, file
-        self._stage, self._wait, self.do, self.tap = table.stage, table.wait, table.do, table.tap
+        self._simulation, self._wait, self.do, self.tap = table.simulation, table.wait, table.do, table.tap
         self._rng = Random(1)
         self._seconds = {}
         self.heard = []
@@ -54,7 +54,7 @@ class Blindfolded:
             self.tap("roll")
 
     def place(self, piece, **more):
-        table = self._stage.table
+        table = self._simulation.table
         table.place(piece, spot=table.aim(self._rng, 1.0, piece), **more)
         while table.busy:
             self._wait(0.05)
@@ -109,7 +109,7 @@ def test_tipsy_tower_with_a_fall_and_a_child_who_leaves(we, table):
 
     assert "Player 3 wins!" in result
     assert (table.state.winners, table.state.absent) == (("Player 3",), ("Player 2",))
-    assert table.state.on_tower == len(table.stage.table.pieces)
+    assert table.state.on_tower == len(table.simulation.table.pieces)
 
 
 def test_teeter_tower(we, table):

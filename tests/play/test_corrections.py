@@ -4,7 +4,7 @@ import pytest
 
 from towerkeeper.config import Config, TableSection
 from towerkeeper.games import read_move
-from towerkeeper.referee.orders import Answer, Calibrate, Matches, Pause, Play, Resume, TakeBack
+from towerkeeper.referee.commands import Answer, Calibrate, Matches, Pause, Play, Resume, TakeBack
 from towerkeeper.rules import Fell, Placed, Refused, Roll, Start
 from towerkeeper.store.calibration import Calibration
 from towerkeeper.store.history import load_history, moves_of
@@ -33,7 +33,7 @@ def agreed(table):
     """At rest, the game has what stands on the table, and the referee has nothing to say."""
     table.wait(4)
     view = table.view
-    return (view.question, view.mismatch, counted(table)) == (None, None, len(table.stage.table.pieces))
+    return (view.question, view.mismatch, counted(table)) == (None, None, len(table.simulation.table.pieces))
 
 
 def reply(table, label):
@@ -182,7 +182,7 @@ def test_a_level_before_the_six_counts_only_with_a_six(under_way):
 
 
 def knock_until_it_falls(table):
-    table.stage.do({"do": "knock"})
+    table.simulation.do({"do": "knock"})
     while table.lights.colour != "red":
         table.step()
 
@@ -326,7 +326,7 @@ def test_a_calibration_is_no_part_of_a_game(under_way):
     table.press("roll")
     assert (table.view.as_json()["calibrating"], table.lights.display) == (True, " CAL")
 
-    table.core.recalibrate(Calibration(counts_per_gram=1.02 * table.stage.chips.counts_per_gram))
+    table.core.recalibrate(Calibration(counts_per_gram=1.02 * table.simulation.chips.counts_per_gram))
     table.wait(2)
     table.hold("undo")
     table.press("roll")

@@ -40,7 +40,7 @@ def until_the_weight_changes_by(table, grams):
 @pytest.mark.parametrize("button", ["roll", "undo"])
 def test_a_press_for_a_question_that_tidying_has_answered_does_nothing_more(tipsy, button):
     tipsy.do("drop")
-    tipsy.stage.do({"do": "pick-up"})
+    tipsy.simulation.do({"do": "pick-up"})
     until_the_weight_changes_by(tipsy, -1.2)
     tipsy.tap(button)
     tipsy.wait(3)
@@ -53,7 +53,7 @@ def test_a_press_for_a_rebuilt_tower_that_the_scale_has_seen_uses_no_turn(power)
     power.do("knock")
     power.wait(2)
     turn = power.state.turn
-    power.stage.do({"do": "rebuild"})
+    power.simulation.do({"do": "rebuild"})
     until_the_weight_changes_by(power, whole - power.core.reading.grams - 8)
     power.press("roll")
     power.wait(3)

@@ -16,7 +16,7 @@ def asked(table):
     table.wait(2)
     table.do("place", piece="tile")
     table.do("place", piece="die", count=2)
-    table.stage.do({"do": "drop"})
+    table.simulation.do({"do": "drop"})
     while not table.view.question:
         table.step()
     assert table.view.question.text.startswith("Did a die fall?")

@@ -4,7 +4,7 @@ import pytest
 
 from towerkeeper.games.teeter_tower.rules import Pass
 from towerkeeper.games.tipsy_tower.rules import TipsyAmend
-from towerkeeper.referee.orders import Pause, Play, Reassign, Resume, TakeBack
+from towerkeeper.referee.commands import Pause, Play, Reassign, Resume, TakeBack
 from towerkeeper.rules import Next, Placed, Refused, Roll
 from towerkeeper.store.disputes import dispute_ids
 

@@ -1,7 +1,7 @@
 import pytest
 
 from towerkeeper.config import Config
-from towerkeeper.referee.orders import Pause
+from towerkeeper.referee.commands import Pause
 from towerkeeper.rules import Roll
 from towerkeeper_hw.config import ScaleSection
 from towerkeeper_hw.mock.faults import FAULTS
@@ -42,7 +42,7 @@ def test_a_fault_in_play_calls_nothing_and_the_sensors_are_back_two_seconds_afte
 
 def test_a_scale_that_drifts_across_a_restart_is_named_and_calls_nothing(game):
     """It may ask: what drifted before the first steady reading cannot be told from a piece."""
-    game.restart(meanwhile=lambda: game.stage.chips.inject("scale-drifting"))
+    game.restart(meanwhile=lambda: game.simulation.chips.inject("scale-drifting"))
     game.wait(9)
 
     assert (game.view.moves, "drifting" in game.core.health()["scale"]["detail"]) == (5, True)
@@ -51,7 +51,7 @@ def test_a_scale_that_drifts_across_a_restart_is_named_and_calls_nothing(game):
 @pytest.mark.parametrize("fault", [fault for fault in IN_PLAY if fault != "scale-drifting"])
 def test_a_fault_at_boot_calls_nothing_and_is_got_over(set_up, fault):
     table = two_turns_in(set_up(PICO if fault.startswith("pico") else None))
-    table.restart(meanwhile=lambda: table.stage.chips.inject(fault))
+    table.restart(meanwhile=lambda: table.simulation.chips.inject(fault))
     table.wait(6)
     table.do("repair")
     table.wait(5)
@@ -136,7 +136,7 @@ def test_a_restart_resumes_the_same_turn_with_its_ring_lit_and_can_still_undo(ga
 
 
 def test_a_pawn_that_fell_while_the_power_was_off_is_a_question(game):
-    game.restart(meanwhile=lambda: game.stage.do({"do": "knock"}))
+    game.restart(meanwhile=lambda: game.simulation.do({"do": "knock"}))
     game.wait(4)
     assert game.view.question.text == "Did a pawn fall?"
 

@@ -23,12 +23,12 @@ def test_wrong_readings_raise_no_alert_and_no_question(table, fault):
 @pytest.mark.parametrize("seed", range(2))
 def test_the_tilt_is_right_though_an_axis_is_half_a_g_off(set_up, seed):
     table = set_up(seed=seed)
-    table.stage.chips.imu.offset_g = 0.5
+    table.simulation.chips.imu.offset_g = 0.5
     table.do("fault", name="imu-offset")
     table.start("tipsy-tower", "Red", "Blue")
     table.wait(3)
 
-    table.stage.do({"do": "tip", "degrees": 16, "seconds": 5})
+    table.simulation.do({"do": "tip", "degrees": 16, "seconds": 5})
     table.wait(5)
 
     assert table.core.reading.tilt_degrees == pytest.approx(16, abs=2)

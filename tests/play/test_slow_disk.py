@@ -3,9 +3,9 @@ from concurrent.futures import Executor, Future
 
 import pytest
 
-from towerkeeper.mock import evening
-from towerkeeper.referee.orders import Play
+from towerkeeper.referee.commands import Play
 from towerkeeper.rules import Refused, Roll
+from towerkeeper.sim.mock import harness
 from towerkeeper.store.journal import Journal
 from towerkeeper.store.journal_file import FILE_NAME
 
@@ -33,7 +33,7 @@ class Disk(Executor):
 @pytest.fixture
 def disk(monkeypatch):
     disk = Disk()
-    monkeypatch.setattr(evening, "AtOnce", lambda: disk)
+    monkeypatch.setattr(harness, "InlineExecutor", lambda: disk)
     return disk
 
 
@@ -58,7 +58,7 @@ def test_a_move_is_neither_shown_nor_acknowledged_until_it_is_durable(game, disk
 
 def test_a_fall_alert_waits_for_no_disk(game, disk):
     disk.stalled = True
-    game.stage.do({"do": "knock"})
+    game.simulation.do({"do": "knock"})
 
     assert any(each.colour == "red" and each.buzzer for each in game.watch(seconds=3))
     assert game.state.on_tower == 1

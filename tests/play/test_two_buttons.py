@@ -93,7 +93,7 @@ def test_an_undone_call_is_not_made_again_by_itself(table):
 def test_an_undo_puts_out_the_fall_at_once_and_keeps_the_evidence(table, towerkeeper, tmp_path):
     table.start("tipsy-tower", "Red", "Blue")
     table.take_turns(1)
-    table.stage.do({"do": "knock"})
+    table.simulation.do({"do": "knock"})
     while table.state.on_tower:
         table.step()
     assert table.lights.colour == "red"
@@ -167,7 +167,7 @@ def test_without_a_display_beeps_count_out_the_seat(set_up):
     table.take_turns(1)
     table.press("roll")
     table.wait(1)
-    table.stage.do({"do": "place"})
+    table.simulation.do({"do": "place"})
 
     assert sum(each.buzzer for each in table.watch(seconds=4)) == 3
 

@@ -14,14 +14,14 @@ from tests.plugins.released import coin_stack
 from tests.plugins.released.coin_stack import CoinJudge, CoinLook, Coins
 from tests.web.served import Served
 from towerkeeper.games import Outputs, VirtualTable, call, catalogue, installed_games
-from towerkeeper.mock.evening import Evening
-from towerkeeper.referee.orders import Play
+from towerkeeper.referee.commands import Play
 from towerkeeper.rules import Fell, Placed, Refused, Settled
 from towerkeeper.sim import Piece, Spot
+from towerkeeper.sim.mock.harness import Harness
 from towerkeeper.store.calibration import Calibration, save_calibration
 from towerkeeper.store.history import read_history
 from towerkeeper.store.journal import Journal
-from towerkeeper.web.files import file_routes
+from towerkeeper.web.static_files import file_routes
 
 
 def fail(*_):
@@ -97,7 +97,7 @@ AT_SET_UP = {
 
 @pytest.fixture
 def install(monkeypatch):
-    monkeypatch.setattr(Evening, "strict", False)
+    monkeypatch.setattr(Harness, "strict", False)
 
     def install(bug):
         monkeypatch.setitem(installed_games(), "coin-stack", dataclasses.replace(coin_stack.GAME, **bug))
@@ -109,36 +109,36 @@ def complaints(caplog):
     return [record.getMessage() for record in caplog.records if record.levelno >= logging.WARNING]
 
 
-def place_a_coin(evening):
-    evening.start("coin-stack", "Red", "Blue")
-    evening.wait(1.5)
-    evening.stage.do({"do": "place"})
-    evening.wait(3)
+def place_a_coin(harness):
+    harness.start("coin-stack", "Red", "Blue")
+    harness.wait(1.5)
+    harness.simulation.do({"do": "place"})
+    harness.wait(3)
 
 
-def assert_another_game_plays(evening):
-    evening.start("tipsy-tower", "Red", "Blue")
-    evening.stage.press("roll", 0.1)
-    evening.wait(0.4)
-    assert (evening.view.state.phase, evening.view.notice, evening.view.saved) == ("place", None, True)
+def assert_another_game_plays(harness):
+    harness.start("tipsy-tower", "Red", "Blue")
+    harness.simulation.press("roll", 0.1)
+    harness.wait(0.4)
+    assert (harness.view.state.phase, harness.view.notice, harness.view.saved) == ("place", None, True)
 
 
 @pytest.mark.parametrize("bug", IN_PLAY)
 def test_a_bug_in_play_ends_that_game_and_is_logged_once(install, tmp_path, caplog, bug):
     install(IN_PLAY[bug])
-    with Evening(tmp_path) as evening:
-        place_a_coin(evening)
-        place_a_coin(evening)
+    with Harness(tmp_path) as harness:
+        place_a_coin(harness)
+        place_a_coin(harness)
 
-        assert evening.view.menu
-        assert evening.view.as_json()["game"] is None
-        assert "coin-stack has a bug" in evening.view.as_json()["notice"] == evening.core.health()["problem"]
-        assert evening.stage.outputs().display.strip() == "Err"
+        assert harness.view.menu
+        assert harness.view.as_json()["game"] is None
+        assert "coin-stack has a bug" in harness.view.as_json()["notice"] == harness.core.health()["problem"]
+        assert harness.simulation.outputs().display.strip() == "Err"
         assert ["coin-stack" in line for line in complaints(caplog)] == [True]
 
-        evening.restart()
-        assert (evening.view.state.game, evening.view.moves) == ("coin-stack", 1)
-        assert_another_game_plays(evening)
+        harness.restart()
+        assert (harness.view.state.game, harness.view.moves) == ("coin-stack", 1)
+        assert_another_game_plays(harness)
     assert Journal(tmp_path).notice is None
     assert [game["moves"] for game in read_history(tmp_path, 5)["recent"]] == [2, 1, 1]
 
@@ -146,28 +146,28 @@ def test_a_bug_in_play_ends_that_game_and_is_logged_once(install, tmp_path, capl
 @pytest.mark.parametrize("bug", [*ON_REPLAY, "constructor"])
 def test_a_saved_game_that_no_longer_replays_stays_in_the_history(install, tmp_path, caplog, bug):
     install({})
-    with Evening(tmp_path) as evening:
-        evening.start("coin-stack", "Red", "Blue")
-        evening.order(Play(Placed()))
+    with Harness(tmp_path) as harness:
+        harness.start("coin-stack", "Red", "Blue")
+        harness.order(Play(Placed()))
 
-        evening.restart(lambda: install((ON_REPLAY | AT_SET_UP)[bug]))
+        harness.restart(lambda: install((ON_REPLAY | AT_SET_UP)[bug]))
 
-        assert (evening.view.state, "coin-stack" in evening.view.notice) == (None, True)
+        assert (harness.view.state, "coin-stack" in harness.view.notice) == (None, True)
         assert ["coin-stack" in line for line in complaints(caplog)] == [True]
-        assert_another_game_plays(evening)
+        assert_another_game_plays(harness)
     assert [game["moves"] for game in read_history(tmp_path, 5)["recent"]] == [2, 2]
 
 
 @pytest.mark.parametrize("bug", AT_SET_UP)
 def test_a_game_that_cannot_be_set_up_is_left_out(install, tmp_path, caplog, bug):
     install(AT_SET_UP[bug])
-    with Evening(tmp_path) as evening:
-        assert "coin-stack has a bug" in evening.view.notice
+    with Harness(tmp_path) as harness:
+        assert "coin-stack has a bug" in harness.view.notice
         assert ["coin-stack" in line for line in complaints(caplog)] == [True]
         with pytest.raises(Refused, match="no game 'coin-stack'"):
-            evening.start("coin-stack", "Red", "Blue")
-        evening.restart()
-        assert_another_game_plays(evening)
+            harness.start("coin-stack", "Red", "Blue")
+        harness.restart()
+        assert_another_game_plays(harness)
 
 
 @pytest.mark.parametrize("grams", [{}, None, {"coin": 0}, {"coin": "7.5"}])
@@ -181,37 +181,37 @@ def test_a_game_without_weights_does_not_load(monkeypatch, caplog, grams):
 
 def test_a_start_that_fails_leaves_the_game_on_the_table_as_it_was(install, tmp_path):
     install(with_look(steady=fail))
-    with Evening(tmp_path) as evening:
-        assert_another_game_plays(evening)
-        before = evening.view.state
+    with Harness(tmp_path) as harness:
+        assert_another_game_plays(harness)
+        before = harness.view.state
 
         with pytest.raises(Refused, match="coin-stack has a bug"):
-            evening.start("coin-stack", "Red", "Blue")
+            harness.start("coin-stack", "Red", "Blue")
 
-        assert evening.view.state == before
-        evening.stage.do({"do": "place"})
-        evening.wait(4)
-        assert evening.view.state.on_tower == 1
+        assert harness.view.state == before
+        harness.simulation.do({"do": "place"})
+        harness.wait(4)
+        assert harness.view.state.on_tower == 1
 
 
 @pytest.mark.parametrize("charged", [fail, lambda *_: object()])
 def test_a_bug_in_naming_whose_fall_it_was_costs_only_that_name(install, tmp_path, caplog, charged):
     install(with_judge(charged=classmethod(charged)))
-    with Evening(tmp_path) as evening:
-        place_a_coin(evening)
-        evening.order(Play(Fell()))
+    with Harness(tmp_path) as harness:
+        place_a_coin(harness)
+        harness.order(Play(Fell()))
 
-        assert evening.view.state.over
-        assert (evening.service.falls.last.player, evening.service.falls.last.count) == (None, 1)
+        assert harness.view.state.over
+        assert (harness.service.falls.last.player, harness.service.falls.last.count) == (None, 1)
         assert ["coin-stack" in line for line in complaints(caplog)] == [True]
 
 
 @pytest.mark.parametrize("member", ["__init__", "feel"])
 def test_a_virtual_table_that_fails_gives_way_to_the_plain_one(install, tmp_path, member):
     install({"table": type("Buggy", (VirtualTable,), {member: fail})})
-    with Evening(tmp_path) as evening:
-        place_a_coin(evening)
-        assert evening.view.call.kind == "placed"
+    with Harness(tmp_path) as harness:
+        place_a_coin(harness)
+        assert harness.view.call.kind == "placed"
 
 
 class Full(VirtualTable):
@@ -221,10 +221,10 @@ class Full(VirtualTable):
 
 def test_the_plain_table_takes_the_pieces_over_from_one_that_fails_in_play(install, tmp_path):
     install({"table": type("Buggy", (Full,), {"make": fail})})
-    with Evening(tmp_path) as evening:
-        place_a_coin(evening)
-        assert len(evening.stage.table.pieces) == 12
-        assert (evening.view.moves, evening.view.question, evening.view.mismatch) == (1, None, None)
+    with Harness(tmp_path) as harness:
+        place_a_coin(harness)
+        assert len(harness.simulation.table.pieces) == 12
+        assert (harness.view.moves, harness.view.question, harness.view.mismatch) == (1, None, None)
 
 
 def test_a_drill_is_done_on_a_table_that_starts_full(install, towerkeeper, tmp_path):
@@ -239,9 +239,9 @@ def test_a_page_folder_that_was_not_installed_is_named(tmp_path, caplog):
 
 def test_the_author_of_a_game_is_shown_its_bug(install, tmp_path, monkeypatch):
     install(IN_PLAY["weigh"])
-    monkeypatch.setattr(Evening, "strict", True)
-    with Evening(tmp_path) as evening, pytest.raises(KeyError, match="oops"):
-        place_a_coin(evening)
+    monkeypatch.setattr(Harness, "strict", True)
+    with Harness(tmp_path) as harness, pytest.raises(KeyError, match="oops"):
+        place_a_coin(harness)
 
 
 def test_cautions_that_fail_on_the_real_weights_cost_only_that_games_finding(install, tmp_path):

@@ -7,9 +7,9 @@ from tests.recordings.made_up import SETUP, imu_csv, load_csv, load_rows, save, 
 from towerkeeper.config import Config, Thresholds
 from towerkeeper.detect import Detector, Event
 from towerkeeper.errors import UserError
-from towerkeeper.mock.playback import Tapes
-from towerkeeper.mock.recorded_evening import RecordedEvening
 from towerkeeper.recordings.reader import Recording
+from towerkeeper.sim.mock.playback import Tapes
+from towerkeeper.sim.mock.playback_harness import PlaybackHarness
 from towerkeeper.store.calibration import Calibration, save_calibration
 from towerkeeper_hw.samples import ImuSample, LoadSample
 
@@ -35,20 +35,20 @@ def recording(tmp_path):
 
 @pytest.fixture
 def opened(tmp_path):
-    evenings = []
-    yield lambda *given: evenings.append(RecordedEvening(tmp_path / "state", *given)) or evenings[-1]
-    for evening in evenings:
-        evening.close()
+    harnesses = []
+    yield lambda *given: harnesses.append(PlaybackHarness(tmp_path / "state", *given)) or harnesses[-1]
+    for harness in harnesses:
+        harness.close()
 
 
 def calls(events):
     return [(event.event, round(event.grams)) for event in events if event.final and event.event != "bumped"]
 
 
-def heard_in(evening, seconds):
+def heard_in(harness, seconds):
     heard = []
-    stop = evening.core.listen(heard.append)
-    evening.wait(seconds)
+    stop = harness.core.listen(heard.append)
+    harness.wait(seconds)
     stop()
     return [news for news in heard if isinstance(news, Event)]
 
@@ -60,27 +60,29 @@ def samples_of(folder):
 @pytest.mark.parametrize(("hz", "first_s"), [(5, 0), (10.64, 1.7e9), (60, 86_400), (100, 0), (320, 0)])
 def test_every_reading_of_the_scale_reaches_the_detector_at_its_time(recording, opened, hz, first_s):
     folder = recording(load=grams_csv(hz, 5, first_s))
-    evening, tapped = opened(folder), []
-    evening.core.tap(tapped.extend)
-    evening.play()
+    harness, tapped = opened(folder), []
+    harness.core.tap(tapped.extend)
+    harness.play()
 
-    wanted, gain = samples_of(folder), evening.core.calibration.counts_per_gram
-    zero_at = evening.stage.zero_at
+    wanted, gain = samples_of(folder), harness.core.calibration.counts_per_gram
+    zero_at = harness.simulation.zero_at
     got = [sample for sample in tapped if sample.time_s - zero_at > wanted[0].time_s - 0.001][: len(wanted)]
     assert [mine.time_s - zero_at for mine in got] == pytest.approx([s.time_s for s in wanted], abs=0.003)
     assert [(mine.counts - got[0].counts) / gain for mine in got] == pytest.approx(
         [theirs.counts - wanted[0].counts for theirs in wanted], abs=0.025
     )
-    health = evening.core.health()
+    health = harness.core.health()
     assert (health["status"], health["scale"]["lost"], health["imu"]["fitted"]) == ("ready", 0, False)
 
 
 def test_weights_keep_their_times_beside_the_imu(recording, opened):
-    evening, tapped = opened(recording(load=load_csv(), imu=imu_csv())), []
-    evening.core.tap(tapped.extend)
-    evening.play()
+    harness, tapped = opened(recording(load=load_csv(), imu=imu_csv())), []
+    harness.core.tap(tapped.extend)
+    harness.play()
 
-    times = [sample.time_s - evening.stage.zero_at for sample in tapped if isinstance(sample, LoadSample)]
+    times = [
+        sample.time_s - harness.simulation.zero_at for sample in tapped if isinstance(sample, LoadSample)
+    ]
 
     assert [at for at in times if -0.005 < at < 8.995] == pytest.approx(
         [row[0] / 1000 for row in load_rows()], abs=0.003
@@ -91,19 +93,19 @@ def test_weights_keep_their_times_beside_the_imu(recording, opened):
 def test_the_imu_gives_its_frames_with_nothing_added(recording, opened, every):
     header, *rows = imu_csv().splitlines(keepends=True)
     folder = recording(SETUP.replace("teeter", "tipsy"), imu=header + "".join(rows[::every]))
-    evening, tapped = opened(folder), []
-    evening.core.tap(tapped.extend)
+    harness, tapped = opened(folder), []
+    harness.core.tap(tapped.extend)
 
-    [tip] = [event for event in evening.play() if event.event == "tipped"]
+    [tip] = [event for event in harness.play() if event.event == "tipped"]
 
     wanted = [sample for sample in samples_of(folder) if 4 <= sample.time_s < 5]
     got = [sample for sample in tapped if isinstance(sample, ImuSample) and sample.gx_dps > 10]
     assert len(got) == len(wanted) == 200 // every
     for mine, theirs in zip(got, wanted, strict=True):
-        assert mine.time_s - evening.stage.zero_at == pytest.approx(theirs.time_s, abs=0.008)
+        assert mine.time_s - harness.simulation.zero_at == pytest.approx(theirs.time_s, abs=0.008)
         assert mine[1:4] == pytest.approx(theirs[1:4], abs=1e-4)
     assert tip.at == pytest.approx(4.7, abs=0.05)
-    assert not evening.core.health()["scale"]["fitted"]
+    assert not harness.core.health()["scale"]["fitted"]
 
 
 def test_a_game_is_followed_as_detect_follows_it(towerkeeper, opened, tmp_path):
@@ -111,32 +113,32 @@ def test_a_game_is_followed_as_detect_follows_it(towerkeeper, opened, tmp_path):
     towerkeeper("record", folder, "--mock", "--seed", 1, "--seconds", 40)
     read = Recording(folder)
     wanted = Detector(read.settings).feed(samples_of(folder))
-    evening = opened(folder)
+    harness = opened(folder)
 
-    got = evening.play(die="box")
+    got = harness.play(die="box")
 
     assert calls(got) == calls(wanted)
     assert len(calls(got)) >= 8
-    assert evening.view.state.on_tower == round(sum(event.grams for event in wanted) / read.setup.piece_grams)
+    assert harness.view.state.on_tower == round(sum(event.grams for event in wanted) / read.setup.piece_grams)
 
 
 def test_it_rests_until_a_start_and_after_its_end_and_plays_again_at_the_next(recording, opened):
-    evening = opened(recording(load=load_csv()))
+    harness = opened(recording(load=load_csv()))
 
-    assert heard_in(evening, 12) == []
-    assert evening.stage.look()["recording"] == {"name": "recording", "seconds": 9, "at_s": None}
-    first = evening.play()
-    assert heard_in(evening, 12) == []
-    assert evening.core.reading.grams == pytest.approx(13, abs=0.3)
-    assert evening.stage.look()["recording"]["at_s"] == 9
-    assert calls(evening.play()) == calls(first) == [("placed", 9), ("placed", 4)]
+    assert heard_in(harness, 12) == []
+    assert harness.simulation.look()["recording"] == {"name": "recording", "seconds": 9, "at_s": None}
+    first = harness.play()
+    assert heard_in(harness, 12) == []
+    assert harness.core.reading.grams == pytest.approx(13, abs=0.3)
+    assert harness.simulation.look()["recording"]["at_s"] == 9
+    assert calls(harness.play()) == calls(first) == [("placed", 9), ("placed", 4)]
 
 
 def test_a_logger_that_rounds_is_not_a_stuck_scale(recording, opened):
-    evening = opened(recording(load=grams_csv(80, digits=0)))
+    harness = opened(recording(load=grams_csv(80, digits=0)))
 
-    assert calls(evening.play()) == [("placed", 4)]
-    assert evening.core.health()["scale"]["ok"]
+    assert calls(harness.play()) == [("placed", 4)]
+    assert harness.core.health()["scale"]["ok"]
 
 
 @pytest.mark.parametrize("hz", [10, 80])
@@ -144,28 +146,28 @@ def test_neither_a_spike_at_the_start_nor_a_move_at_the_end_is_repeated(recordin
     def grams(s):
         return 300 * (s == 0.5) + set_down(4, (s - 3) / 0.5)
 
-    evening, tapped = opened(recording(load=grams_csv(hz, 3.9, grams=grams))), []
-    evening.core.tap(tapped.extend)
+    harness, tapped = opened(recording(load=grams_csv(hz, 3.9, grams=grams))), []
+    harness.core.tap(tapped.extend)
 
     def swing_grams():
         tapped.clear()
-        evening.wait(4)
+        harness.wait(4)
         counts = [sample.counts for sample in tapped if isinstance(sample, LoadSample)]
-        return (max(counts) - min(counts)) / evening.core.calibration.counts_per_gram
+        return (max(counts) - min(counts)) / harness.core.calibration.counts_per_gram
 
     assert swing_grams() < 0.3
-    evening.play()
+    harness.play()
     assert swing_grams() < 0.3
-    assert evening.core.reading.grams == pytest.approx(4, abs=0.3)
+    assert harness.core.reading.grams == pytest.approx(4, abs=0.3)
 
 
 def test_a_tower_that_was_cut_off_in_mid_swing_stays_where_it_was(recording, opened):
     header, *rows = imu_csv().splitlines(keepends=True)
-    evening = opened(recording(SETUP.replace("teeter", "tipsy"), imu=header + "".join(rows[:900])))
+    harness = opened(recording(SETUP.replace("teeter", "tipsy"), imu=header + "".join(rows[:900])))
 
     # So sudden a stop may be asked about, as a swerve. It is never a tip, or any other call.
-    assert calls(event for event in evening.play() + heard_in(evening, 8) if event.sure) == []
-    assert evening.core.reading.tilt_degrees == pytest.approx(9, abs=2)
+    assert calls(event for event in harness.play() + heard_in(harness, 8) if event.sure) == []
+    assert harness.core.reading.tilt_degrees == pytest.approx(9, abs=2)
 
 
 @pytest.mark.parametrize(("piece_grams", "tile"), [(1.5, "kept"), (25, "grown")])
@@ -182,24 +184,24 @@ def test_the_virtual_tables_calibration_is_not_used_and_the_configs_tip_angle_is
     save_calibration(tmp_path / "state" / "mock", Calibration(counts_per_gram=-7, tip_degrees=30))
     folder = recording(SETUP + "tip_degrees = 9", load=load_csv())
 
-    with RecordedEvening(tmp_path / "state", folder) as evening:
-        assert calls(evening.play()) == [("placed", 9), ("placed", 4)]
-        assert evening.core.tip_degrees == 9
+    with PlaybackHarness(tmp_path / "state", folder) as harness:
+        assert calls(harness.play()) == [("placed", 9), ("placed", 4)]
+        assert harness.core.tip_degrees == 9
     assert opened(folder, Config(thresholds=Thresholds(tip_degrees=20))).core.tip_degrees == 20
 
 
 def test_buttons_and_faults_work_and_hands_do_not(recording, opened):
-    evening = opened(recording(load=load_csv()))
-    evening.start("tipsy-tower", "Red", "Blue")
+    harness = opened(recording(load=load_csv()))
+    harness.start("tipsy-tower", "Red", "Blue")
 
-    evening.stage.do({"do": "press", "button": "roll"})
-    evening.stage.do({"do": "fault", "name": "scale-missing"})
-    evening.wait(2)
+    harness.simulation.do({"do": "press", "button": "roll"})
+    harness.simulation.do({"do": "fault", "name": "scale-missing"})
+    harness.wait(2)
 
-    assert (evening.view.state.phase, evening.core.health()["scale"]["ok"]) == ("place", False)
+    assert (harness.view.state.phase, harness.core.health()["scale"]["ok"]) == ("place", False)
     for act in ("place", "bots", ["press"]):
         with pytest.raises(UserError, match="A recording is on the table"):
-            evening.stage.do({"do": act})
+            harness.simulation.do({"do": act})
 
 
 @pytest.mark.parametrize(

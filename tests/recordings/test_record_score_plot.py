@@ -7,10 +7,10 @@ from tests.recordings.made_up import BARE, imu_csv, load_csv, save
 from towerkeeper.cli import plot, record
 from towerkeeper.config import Config
 from towerkeeper.detect import Event
-from towerkeeper.mock.stage import mock_stage
 from towerkeeper.recordings.plot import Envelope
 from towerkeeper.recordings.reader import Recording
 from towerkeeper.recordings.score import Score
+from towerkeeper.sim.mock.simulation import mock_stage
 from towerkeeper.store.calibration import Calibration, save_calibration
 from towerkeeper_hw.clock import VirtualClock
 from towerkeeper_hw.rig import Rig
@@ -24,19 +24,19 @@ def simulated(towerkeeper, tmp_path):
 
 
 @pytest.fixture
-def stage(monkeypatch):
+def simulation(monkeypatch):
     """Stands in for the Pi. Waiting for samples moves its clock on."""
     clock, take = VirtualClock(), Rig.take
-    stage = mock_stage(Config(), clock)
+    simulation = mock_stage(Config(), clock)
 
     def sample_and_take(rig, timeout_s):
         clock.sleep(rig.poll() - clock.now())
         return take(rig)
 
-    monkeypatch.setattr(record, "real_ports", lambda config: stage.chips.ports)
+    monkeypatch.setattr(record, "real_ports", lambda config: simulation.chips.ports)
     monkeypatch.setattr(Rig, "start", lambda rig: None)
     monkeypatch.setattr(Rig, "take", sample_and_take)
-    return stage
+    return simulation
 
 
 def test_a_recording_of_the_mock_is_scored_against_its_truth(towerkeeper, simulated):
@@ -46,10 +46,10 @@ def test_a_recording_of_the_mock_is_scored_against_its_truth(towerkeeper, simula
     assert "100.0%" in towerkeeper("score", simulated).out
 
 
-def test_a_recording_of_the_rig_replays_with_its_calibration(towerkeeper, stage, tmp_path):
-    save_calibration(tmp_path / "state", Calibration(counts_per_gram=stage.chips.counts_per_gram))
-    stage.do({"do": "wait", "seconds": 1})
-    stage.do({"do": "place"})
+def test_a_recording_of_the_rig_replays_with_its_calibration(towerkeeper, simulation, tmp_path):
+    save_calibration(tmp_path / "state", Calibration(counts_per_gram=simulation.chips.counts_per_gram))
+    simulation.do({"do": "wait", "seconds": 1})
+    simulation.do({"do": "place"})
 
     assert towerkeeper("record", tmp_path / "rig", "--seconds", 8, "--gzip").status == 0
 
@@ -57,8 +57,8 @@ def test_a_recording_of_the_rig_replays_with_its_calibration(towerkeeper, stage,
     assert (event["event"], event["grams"]) == ("placed", pytest.approx(2, abs=0.3))
 
 
-def test_an_uncalibrated_rig_with_a_missing_sensor_is_recorded_and_says_so(towerkeeper, stage, tmp_path):
-    stage.do({"do": "fault", "name": "imu-missing"})
+def test_an_uncalibrated_rig_with_a_missing_sensor_is_recorded_and_says_so(towerkeeper, simulation, tmp_path):
+    simulation.do({"do": "fault", "name": "imu-missing"})
 
     ran = towerkeeper("record", tmp_path / "rig", "--seconds", 2)
 

@@ -10,15 +10,15 @@ from towerkeeper.detect import Event, Reading
 from towerkeeper.games import advance, installed_games
 from towerkeeper.games.teeter_tower.rules import Pass
 from towerkeeper.games.tower_of_power.rules import Drinking
-from towerkeeper.referee.desk import Desk
-from towerkeeper.referee.orders import Answer, Play
+from towerkeeper.referee.commands import Answer, Play
 from towerkeeper.referee.presses import press
+from towerkeeper.referee.session import Session
 from towerkeeper.rules import Fell, Placed, Refused, Removed, Roll, Start
 
 PAWN, DIE, TILE = 2.0, 3.6, 9.0
 
 
-class Story(Desk):
+class Story(Session):
     def __init__(self, game, *moves, **options):
         super().__init__({name: each.judge(each.grams) for name, each in installed_games().items()})
         self.now = 0.0
@@ -43,19 +43,19 @@ class Story(Desk):
 
 @pytest.mark.parametrize(("answer", "on_tower"), [("Yes", 1), ("No", 0)])
 def test_an_unsure_event_is_a_question(answer, on_tower):
-    desk = Story("tipsy-tower", Roll())
-    desk.see("placed", PAWN, sure=False)
-    assert desk.state.on_tower == 0
+    session = Story("tipsy-tower", Roll())
+    session.see("placed", PAWN, sure=False)
+    assert session.state.on_tower == 0
 
-    desk.reply(answer)
-    assert (desk.state.on_tower, desk.situation) == (on_tower, "playing" if on_tower else "mismatch")
+    session.reply(answer)
+    assert (session.state.on_tower, session.situation) == (on_tower, "playing" if on_tower else "mismatch")
 
 
 def test_a_weight_between_two_counts_is_a_question():
-    desk = Story("tipsy-tower", Roll(), Placed(), Roll(), Placed())
-    desk.see("fell", -1.55 * PAWN)
+    session = Story("tipsy-tower", Roll(), Placed(), Roll(), Placed())
+    session.see("fell", -1.55 * PAWN)
 
-    assert desk.question.text == "Did 2 pawns fall?"
+    assert session.question.text == "Did 2 pawns fall?"
 
 
 @pytest.mark.parametrize(
@@ -63,82 +63,82 @@ def test_a_weight_between_two_counts_is_a_question():
     [("roll", 3, "playing"), ("undo", 2, "playing"), ("hold roll", 0, "mismatch")],
 )
 def test_of_two_counts_it_was_the_first_or_the_second_or_neither(gesture, dice, situation):
-    desk = Story("teeter-tower", Placed())
-    desk.see("placed", 2.5 * DIE)
-    assert desk.question.choices == ["3 dice placed", "2 dice placed", "Neither"]
+    session = Story("teeter-tower", Placed())
+    session.see("placed", 2.5 * DIE)
+    assert session.question.choices == ["3 dice placed", "2 dice placed", "Neither"]
 
-    press(desk, gesture, down_at=desk.now + 2, now=desk.now + 3)
+    press(session, gesture, down_at=session.now + 2, now=session.now + 3)
 
-    assert (desk.state.on_tile, desk.situation) == (dice, situation)
+    assert (session.state.on_tile, session.situation) == (dice, situation)
 
 
 def test_dice_that_went_unseen_and_were_neither_count_may_have_fallen():
-    desk = Story("teeter-tower", Placed(), Placed(count=3))
-    desk.see("removed", -2.5 * DIE, sure=False, unseen=True)
+    session = Story("teeter-tower", Placed(), Placed(count=3))
+    session.see("removed", -2.5 * DIE, sure=False, unseen=True)
 
-    desk.reply("Neither")
-    assert desk.question.text.startswith("Did a die fall?")
+    session.reply("Neither")
+    assert session.question.text.startswith("Did a die fall?")
     with pytest.raises(Refused):
-        press(desk, "hold roll", down_at=desk.now + 2, now=desk.now + 3)
-    desk.reply("No")
-    assert desk.referee.mismatch == "The tower is 9 g short. Put back what was taken."
+        press(session, "hold roll", down_at=session.now + 2, now=session.now + 3)
+    session.reply("No")
+    assert session.referee.mismatch == "The tower is 9 g short. Put back what was taken."
 
 
 def test_a_question_does_not_block_a_move_and_cannot_be_answered_after_it():
-    desk = Story("tipsy-tower", Roll())
-    desk.see("placed", PAWN, sure=False)
-    asked = desk.question.id
-    desk.obey(Play(Placed()), desk.now)
+    session = Story("tipsy-tower", Roll())
+    session.see("placed", PAWN, sure=False)
+    asked = session.question.id
+    session.obey(Play(Placed()), session.now)
 
     with pytest.raises(Refused, match="no longer open"):
-        desk.obey(Answer(asked, 0), desk.now)
-    assert desk.state.on_tower == 1
+        session.obey(Answer(asked, 0), session.now)
+    assert session.state.on_tower == 1
 
 
 def test_a_pawn_called_by_hand_before_the_scale_has_it_counts_once():
-    desk = Story("tipsy-tower", Roll())
-    desk.obey(Play(Placed()), 0.9)
-    desk.see("placed", PAWN, at=0.5)
+    session = Story("tipsy-tower", Roll())
+    session.obey(Play(Placed()), 0.9)
+    session.see("placed", PAWN, at=0.5)
 
-    assert (desk.state.on_tower, desk.referee.mismatch) == (1, None)
+    assert (session.state.on_tower, session.referee.mismatch) == (1, None)
 
 
 def test_a_pawn_that_goes_on_and_comes_down_in_one_tumble_ends_the_turn():
-    desk = Story("tipsy-tower", Roll())
-    desk.see("fell", 0, touched=True)
+    session = Story("tipsy-tower", Roll())
+    session.see("fell", 0, touched=True)
 
-    assert desk.referee.sheet.last.moves == (Placed(piece="pawn"), Fell(piece="pawn"))
-    assert (desk.state.turn, desk.state.piles["Red"]) == ("Blue", 12)
+    assert session.referee.sheet.last.moves == (Placed(piece="pawn"), Fell(piece="pawn"))
+    assert (session.state.turn, session.state.piles["Red"]) == ("Blue", 12)
 
 
 def test_the_lines_of_a_fall_make_one_call():
-    desk = Story("tipsy-tower", *[Roll(), Placed()] * 3)
-    desk.see("fell", 0, final=False)
-    desk.see("fell", -PAWN, final=False)
-    desk.see("fell", -2 * PAWN)
+    session = Story("tipsy-tower", *[Roll(), Placed()] * 3)
+    session.see("fell", 0, final=False)
+    session.see("fell", -PAWN, final=False)
+    session.see("fell", -2 * PAWN)
 
-    assert desk.referee.sheet.last.moves == (Fell(piece="pawn", count=3),)
+    assert session.referee.sheet.last.moves == (Fell(piece="pawn", count=3),)
 
 
 @pytest.mark.parametrize(
     ("answer", "piles"), [("Yes", {"Red": 11, "Blue": 13}), ("No", {"Red": 12, "Blue": 12})]
 )
 def test_with_the_box_die_a_fall_under_a_hand_asks_whether_they_had_rolled(answer, piles):
-    desk = Story("tipsy-tower", Roll(face="unknown"), Placed(), die="box")
-    desk.see("fell", -PAWN, touched=True)
-    desk.reply(answer)
+    session = Story("tipsy-tower", Roll(face="unknown"), Placed(), die="box")
+    session.see("fell", -PAWN, touched=True)
+    session.reply(answer)
 
-    assert desk.state.piles == piles
+    assert session.state.piles == piles
 
 
 def test_with_the_box_die_an_unsure_fall_may_have_been_no_fall():
-    desk = Story("tipsy-tower", Roll(face="unknown"), Placed(), die="box")
-    before = desk.state
-    desk.see("fell", -PAWN, touched=True, sure=False)
-    assert desk.question.text == "Did a pawn fall?"
-    desk.reply("No")
+    session = Story("tipsy-tower", Roll(face="unknown"), Placed(), die="box")
+    before = session.state
+    session.see("fell", -PAWN, touched=True, sure=False)
+    assert session.question.text == "Did a pawn fall?"
+    session.reply("No")
 
-    assert desk.state == before
+    assert session.state == before
 
 
 @pytest.mark.parametrize(
@@ -146,93 +146,93 @@ def test_with_the_box_die_an_unsure_fall_may_have_been_no_fall():
     [(0.2, True, "3 pawns fell."), (5.0, True, "2 pawns fell."), (0.2, False, "2 pawns fell.")],
 )
 def test_a_sure_straggler_joins_the_fall_that_is_being_asked_about(after_s, sure, text):
-    desk = Story("tipsy-tower", *[Roll(face="unknown"), Placed()] * 4, die="box")
-    desk.see("fell", -2 * PAWN, touched=True)
-    desk.see("fell", -PAWN, at=desk.now + after_s, sure=sure)
+    session = Story("tipsy-tower", *[Roll(face="unknown"), Placed()] * 4, die="box")
+    session.see("fell", -2 * PAWN, touched=True)
+    session.see("fell", -PAWN, at=session.now + after_s, sure=sure)
 
-    assert desk.question.text == f"{text} Had Red rolled?"
+    assert session.question.text == f"{text} Had Red rolled?"
 
 
 def test_a_straggler_does_not_settle_whether_the_first_pawn_fell():
-    desk = Story("tipsy-tower", *[Roll(), Placed()] * 4)
-    desk.see("fell", -PAWN, sure=False)
-    desk.see("fell", -PAWN, at=desk.now + 0.2)
+    session = Story("tipsy-tower", *[Roll(), Placed()] * 4)
+    session.see("fell", -PAWN, sure=False)
+    session.see("fell", -PAWN, at=session.now + 0.2)
 
-    assert (desk.question.text, desk.state.on_tower) == ("Did a pawn fall?", 4)
+    assert (session.question.text, session.state.on_tower) == ("Did a pawn fall?", 4)
 
 
 @pytest.mark.parametrize(("after_s", "situation"), [(0.5, "playing"), (3.0, "question")])
 def test_with_the_box_die_only_a_prompt_fall_is_surely_the_last_players(after_s, situation):
-    desk = Story("tipsy-tower", Roll(face="unknown"), Placed(), die="box")
-    desk.see("fell", -PAWN, at=after_s)
+    session = Story("tipsy-tower", Roll(face="unknown"), Placed(), die="box")
+    session.see("fell", -PAWN, at=after_s)
 
-    assert desk.situation == situation
+    assert session.situation == situation
 
 
 @pytest.mark.parametrize(("answer", "on_tower", "situation"), [("Yes", 1, "playing"), ("No", 2, "mismatch")])
 def test_a_pawn_picked_up_after_a_fall_may_have_fallen_too(answer, on_tower, situation):
-    desk = Story("tipsy-tower", *[Roll(), Placed()] * 3)
-    desk.see("fell", -PAWN)
-    desk.see("removed", -PAWN, touched=True)
-    desk.reply(answer)
+    session = Story("tipsy-tower", *[Roll(), Placed()] * 3)
+    session.see("fell", -PAWN)
+    session.see("removed", -PAWN, touched=True)
+    session.reply(answer)
 
-    assert (desk.state.on_tower, desk.situation) == (on_tower, situation)
+    assert (session.state.on_tower, session.situation) == (on_tower, situation)
 
 
 def test_a_tower_that_leaves_the_plate_is_asked_about_and_must_come_back():
-    desk = Story("tipsy-tower", Roll(), Placed())
-    desk.see("fell", -150 - PAWN)
-    desk.reply("Yes")
-    assert (desk.state.on_tower, desk.situation) == (0, "mismatch")
+    session = Story("tipsy-tower", Roll(), Placed())
+    session.see("fell", -150 - PAWN)
+    session.reply("Yes")
+    assert (session.state.on_tower, session.situation) == (0, "mismatch")
 
-    desk.see("placed", 150)
-    assert desk.situation == "playing"
+    session.see("placed", 150)
+    assert session.situation == "playing"
 
 
 @pytest.mark.parametrize(("answer", "phase"), [("Yes", "tile"), ("No", "over")])
 def test_a_fall_that_weighs_what_the_bare_tile_does_is_a_question(answer, phase):
-    desk = Story("teeter-tower", Placed(), Placed(count=3), Pass(), Placed())
-    desk.see("fell", -TILE)
-    desk.reply(answer)
+    session = Story("teeter-tower", Placed(), Placed(count=3), Pass(), Placed())
+    session.see("fell", -TILE)
+    session.reply(answer)
 
-    assert desk.state.phase == phase
+    assert session.state.phase == phase
 
 
 @pytest.mark.parametrize(("answer", "situation"), [("Yes", "over"), ("No", "mismatch")])
 def test_a_loss_too_heavy_for_the_top_dice_may_be_a_collapse(answer, situation):
-    desk = Story("teeter-tower", *[Placed(), Placed(count=2), Pass()] * 3)
-    desk.see("removed", -2 * (TILE + 2 * DIE), touched=True)
-    desk.reply(answer)
+    session = Story("teeter-tower", *[Placed(), Placed(count=2), Pass()] * 3)
+    session.see("removed", -2 * (TILE + 2 * DIE), touched=True)
+    session.reply(answer)
 
-    assert desk.situation == situation
+    assert session.situation == situation
 
 
 def test_without_a_scale_an_answer_leaves_nothing_to_tidy():
-    desk = Story("tipsy-tower", Roll(), Placed())
-    desk.weighing = False
-    desk.see("fell", 0, sure=False)
-    desk.reply("Yes")
+    session = Story("tipsy-tower", Roll(), Placed())
+    session.weighing = False
+    session.see("fell", 0, sure=False)
+    session.reply("Yes")
 
-    assert (desk.state.on_tower, desk.situation) == (0, "playing")
+    assert (session.state.on_tower, session.situation) == (0, "playing")
 
 
 def test_a_die_that_went_unseen_may_have_been_taken_back_or_have_fallen():
-    desk = Story("teeter-tower", Placed(), Placed(count=2))
-    desk.see("removed", -DIE, sure=False, unseen=True)
-    assert desk.question.text == "A die taken back?"
+    session = Story("teeter-tower", Placed(), Placed(count=2))
+    session.see("removed", -DIE, sure=False, unseen=True)
+    assert session.question.text == "A die taken back?"
 
-    desk.reply("No")
-    desk.reply("Yes")
-    assert desk.state.losers == ("Red", "Blue")
+    session.reply("No")
+    session.reply("Yes")
+    assert session.state.losers == ("Red", "Blue")
 
 
 def test_a_loss_that_was_neither_move_nor_fall_must_be_put_back():
-    desk = Story("teeter-tower", Placed(), Placed(count=2))
-    desk.see("removed", -DIE, sure=False)
-    desk.reply("No")
-    desk.reply("No")
+    session = Story("teeter-tower", Placed(), Placed(count=2))
+    session.see("removed", -DIE, sure=False)
+    session.reply("No")
+    session.reply("No")
 
-    assert (desk.state.bag, desk.situation) == (40, "mismatch")
+    assert (session.state.bag, session.situation) == (40, "mismatch")
 
 
 @pytest.mark.parametrize(
@@ -245,12 +245,12 @@ def test_a_loss_that_was_neither_move_nor_fall_must_be_put_back():
     ],
 )
 def test_when_the_scale_is_back_it_asks_about_what_was_not_called_by_hand(game, by_hand, grams, asked):
-    desk = Story(game)
+    session = Story(game)
     for move in by_hand:
-        desk.obey(Play(move), 0.5)
-    desk.see("placed", grams, at=0.1, sure=False, unseen=True)
+        session.obey(Play(move), 0.5)
+    session.see("placed", grams, at=0.1, sure=False, unseen=True)
 
-    assert (desk.question and desk.question.text, desk.referee.mismatch) == (asked, None)
+    assert (session.question and session.question.text, session.referee.mismatch) == (asked, None)
 
 
 @pytest.mark.parametrize(
@@ -258,52 +258,52 @@ def test_when_the_scale_is_back_it_asks_about_what_was_not_called_by_hand(game, 
     [("fell", 0, False, "question"), ("fell", -DIE, True, "over")],
 )
 def test_a_press_is_no_answer_to_what_came_up_after_it_began(event, grams, sure, situation):
-    desk = Story("teeter-tower", Placed(), Placed())
-    desk.see(event, grams, sure=sure)
+    session = Story("teeter-tower", Placed(), Placed())
+    session.see(event, grams, sure=sure)
 
     with pytest.raises(Refused):
-        press(desk, "roll", down_at=desk.now - 0.1, now=desk.now)
-    assert desk.situation == situation
+        press(session, "roll", down_at=session.now - 0.1, now=session.now)
+    assert session.situation == situation
 
-    press(desk, "roll", down_at=desk.now + 0.1, now=desk.now + 0.2)
-    assert desk.situation != situation
+    press(session, "roll", down_at=session.now + 0.1, now=session.now + 0.2)
+    assert session.situation != situation
 
 
 def test_with_their_own_dice_a_level_that_weighs_oddly_can_still_be_taken():
-    desk = Story("tower-of-power", *[Roll(face=6), Placed()] * 6, Roll(face=6), die="box")
-    desk.see("placed", 60)
-    desk.see("removed", -200)
-    desk.reply("Yes")
-    desk.reply("Red rolled a six")
+    session = Story("tower-of-power", *[Roll(face=6), Placed()] * 6, Roll(face=6), die="box")
+    session.see("placed", 60)
+    session.see("removed", -200)
+    session.reply("Yes")
+    session.reply("Red rolled a six")
 
-    assert (desk.state.levels, desk.situation) == (6, "playing")
+    assert (session.state.levels, session.situation) == (6, "playing")
 
 
 def test_a_wet_coaster_may_be_put_back_though_its_cup_was_never_weighed():
-    desk = Story("tower-of-power", *[Roll(face=6), Placed()] * 7, Roll(face=6))
-    desk.see("removed", -75)
-    desk.see("placed", 15)
+    session = Story("tower-of-power", *[Roll(face=6), Placed()] * 7, Roll(face=6))
+    session.see("removed", -75)
+    session.see("placed", 15)
 
-    assert (desk.state.levels, desk.situation) == (6, "playing")
+    assert (session.state.levels, session.situation) == (6, "playing")
 
 
 @pytest.mark.parametrize(("answer", "situation"), [("Yes", "playing"), ("No", "mismatch")])
 def test_levels_that_were_called_by_hand_cannot_be_checked_so_the_scale_asks_once(answer, situation):
-    desk = Story("tower-of-power", Roll(face=6))
-    desk.obey(Play(Placed()), 0.5)
-    desk.see("placed", 400, at=0.1, sure=False, unseen=True)
-    desk.reply(answer)
+    session = Story("tower-of-power", Roll(face=6))
+    session.obey(Play(Placed()), 0.5)
+    session.see("placed", 400, at=0.1, sure=False, unseen=True)
+    session.reply(answer)
 
-    assert (desk.state.levels, desk.situation) == (1, situation)
+    assert (session.state.levels, session.situation) == (1, situation)
 
 
 def test_a_cup_that_was_never_weighed_full_finishes_the_race_with_a_question():
     six = Roll(face=6)
-    desk = Story("tower-of-power", *[six, Placed()] * 7, *[six, Removed()] * 7, Drinking())
-    desk.see("placed", 50)
-    desk.reply("Yes")
+    session = Story("tower-of-power", *[six, Placed()] * 7, *[six, Removed()] * 7, Drinking())
+    session.see("placed", 50)
+    session.reply("Yes")
 
-    assert desk.state.finished
+    assert session.state.finished
 
 
 GRAMS = st.builds(
@@ -322,29 +322,29 @@ PRESSES = st.sampled_from(
 @given(st.sampled_from(list(installed_games())), st.integers(0, 5), st.lists(EVENTS | PRESSES, min_size=30))
 def test_whatever_happens_the_calls_replay_and_no_unsure_event_makes_one(game, variant, happenings):
     variants = list(installed_games()[game].judge.variants.values())
-    desk, match = Story(game, **variants[variant % len(variants)]), None
+    session, match = Story(game, **variants[variant % len(variants)]), None
     for happening in happenings:
-        moves = desk.referee.sheet.moves
+        moves = session.referee.sheet.moves
         if isinstance(happening, str):
             with suppress(Refused):
-                press(desk, happening, desk.now, desk.now)
+                press(session, happening, session.now, session.now)
         else:
-            desk.see(**happening)
+            session.see(**happening)
             assert (
                 happening.get("sure", True) and not happening.get("unseen")
-            ) or desk.referee.sheet.moves == moves
-        for made in desk.referee.hand_over()[0]:
+            ) or session.referee.sheet.moves == moves
+        for made in session.referee.hand_over()[0]:
             for move in made.moves:
                 match = advance(match, move)
-        assert desk.view().state == match.state
-        assert desk.view().prompt
+        assert session.view().state == match.state
+        assert session.view().prompt
 
 
 def test_with_the_box_die_a_fumbled_pawn_is_its_own_players():
-    desk = Story("tipsy-tower", Roll(face="unknown"), Placed(), die="box")
-    desk.see("fell", 0.0, touched=True, sure=False)
+    session = Story("tipsy-tower", Roll(face="unknown"), Placed(), die="box")
+    session.see("fell", 0.0, touched=True, sure=False)
 
-    assert desk.question.ask.choices[0].verdict.moves == (
+    assert session.question.ask.choices[0].verdict.moves == (
         Roll(face="unknown"),
         Placed(piece="pawn"),
         Fell(piece="pawn"),

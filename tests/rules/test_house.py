@@ -7,8 +7,8 @@ from functools import cache
 
 import pytest
 
-from tests.journal.games import entries, tipsy
 from tests.rules.walks import GAMES, any_move, any_start
+from tests.store.games import entries, tipsy
 from towerkeeper.games import advance, find_game, read_move
 from towerkeeper.rules import Amend, Leave, Malformed, Match, Next, Refused, Rules, Settled, Start, Tare, Undo
 from towerkeeper.store.history import load_history

@@ -9,7 +9,7 @@ import time
 from contextlib import AsyncExitStack
 from typing import Any, NamedTuple
 
-from towerkeeper.mock.evening import Evening
+from towerkeeper.sim.mock.harness import Harness
 from towerkeeper.web.server import serve
 
 SLICE_S = 0.05
@@ -29,7 +29,7 @@ class Answer(NamedTuple):
 class Served:
     def __init__(self, folder, config=None, **serving):
         self.folder = folder
-        self.evening = Evening(folder, config)
+        self.harness = Harness(folder, config)
         self.speed = 10
         """At 0 orders are still obeyed, but the scale never comes to dispute a call by hand."""
         self.port = 0
@@ -37,7 +37,7 @@ class Served:
         self._runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
         self._loop = self._runner.get_loop()
         self._server = AsyncExitStack()
-        self._errands = queue.SimpleQueue()
+        self._commands = queue.SimpleQueue()
         self._running = True
         self._threads = [threading.Thread(target=work) for work in (self._listen, self._tick)]
         for thread in self._threads:
@@ -49,10 +49,10 @@ class Served:
 
     @property
     def state(self):
-        return self.evening.view.as_json()
+        return self.harness.view.as_json()
 
     def open(self):
-        server = serve(self.evening.service, "127.0.0.1", self.port, **self._serving)
+        server = serve(self.harness.service, "127.0.0.1", self.port, **self._serving)
         url = self.run(self._server.enter_async_context(server))
         self.port = int(url.rstrip("/").rpartition(":")[2])
         return self
@@ -63,13 +63,13 @@ class Served:
     def as_real_rig(self):
         """Serves anew, without the virtual table."""
         self.shut()
-        self.evening.service.stage = None
+        self.harness.service.simulation = None
         return self.open()
 
     def reboot(self):
         """Only while the server is shut."""
         done = threading.Event()
-        self._errands.put(lambda: (self.evening.restart(), self.evening.wait(2), done.set()))
+        self._commands.put(lambda: (self.harness.restart(), self.harness.wait(2), done.set()))
         assert done.wait(PATIENCE_S)
 
     def close(self):
@@ -121,7 +121,7 @@ class Served:
 
     def reach_race(self, *players):
         self.start("tower-of-power", *players)
-        self.until(lambda: self.evening.core.reading.still_s)
+        self.until(lambda: self.harness.core.reading.still_s)
         speed, self.speed = self.speed, 0
         for move in ["placed"] * 7 + ["removed"] * 7:
             self.move("roll", face=6)
@@ -130,8 +130,8 @@ class Served:
 
     def wait(self, seconds):
         """Of the table's time."""
-        until = self.evening.clock.now() + seconds
-        self.until(lambda: self.evening.clock.now() >= until)
+        until = self.harness.clock.now() + seconds
+        self.until(lambda: self.harness.clock.now() >= until)
 
     def until(self, condition):
         deadline = time.monotonic() + PATIENCE_S
@@ -146,12 +146,12 @@ class Served:
     def _tick(self):
         while self._running:
             began = time.monotonic()
-            while not self._errands.empty():
-                self._errands.get()()
+            while not self._commands.empty():
+                self._commands.get()()
             if speed := self.speed:
-                self.evening.wait(SLICE_S)
+                self.harness.wait(SLICE_S)
                 time.sleep(max(SLICE_S / speed - (time.monotonic() - began), 0.001))
             else:
-                self.evening.service.step()
+                self.harness.service.step()
                 time.sleep(0.005)
-        self.evening.close()
+        self.harness.close()

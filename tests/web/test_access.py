@@ -11,9 +11,9 @@ from tests.web.listener import Listener
 from towerkeeper.config import Config, Web
 from towerkeeper.web.access import COOKIE
 from towerkeeper.web.addresses import is_loopback, local_name
+from towerkeeper.web.client import KEY_REPLACED
 from towerkeeper.web.key import ensure_key, read_key
 from towerkeeper.web.limits import REMEMBERED_ADDRESSES, Limits, Throttle
-from towerkeeper.web.page import KEY_REPLACED
 
 PATHS = ["/", "/static/main.js", "/api/state", "/api/health", "/api/mock", "/api/live", "/api/nothing"]
 

@@ -101,7 +101,7 @@ def test_the_mock_routes_play_through_the_pins(served):
 
 def test_without_mock_there_are_no_mock_routes(tmp_path):
     served = Served(tmp_path)
-    served.evening.service.stage = None
+    served.harness.service.simulation = None
     try:
         served.open()
         assert served.get("/api/mock").status == served.post("/api/mock", {"do": "bump"}).status == 404

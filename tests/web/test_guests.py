@@ -8,8 +8,8 @@ import pytest
 from tests.web.listener import Listener
 from towerkeeper.config import Config, TableSection
 from towerkeeper.web import join
+from towerkeeper.web.client import KEY_REPLACED
 from towerkeeper.web.key import Rank, ensure_key, read_key
-from towerkeeper.web.page import KEY_REPLACED
 
 START = {"move": "start", "game": "tipsy-tower", "players": ["Red", "Blue"]}
 

@@ -20,10 +20,10 @@ def test_a_drill_is_no_part_of_the_game_that_it_pauses_nor_of_a_calibration(serv
 
     assert served.post("/api/drill/start", TIPSY).status == 200
     served.until(lambda: served.get("/api/drill").json["run"]["number"] == 1)
-    spoken = len(served.evening.said)
+    spoken = len(served.harness.said)
     served.post("/api/drill/act", {"step": 1})
     served.until(lambda: served.get("/api/drill").json["run"]["done"] == 1)
-    assert "Put a pawn on, as you would in a game." in list(served.evening.said)[spoken:]
+    assert "Put a pawn on, as you would in a game." in list(served.harness.said)[spoken:]
     refused = [
         served.post("/api/drill/skip", {"step": 1}),
         served.post("/api/drill/start", TIPSY),
@@ -50,12 +50,12 @@ def test_holding_undo_gives_a_drill_up(served):
 
 
 def test_a_drill_says_what_it_lacks(served):
-    served.evening.core.recalibrate(Calibration())
+    served.harness.core.recalibrate(Calibration())
     served.wait(0.5)
     assert "Calibrate first" in served.post("/api/drill/start", TIPSY).json["error"]
     assert "no game 'chess'" in served.post("/api/drill/start", {"game": "chess"}).json["error"]
     assert served.post("/api/drill/skip", {"step": 0}).status == 409
-    assert not served.evening.view.calibrating
+    assert not served.harness.view.calibrating
 
 
 def test_an_owner_chooses_how_much_it_asks_and_has_it_forget(served):
@@ -64,11 +64,11 @@ def test_an_owner_chooses_how_much_it_asks_and_has_it_forget(served):
 
     assert served.post("/api/profiles/asks", TIPSY | {"asks": "often"}).status == 400
     served.post("/api/profiles/asks", TIPSY | {"asks": "more"})
-    served.until(lambda: served.evening.core._watch.profile.caution > 0)
+    served.until(lambda: served.harness.core._sensing.profile.caution > 0)
     assert (profile(served)["asks"], file.exists()) == ("more", True)
 
     served.post("/api/profiles/forget", TIPSY)
-    served.until(lambda: not served.evening.core._watch.profile.caution)
+    served.until(lambda: not served.harness.core._sensing.profile.caution)
     assert (profile(served)["asks"], file.exists()) == ("usual", False)
 
 

@@ -10,8 +10,8 @@ import pytest
 from tests.web.listener import Listener
 from towerkeeper.detect.events import Event
 from towerkeeper.service.trace import LEAD_IN_S
+from towerkeeper.web.client import BACKLOG, Page
 from towerkeeper.web.limits import Limits
-from towerkeeper.web.page import BACKLOG, Page
 
 HANDSHAKE = (
     b"GET /api/live HTTP/1.1\r\nHost: localhost\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"
@@ -72,7 +72,7 @@ def test_a_fall_that_a_new_game_cut_short_is_no_part_of_the_next_replay(served):
     served.start("tipsy-tower", "Red", "Blue")
     with Listener(served) as page:
         page.wait_for("state")
-        for listener in served.evening.core._listeners:
+        for listener in served.harness.core._listeners:
             listener(Event(event="fell", at=-100, known_at=-100, grams=-9, final=False))
         served.start("tipsy-tower", "Red", "Blue")
         served.move("roll")
@@ -85,7 +85,7 @@ def test_a_fall_that_a_new_game_cut_short_is_no_part_of_the_next_replay(served):
 
 
 def test_with_no_page_open_the_server_does_not_listen_to_the_core(served):
-    listeners = served.evening.core._listeners
+    listeners = served.harness.core._listeners
     before = len(listeners)
     for _ in range(2):
         with Listener(served) as page:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.journal.games import entries, tipsy
+from tests.store.games import entries, tipsy
 from towerkeeper.rules import Placed, Refused, Roll, Settled, Start
 from towerkeeper.rules.moves import Join
 from towerkeeper.rules.names import check_new_names

@@ -7,8 +7,8 @@ from typer import Argument, Option
 
 from towerkeeper.errors import UserError
 from towerkeeper.games import advance, find_game, installed_games
-from towerkeeper.mock.autoplay import opening
 from towerkeeper.rules import Refused, Start
+from towerkeeper.sim.mock.autoplay import opening
 
 USUAL_PLAYERS = 3
 

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
-from towerkeeper.service.wiring import Service
+from towerkeeper.service.app import Service
 from towerkeeper.web.server import serve
 
 

@@ -11,9 +11,9 @@ from towerkeeper.cli._game import GameName, GameOptions, Players, Seed, read_ope
 from towerkeeper.cli._options import AsJson, ConfigFile
 from towerkeeper.config import Config, load_config
 from towerkeeper.detect import Event
-from towerkeeper.mock import autoplay as bots
-from towerkeeper.mock.evening import Evening
 from towerkeeper.referee.view import View
+from towerkeeper.sim.mock import autoplay as bots
+from towerkeeper.sim.mock.harness import Harness
 
 
 def autoplay(
@@ -28,20 +28,20 @@ def autoplay(
     """Let bots play a whole game on mock hardware, faster than real time. Exits with 1 on a wrong call."""
     start = read_opening(game, players, seed, option)
     settings = load_config(config) if config else Config()
-    with TemporaryDirectory() as scratch, Evening(state or Path(scratch), settings, seed) as evening:
+    with TemporaryDirectory() as scratch, Harness(state or Path(scratch), settings, seed) as harness:
         told = None
 
         def tell(news: View | Event) -> None:
             nonlocal told
             if isinstance(news, View) and news.call and news.call is not told:
                 told = news.call
-                minutes, seconds = divmod(int(evening.clock.now()), 60)
+                minutes, seconds = divmod(int(harness.clock.now()), 60)
                 print(json.dumps(news.as_json()) if as_json else f"{minutes:3}:{seconds:02}  {told.text}")
 
-        evening.core.listen(tell)
-        tally = bots.autoplay(evening, start)
+        harness.core.listen(tell)
+        tally = bots.autoplay(harness, start)
     if as_json:
-        print(json.dumps(evening.view.as_json() | tally.as_json()))
+        print(json.dumps(harness.view.as_json() | tally.as_json()))
     else:
         print(*tally.misses, sep="\n")
         print(f"{tally.calls} calls, {tally.wrong_calls} wrong, {tally.questions} asked (simulated).")

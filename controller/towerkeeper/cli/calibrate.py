@@ -19,9 +19,9 @@ from towerkeeper.config import Config, load_config, state_folder
 from towerkeeper.doctor.storage import writable_bytes
 from towerkeeper.errors import UserError
 from towerkeeper.games import Game, installed_games
-from towerkeeper.mock.person import Person
-from towerkeeper.mock.stage import mock_stage
 from towerkeeper.recordings.setup import NewerFormat
+from towerkeeper.sim.mock.person import Person
+from towerkeeper.sim.mock.simulation import mock_stage
 from towerkeeper.store.calibration import (
     FILE_NAME,
     Calibration,
@@ -71,17 +71,17 @@ def _calibrate(
     config: Config, folder: Path, games: list[Game], mock: bool, fault: str | None, out: Console
 ) -> Calibration:
     previous = _previous(folder, out)
-    stage = mock_stage(config, VirtualClock()) if mock else None
-    if fault and stage:
-        stage.do({"do": "fault", "name": fault})
-    ports = stage.chips.ports if stage else real_ports(config)
+    simulation = mock_stage(config, VirtualClock()) if mock else None
+    if fault and simulation:
+        simulation.do({"do": "fault", "name": fault})
+    ports = simulation.chips.ports if simulation else real_ports(config)
     try:
         with Rig(config, ports) as rig:
-            if not stage:
+            if not simulation:
                 rig.start()
             bench = Bench(rig, ports.clock, games, previous)
-            if stage:
-                _watch(bench, Person(stage), out)
+            if simulation:
+                _sensing(bench, Person(simulation), out)
             else:
                 _guide(bench, out)
     except PinsBusy as error:
@@ -114,7 +114,7 @@ def _previous(folder: Path, out: Console) -> Calibration | None:
         return None
 
 
-def _watch(bench: Bench, person: Person, out: Console) -> None:
+def _sensing(bench: Bench, person: Person, out: Console) -> None:
     out.print("A simulated person calibrates a simulated rig.")
     while step := bench.procedure.step:
         _announce(bench.procedure, step, out)

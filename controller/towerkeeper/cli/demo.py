@@ -16,9 +16,9 @@ from towerkeeper.cli._game import read_opening
 from towerkeeper.cli._network import network
 from towerkeeper.config import Web
 from towerkeeper.errors import UserError
-from towerkeeper.service.host import host
-from towerkeeper.terminal.director import Director
-from towerkeeper.terminal.programme import ALL_THREE, FEATURED, Programme
+from towerkeeper.service.runner import host
+from towerkeeper.terminal.runner import DemoRunner
+from towerkeeper.terminal.schedule import ALL_THREE, FEATURED, Schedule
 from towerkeeper.terminal.screen import Screen
 from towerkeeper.text import plain
 from towerkeeper_hw.clock import SystemClock
@@ -44,20 +44,20 @@ def demo(
     speed = speed or (WATCHED_SPEED if console.is_terminal else PIPED_SPEED)
     if isnan(speed):
         raise UserError("--speed takes a number, such as 3.")
-    programme = _programme(game, seed)
+    schedule = _schedule(game, seed)
     pictures = console.is_interactive and console.color_system and not console.no_color
     with TemporaryDirectory(prefix="towerkeeper-demo-") as folder:
-        director = Director(Path(folder), programme, speed, SystemClock())
-        show = partial(_draw, console, director) if pictures else partial(_narrate, director)
-        service = director.evening.service
-        host(service, network(service, LOOPBACK, _free_port() if port is None else port), show, director.step)
-    print(*map(plain, director.onlooker.results.values()), sep="\n")
+        runner = DemoRunner(Path(folder), schedule, speed, SystemClock())
+        show = partial(_draw, console, runner) if pictures else partial(_narrate, runner)
+        service = runner.harness.service
+        host(service, network(service, LOOPBACK, _free_port() if port is None else port), show, runner.step)
+    print(*map(plain, runner.observer.results.values()), sep="\n")
     print("To play yourself, run `towerkeeper run --mock` and open its page.")
 
 
-def _programme(game: str | None, seed: int | None) -> Programme:
+def _schedule(game: str | None, seed: int | None) -> Schedule:
     usual = FEATURED.get(game) if game else ALL_THREE
-    usual = usual or Programme(0, (read_opening(str(game), None, 0, None),))
+    usual = usual or Schedule(0, (read_opening(str(game), None, 0, None),))
     return usual if seed is None else usual.reseeded(seed)
 
 
@@ -69,18 +69,18 @@ def _free_port() -> int:
     return Web().port
 
 
-async def _draw(console: Console, director: Director, url: str) -> None:
-    with Live(Screen(director, url), console=console, screen=True, auto_refresh=False) as live:
-        while not director.finished:
+async def _draw(console: Console, runner: DemoRunner, url: str) -> None:
+    with Live(Screen(runner, url), console=console, screen=True, auto_refresh=False) as live:
+        while not runner.finished:
             live.refresh()
             await asyncio.sleep(FRAME_S)
 
 
-async def _narrate(director: Director, url: str) -> None:
-    print(f"Bots play on mock hardware, at {director.speed:g} times real time.")
+async def _narrate(runner: DemoRunner, url: str) -> None:
+    print(f"Bots play on mock hardware, at {runner.speed:g} times real time.")
     print(f"Watch or join in at {url}", flush=True)
-    untold = director.onlooker.untold
-    while untold or not director.finished:
+    untold = runner.observer.untold
+    while untold or not runner.finished:
         await asyncio.sleep(FRAME_S)
         while untold:
             line = untold.popleft()

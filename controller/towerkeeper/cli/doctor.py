@@ -10,8 +10,8 @@ from typer import Option
 from towerkeeper.cli._options import AsJson, ConfigFile, Mock, StateFolder
 from towerkeeper.config import load_config, state_folder
 from towerkeeper.doctor.check import Check
-from towerkeeper.doctor.examine import Patient, examine
-from towerkeeper.doctor.walk import MockPerson, Sight
+from towerkeeper.doctor.console_test import MockPerson, Sight
+from towerkeeper.doctor.examine import Subject, examine
 from towerkeeper.errors import UserError
 from towerkeeper_hw.clock import VirtualClock
 from towerkeeper_hw.mock.faults import FAULTS, with_part_for
@@ -45,9 +45,9 @@ def doctor(
         rig = MockRig(config, StillWorld(), VirtualClock())
         for fault in faults:
             rig.inject(fault)
-        patient = Patient(config, rig.ports, folder, port, MockPerson(rig), rig.counts_per_gram)
+        patient = Subject(config, rig.ports, folder, port, MockPerson(rig), rig.counts_per_gram)
     else:
-        patient = Patient(
+        patient = Subject(
             config, real_ports(config), folder, port or config.web.port, _Owner() if walk else None
         )
 

@@ -22,12 +22,12 @@ from towerkeeper.drill.run import Drill
 from towerkeeper.drill.steps import preparation
 from towerkeeper.errors import UserError
 from towerkeeper.games import Game
-from towerkeeper.mock.stage import Stage, mock_stage
-from towerkeeper.mock.venue_stage import VenueStage
 from towerkeeper.service.drilling import after_drill, check_scale, new_drill
 from towerkeeper.service.speaker import Speaker
 from towerkeeper.service.tuning import Tuning
 from towerkeeper.sim import Venue
+from towerkeeper.sim.mock.simulation import Simulation, mock_stage
+from towerkeeper.sim.mock.venue_simulation import VenueSimulation
 from towerkeeper.store.calibration import Calibration, calibration_folder, load_calibration
 from towerkeeper.store.folder import sole_writer
 from towerkeeper.store.profiles import Profiles
@@ -54,14 +54,14 @@ def drill(
     name, folder = game.rules.name, calibration_folder(state_folder(state), mock=mock)
     if venue is not None and not mock:
         raise UserError("--venue is for --mock only.")
-    out, stage = Console(stderr=as_json, markup=False, highlight=False), _stage(config, mock, venue)
+    out, simulation = Console(stderr=as_json, markup=False, highlight=False), _simulation(config, mock, venue)
     writable_bytes(folder)  # Better found out now than after all the steps.
     with sole_writer(state_folder(state), _ON_THE_PAGE):
         profiles = Profiles(folder, [name])
         profiles.check_replaceable(name)
-        calibration = load_calibration(folder) or (stage.calibration if stage else Calibration())
+        calibration = load_calibration(folder) or (simulation.calibration if simulation else Calibration())
         tuning = Tuning(config, calibration, profiles.in_force)
-        done = _sit(game, tuning, stage, out)
+        done = _sit(game, tuning, simulation, out)
         with out.status("Learning"):
             card, profile = outcome(done.sitting(), profiles.drill_path(name))
         if card.kept:
@@ -73,25 +73,25 @@ def drill(
         raise Exit(1)
 
 
-def _stage(config: Config, mock: bool, venue: int | None) -> Stage | None:
+def _simulation(config: Config, mock: bool, venue: int | None) -> Simulation | None:
     if venue is not None:
-        return VenueStage(Venue.draw(venue), config, VirtualClock())
+        return VenueSimulation(Venue.draw(venue), config, VirtualClock())
     return mock_stage(config, VirtualClock()) if mock else None
 
 
-def _sit(game: Game, tuning: Tuning, stage: Stage | None, out: Console) -> Drill:
-    ports, run = stage.ports if stage else real_ports(tuning.config), new_drill(tuning, game)
+def _sit(game: Game, tuning: Tuning, simulation: Simulation | None, out: Console) -> Drill:
+    ports, run = simulation.ports if simulation else real_ports(tuning.config), new_drill(tuning, game)
     try:
         with Rig(tuning.config, ports) as rig, Speaker(tuning.config.speech) as speaker:
-            if not stage:
+            if not simulation:
                 rig.start()
             rig.use_gain(tuning.calibration.counts_per_gram)
 
             def when_ready() -> Callable[[Drill], None]:
                 check_scale(tuning, rig.health())
-                if stage:
+                if simulation:
                     out.print("A simulated person drills a simulated rig.")
-                    return partial(_lead, stage.pupil(game).follow, out, lambda _: None)
+                    return partial(_lead, simulation.pupil(game).follow, out, lambda _: None)
                 out.print(preparation(game))
                 out.print("`s` and Enter skips a step. `x` leaves the last one out. Ctrl-C stops.")
                 out.input("Press Enter to begin. ")

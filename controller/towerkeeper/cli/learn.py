@@ -6,7 +6,7 @@ from typer import Argument, Option
 from towerkeeper.cli._recording import with_progress
 from towerkeeper.drill.findings import learnt
 from towerkeeper.errors import UserError
-from towerkeeper.recordings import learn as learning
+from towerkeeper.learning import fitting as learning
 from towerkeeper.recordings.profile_file import encode_profile
 from towerkeeper.recordings.reader import Recording
 from towerkeeper.recordings.score import read_truth

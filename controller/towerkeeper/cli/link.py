@@ -14,9 +14,9 @@ from towerkeeper.errors import UserError
 from towerkeeper.games import installed_games
 from towerkeeper.text import plain
 from towerkeeper.web.addresses import is_everywhere, is_loopback, local_name, network_addresses, url
-from towerkeeper.web.card import STAY_CONNECTED, Hotspot, draw_card, read_hotspot
-from towerkeeper.web.crib import draw_crib
+from towerkeeper.web.cheat_sheet import draw_crib
 from towerkeeper.web.key import Rank, ensure_key, replace_key
+from towerkeeper.web.qr_card import STAY_CONNECTED, Hotspot, draw_card, read_hotspot
 
 STDOUT = Path("-")
 

@@ -13,10 +13,10 @@ from towerkeeper.cli._recording import Fault, Progress, named_game
 from towerkeeper.config import Config, load_config, state_folder
 from towerkeeper.errors import UserError
 from towerkeeper.games import Game, installed_games
-from towerkeeper.mock.scenes import Scene
 from towerkeeper.recordings.setup import Setup
 from towerkeeper.recordings.writer import RecordingWriter
 from towerkeeper.service.tuning import Tuning
+from towerkeeper.sim.mock.scenes import Scene
 from towerkeeper.sim.venue import TABLES, Venue
 from towerkeeper.store.calibration import Calibration, load_calibration
 from towerkeeper_hw.clock import Clock

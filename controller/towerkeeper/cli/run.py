@@ -10,11 +10,11 @@ from towerkeeper.cli._network import network
 from towerkeeper.cli._options import ConfigFile, Mock, StateFolder
 from towerkeeper.config import Config, load_config, state_folder
 from towerkeeper.errors import UserError
+from towerkeeper.service.app import Service, Simulation
 from towerkeeper.service.fault_log import FaultLog
-from towerkeeper.service.host import host as run_on
 from towerkeeper.service.logs import configure_logging
+from towerkeeper.service.runner import host as run_on
 from towerkeeper.service.speaker import Speaker
-from towerkeeper.service.wiring import Service, Simulation
 from towerkeeper_hw.clock import SystemClock
 from towerkeeper_hw.ports import real_ports
 
@@ -55,8 +55,8 @@ def run(
 
 def _simulation(settings: Config, recording: Path | None) -> tuple[Config, Simulation]:
     # A real run has no use for the simulator.
-    from towerkeeper.mock.playback import Playback, Tapes
-    from towerkeeper.mock.stage import mock_stage
+    from towerkeeper.sim.mock.playback import Playback, Tapes
+    from towerkeeper.sim.mock.simulation import mock_stage
 
     if recording is None:
         return settings, mock_stage(settings, SystemClock())

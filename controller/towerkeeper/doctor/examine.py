@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from towerkeeper.config import Config
 from towerkeeper.doctor.bus import bus_checks, lines_check
 from towerkeeper.doctor.check import Check
+from towerkeeper.doctor.console_test import Witness, stuck_check, walk
 from towerkeeper.doctor.sensors import place_checks, sensor_checks
 from towerkeeper.doctor.service import ask_service, service_checks
 from towerkeeper.doctor.storage import calibration_check, disk_check
-from towerkeeper.doctor.walk import Witness, stuck_check, walk
 from towerkeeper_hw.clock import SystemClock
 from towerkeeper_hw.drivers.console import Console
 from towerkeeper_hw.errors import HardwareError, PinsBusy
@@ -28,7 +28,7 @@ _UNKNOWN_HOLDER = Check(
 )
 
 
-class Patient(NamedTuple):
+class Subject(NamedTuple):
     config: Config
     ports: Ports
     folder: Path
@@ -40,7 +40,7 @@ class Patient(NamedTuple):
     """What a mock rig comes calibrated with."""
 
 
-def examine(patient: Patient) -> Iterator[Check]:
+def examine(patient: Subject) -> Iterator[Check]:
     config = patient.config
     bus = [_bus_access(patient)] if config.needs_i2c else []
     yield from bus
@@ -61,7 +61,7 @@ def examine(patient: Patient) -> Iterator[Check]:
     yield disk_check(patient.folder)
 
 
-def _bus_access(patient: Patient) -> Check:
+def _bus_access(patient: Subject) -> Check:
     try:
         patient.ports.open_bus().close()
     except HardwareError as error:
@@ -69,7 +69,7 @@ def _bus_access(patient: Patient) -> Check:
     return Check("i2c-bus", True, f"This user may open bus {patient.config.i2c.bus}.")
 
 
-def _hearsay(patient: Patient) -> list[Check]:
+def _hearsay(patient: Subject) -> list[Check]:
     if patient.service_port is None:
         return []
     try:
@@ -79,7 +79,7 @@ def _hearsay(patient: Patient) -> list[Check]:
     return list(service_checks(health)) if health else []
 
 
-def _hardware(patient: Patient, counts_per_gram: float | None) -> Iterator[Check]:
+def _hardware(patient: Subject, counts_per_gram: float | None) -> Iterator[Check]:
     config, ports = patient.config, patient.ports
     if config.needs_i2c:
         with closing(ports.open_bus()) as bus:

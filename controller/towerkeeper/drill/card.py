@@ -10,7 +10,7 @@ from towerkeeper.detect import Event, Profile
 from towerkeeper.drill.findings import advice
 from towerkeeper.drill.run import Sitting
 from towerkeeper.errors import UserError
-from towerkeeper.recordings.learn import Lesson, learn, play
+from towerkeeper.learning.fitting import Lesson, learn, play
 from towerkeeper.recordings.truth import Scored, match_calls
 
 FEWEST_CALLS = 12

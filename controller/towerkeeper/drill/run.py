@@ -11,7 +11,7 @@ from towerkeeper.detect import Detector, Event, Memory, Profile, Settings
 from towerkeeper.drill.steps import DrillStep, bouts, opening, piece_of, step
 from towerkeeper.drill.wire import Wire
 from towerkeeper.games import Game
-from towerkeeper.recordings.learn import Lesson
+from towerkeeper.learning.fitting import Lesson
 from towerkeeper.recordings.truth import Truth
 from towerkeeper.referee.judge import counted
 from towerkeeper_hw.samples import LoadSample, Sample

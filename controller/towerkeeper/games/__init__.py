@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from towerkeeper.cues.look import Look, seat_and
 from towerkeeper.errors import UserError
 from towerkeeper.games.bundle import Game
-from towerkeeper.games.catalogue import advance, find_game, installed_games, read_move
+from towerkeeper.games.registry import advance, find_game, installed_games, read_move
 from towerkeeper.games.routes import Request
 from towerkeeper.referee.judge import Judge, counted
 from towerkeeper.referee.verdicts import (

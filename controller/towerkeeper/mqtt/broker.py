@@ -72,7 +72,7 @@ async def _session(client: Client, outbox: Outbox, config: Config) -> None:
     outbox.begin_afresh()
     try:
         async with asyncio.TaskGroup() as tasks:
-            watching = tasks.create_task(_watch(client))
+            watching = tasks.create_task(_sensing(client))
             for topic, entity in discovery(config.table.name, config.mqtt.discovery_prefix).items():
                 await client.publish(topic, msgspec.json.encode(entity), qos=1, retain=True)
             await client.publish(f"{root}/status", "online", qos=1, retain=True)
@@ -86,7 +86,7 @@ async def _session(client: Client, outbox: Outbox, config: Config) -> None:
             await client.publish(f"{root}/status", "offline", retain=True)
 
 
-async def _watch(client: Client) -> None:
+async def _sensing(client: Client) -> None:
     """Nothing is subscribed to, but this raises as soon as the connection is lost."""
     try:
         await anext(client.messages)

@@ -17,7 +17,7 @@ FRESH_S = 2.0
 MOST_EVENTS = 64
 
 
-class Letter(NamedTuple):
+class Message(NamedTuple):
     topic: str
     """Its last level."""
     fields: object
@@ -33,7 +33,7 @@ class Outbox:
         self._loop = asyncio.get_running_loop()
         self._moments = Moments(view)
         self._sent: View | None = None
-        self._events: deque[tuple[float, Letter]] = deque(maxlen=MOST_EVENTS)
+        self._events: deque[tuple[float, Message]] = deque(maxlen=MOST_EVENTS)
         self._stirred = asyncio.Event()
 
     def hear(self, news: View | Event) -> None:
@@ -49,13 +49,13 @@ class Outbox:
         self.closed.set()
         self._stirred.set()
 
-    async def take(self) -> Letter | None:
+    async def take(self) -> Message | None:
         """None once it is closed. The state goes first, so that whoever acts on an event finds it current."""
         while True:
             if (view := self._moments.view) is not self._sent:
                 self._sent = view
                 height = {"height": view.state.height} if view.state else {}
-                return Letter("state", view.as_json() | height, retain=True)
+                return Message("state", view.as_json() | height, retain=True)
             while self._events:
                 heard_at, letter = self._events.popleft()
                 if self._clock() - heard_at <= FRESH_S:
@@ -67,7 +67,7 @@ class Outbox:
 
     def _post(self, news: View | Event, heard_at: float) -> None:
         for moment in self._moments.of(news):
-            self._events.append((heard_at, Letter("event", moment | {"time": round(time.time(), 3)})))
+            self._events.append((heard_at, Message("event", moment | {"time": round(time.time(), 3)})))
         if isinstance(news, Event):
-            self._events.append((heard_at, Letter("sensor", news)))
+            self._events.append((heard_at, Message("sensor", news)))
         self._stirred.set()

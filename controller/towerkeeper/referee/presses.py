@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from towerkeeper.referee.buttons import CONSOLE
-from towerkeeper.referee.desk import Desk
+from towerkeeper.referee.session import Session
 from towerkeeper.referee.verdicts import Ask, Call, Choice, Verdict, is_move, offer
 from towerkeeper.rules import Join, Leave, Next, Refused, Roll, Start, Tare
 
@@ -15,154 +15,154 @@ class Overtaken(Refused):
     """The press was meant for the game as it stood before."""
 
 
-def press(desk: Desk, gesture: str, down_at: float, now: float) -> None:
+def press(session: Session, gesture: str, down_at: float, now: float) -> None:
     """Raises `Refused` if the gesture means nothing now."""
-    desk.now, situation = now, desk.situation
+    session.now, situation = now, session.situation
     action = PRESSES[situation].get(gesture)
     # Whoever corrects the rig has not seen a call that it made after their finger went down.
     corrects = action in (undo, open_list)
-    if (corrects and desk.sensed_at > down_at) or (
-        desk.overtaken_at > down_at and (corrects or gesture in CONSOLE)
+    if (corrects and session.sensed_at > down_at) or (
+        session.overtaken_at > down_at and (corrects or gesture in CONSOLE)
     ):
         raise Overtaken("That press was meant for the game as it stood before.")
     if action:
-        action(desk)
+        action(session)
     else:
-        _take(desk, _seat_press(desk, gesture))
+        _take(session, _seat_press(session, gesture))
 
 
-def decides(desk: Desk, gesture: str) -> bool:
+def decides(session: Session, gesture: str) -> bool:
     """Whether it would answer a question, end the game or wipe its result. Habit must do none of these."""
-    action = PRESSES[desk.situation].get(gesture)
+    action = PRESSES[session.situation].get(gesture)
     if action is take_turn:
-        return _ends(desk, desk.in_play.judge.press(desk.in_play.state, desk.weighing))
-    if verdict := _seat_press(desk, gesture):
-        return not _rolls(verdict) and _ends(desk, verdict)
-    steps = desk.question is not None and not desk.question.ask.paired
+        return _ends(session, session.in_play.judge.press(session.in_play.state, session.weighing))
+    if verdict := _seat_press(session, gesture):
+        return not _rolls(verdict) and _ends(session, verdict)
+    steps = session.question is not None and not session.question.ask.paired
     return action in (first_answer, neither, play_again) or (action is other_answer and not steps)
 
 
-def open_menu(desk: Desk) -> None:
+def open_menu(session: Session) -> None:
     """Choose another game"""
-    desk.open_menu()
+    session.open_menu()
 
 
-def take_choice(desk: Desk) -> None:
+def take_choice(session: Session) -> None:
     """Yes"""
-    assert desk.menu
-    chosen = desk.menu.accept()
+    assert session.menu
+    chosen = session.menu.accept()
     if isinstance(chosen, Start):
-        desk.start(chosen, "button")
+        session.start(chosen, "button")
     else:
-        desk.menu = chosen
+        session.menu = chosen
 
 
-def next_choice(desk: Desk) -> None:
+def next_choice(session: Session) -> None:
     """No: the next choice"""
-    assert desk.menu
-    desk.menu = desk.menu.next()
+    assert session.menu
+    session.menu = session.menu.next()
 
 
-def go_back(desk: Desk) -> None:
+def go_back(session: Session) -> None:
     """Go back"""
-    assert desk.menu
-    desk.menu = desk.menu.back() or (None if desk.referee else desk.menu)
+    assert session.menu
+    session.menu = session.menu.back() or (None if session.referee else session.menu)
 
 
-def take_turn(desk: Desk) -> None:
+def take_turn(session: Session) -> None:
     """Roll, pass or go on"""
-    referee, unwatched = desk.in_play, desk.unwatched
-    _take(desk, unwatched.verdict if unwatched else referee.judge.press(referee.state, desk.weighing))
+    referee, unwatched = session.in_play, session.unwatched
+    _take(session, unwatched.verdict if unwatched else referee.judge.press(referee.state, session.weighing))
 
 
-def undo(desk: Desk) -> None:
+def undo(session: Session) -> None:
     """Undo the last call"""
-    desk.play(desk.in_play.sheet.undoing(), "button")
+    session.play(session.in_play.sheet.undoing(), "button")
 
 
-def open_list(desk: Desk) -> None:
+def open_list(session: Session) -> None:
     """Tell it what happened"""
-    referee = desk.in_play
+    referee = session.in_play
     choices = list(referee.judge.progress(referee.state))
     if referee.mismatch:
-        suggested = [desk.suggestion] if desk.suggestion else []
+        suggested = [session.suggestion] if session.suggestion else []
         others = [each for each in choices if each.verdict not in dict(suggested).values()]
         choices = [*suggested, offer("Keep the table as it is", Tare()), *others]
     falls = list(referee.judge.setbacks(referee.state))
     choices += [Choice("Something fell", Ask("What fell?", (*falls, _NOTHING)))] if len(falls) > 1 else falls
-    choices += _comings_and_goings(desk)
-    _take(desk, Ask("What happened?", (*choices, _NOTHING)) if choices else None)
+    choices += _comings_and_goings(session)
+    _take(session, Ask("What happened?", (*choices, _NOTHING)) if choices else None)
 
 
-def close_list(desk: Desk) -> None:
+def close_list(session: Session) -> None:
     """Go back"""
-    desk.take(None, "button")
+    session.take(None, "button")
 
 
-def first_answer(desk: Desk) -> None:
+def first_answer(session: Session) -> None:
     """Yes"""
-    assert desk.question
-    desk.answer(desk.question.selected, "button")
+    assert session.question
+    session.answer(session.question.selected, "button")
 
 
-def other_answer(desk: Desk) -> None:
+def other_answer(session: Session) -> None:
     """No, or the next answer"""
-    question = desk.question
+    question = session.question
     assert question
     if question.ask.paired:
-        desk.answer(1, "button")
+        session.answer(1, "button")
     else:
-        desk.select((question.selected + 1) % len(question.choices))
+        session.select((question.selected + 1) % len(question.choices))
 
 
-def neither(desk: Desk) -> None:
+def neither(session: Session) -> None:
     """Neither, if offered"""
-    assert desk.question
-    if desk.question.choices[2:] != ["Neither"]:
+    assert session.question
+    if session.question.choices[2:] != ["Neither"]:
         raise Refused(_NOT_NOW)
-    desk.answer(2, "button")
+    session.answer(2, "button")
 
 
-def pause(desk: Desk) -> None:
+def pause(session: Session) -> None:
     """Pause"""
-    desk.pause(True)
+    session.pause(True)
 
 
-def resume(desk: Desk) -> None:
+def resume(session: Session) -> None:
     """Resume"""
-    desk.pause(False)
+    session.pause(False)
 
 
-def play_again(desk: Desk) -> None:
+def play_again(session: Session) -> None:
     """Play again"""
-    desk.start(desk.rematch, "button")
+    session.start(session.rematch, "button")
 
 
-def give_up_calibration(desk: Desk) -> None:
+def give_up_calibration(session: Session) -> None:
     """Give it up"""
-    desk.calibrate(False)
+    session.calibrate(False)
 
 
-def _seat_press(desk: Desk, gesture: str) -> Verdict:
+def _seat_press(session: Session, gesture: str) -> Verdict:
     """A racer's roll is the one thing that a question does not hold up."""
-    if not gesture.startswith("racer-") or desk.situation not in ("playing", "mismatch", "question"):
+    if not gesture.startswith("racer-") or session.situation not in ("playing", "mismatch", "question"):
         return None
-    referee, seat = desk.in_play, int(gesture.removeprefix("racer-"))
+    referee, seat = session.in_play, int(gesture.removeprefix("racer-"))
     players = referee.state.players
     verdict = referee.judge.seat_press(referee.state, players[seat - 1]) if seat <= len(players) else None
-    return verdict if not desk.question or _rolls(verdict) else None
+    return verdict if not session.question or _rolls(verdict) else None
 
 
 def _rolls(verdict: Verdict) -> bool:
     return is_move(verdict) and isinstance(roll := verdict.moves[0], Roll) and roll.player is not None
 
 
-def _ends(desk: Desk, verdict: Verdict) -> bool:
-    return is_move(verdict) and bool(desk.in_play.sheet.after(verdict.moves).state.over)
+def _ends(session: Session, verdict: Verdict) -> bool:
+    return is_move(verdict) and bool(session.in_play.sheet.after(verdict.moves).state.over)
 
 
-def _comings_and_goings(desk: Desk) -> list[Choice]:
-    referee = desk.in_play
+def _comings_and_goings(session: Session) -> list[Choice]:
+    referee = session.in_play
     state, rules = referee.state, referee.judge.rules
     if not rules.house:
         return []
@@ -172,13 +172,13 @@ def _comings_and_goings(desk: Desk) -> list[Choice]:
     return choices + [offer(f"{name} is back", Join(player=name)) for name in state.absent]
 
 
-def _take(desk: Desk, verdict: Verdict) -> None:
+def _take(session: Session, verdict: Verdict) -> None:
     if not isinstance(verdict, Call | Ask):
         raise Refused(_NOT_NOW)
-    desk.take(verdict, "button")
+    session.take(verdict, "button")
 
 
-_Actions = dict[str, Callable[[Desk], None]]
+_Actions = dict[str, Callable[[Session], None]]
 _IN_PLAY: _Actions = {"roll": take_turn, "undo": undo, "hold roll": open_list, "hold undo": pause}
 
 # Holding both buttons shuts the rig down in every situation.

@@ -11,11 +11,11 @@ from towerkeeper.drill.outcome import outcome
 from towerkeeper.drill.run import Drill, Pupil
 from towerkeeper.errors import UserError
 from towerkeeper.games import Game
-from towerkeeper.referee.orders import Calibrate
+from towerkeeper.referee.commands import Calibrate
 from towerkeeper.referee.view import View
 from towerkeeper.rules import Refused
+from towerkeeper.service.app import Service
 from towerkeeper.service.drilling import after_drill, check_scale, new_drill
-from towerkeeper.service.wiring import Service
 from towerkeeper_hw.samples import Sample
 
 
@@ -53,7 +53,7 @@ class Coach:
             if self._drill:
                 return
             try:
-                self._pupil = service.stage.pupil(game) if service.stage else None
+                self._pupil = service.simulation.pupil(game) if service.simulation else None
             except UserError:
                 self._core.submit(Calibrate(under_way=False))
                 raise

@@ -17,22 +17,22 @@ from towerkeeper.detect import Event, Memory, Profile, Reading
 from towerkeeper.games import Game, Judge, installed_games
 from towerkeeper.referee.attention import Attention
 from towerkeeper.referee.buttons import CONSOLE, Buttons, Gesture
+from towerkeeper.referee.commands import Command, Play
 from towerkeeper.referee.corrections import Correction
-from towerkeeper.referee.desk import Desk
-from towerkeeper.referee.orders import Order, Play
 from towerkeeper.referee.presses import Overtaken, decides, press
 from towerkeeper.referee.referee import Referee
 from towerkeeper.referee.scoresheet import Scoresheet
+from towerkeeper.referee.session import Session
 from towerkeeper.referee.view import View
 from towerkeeper.rules import Refused, Start
-from towerkeeper.service.boundary import Boundary, GameBug, check_bundle, check_calls, check_view
-from towerkeeper.service.errands import Errand, Errands, follows_the_table, patience_s
+from towerkeeper.service.command_queue import CommandQueue, QueuedCommand, follows_the_table, patience_s
+from towerkeeper.service.health import HealthMonitor
+from towerkeeper.service.journal_writer import JournalWriter
 from towerkeeper.service.lights import Lights
 from towerkeeper.service.notes import restore, take_notes
-from towerkeeper.service.scribe import Scribe
+from towerkeeper.service.plugin_guard import GameBug, PluginGuard, check_bundle, check_calls, check_view
+from towerkeeper.service.sensing import Sensing
 from towerkeeper.service.tuning import Tuning
-from towerkeeper.service.vitals import Vitals
-from towerkeeper.service.watch import Watch
 from towerkeeper.store.calibration import Calibration
 from towerkeeper_hw.outputs import Outputs
 from towerkeeper_hw.rig import Rig
@@ -53,49 +53,49 @@ class Core:
     def __init__(
         self,
         rig: Rig,
-        watch: Watch,
-        scribe: Scribe,
+        watch: Sensing,
+        journal_writer: JournalWriter,
         tuning: Tuning,
         shut_down: Callable[[], object],
         say: Callable[[str], object],
         now: float,
     ) -> None:
-        self._rig, self._watch, self._scribe, self._tuning = rig, watch, scribe, tuning
+        self._rig, self._sensing, self._journal_writer, self._tuning = rig, watch, journal_writer, tuning
         self._shut_down = shut_down
-        self.boundary = Boundary()
+        self.plugin_guard = PluginGuard()
         self.games: dict[str, Game] = {}
         """Those on offer: all that are installed, less any that cannot even be set up."""
-        self._desk = self._open_desk()
-        self._vitals = Vitals(rig, scribe, tuning)
-        self._desk.weighing = self._vitals.weighing
+        self._session = self._open_session()
+        self._health_monitor = HealthMonitor(rig, journal_writer, tuning)
+        self._session.weighing = self._health_monitor.weighing
         self._lights = Lights(rig, self.games, tuning.config.table.sound, say, now)
         self._buttons, self._attention = Buttons(), Attention()
-        self._errands = Errands()
+        self._commands = CommandQueue()
         self._listeners: list[Callable[[View | Event], None]] = []
         self.heed: Callable[[Scoresheet, list[Correction]], None] = lambda *_: None
         """Runs within `step` at each commit, with what players have just said of the sensors' work."""
         self._checked_at = self.stepped_at = now
         self.view = View()
         self._resume(now)
-        self._publish(self._desk.view())
+        self._publish(self._session.view())
 
-    def submit(self, order: Order) -> Future[View]:
+    def submit(self, order: Command) -> Future[View]:
         """Done once the order's moves are in the journal. Fails with `Refused`."""
         reply: Future[View] = Future()
-        waits_from = self.stepped_at if follows_the_table(order, self._desk.referee) else -inf
-        self._errands.append(Errand(partial(self._obey, order, reply), waits_from))
+        waits_from = self.stepped_at if follows_the_table(order, self._session.referee) else -inf
+        self._commands.append(QueuedCommand(partial(self._obey, order, reply), waits_from))
         return reply
 
     def recalibrate(self, calibration: Calibration) -> None:
         """The scale keeps its zero, so a game that is under way goes on from the same table."""
-        self._errands.append(Errand(partial(self._retune, calibration)))
+        self._commands.append(QueuedCommand(partial(self._retune, calibration)))
 
     def adopt(self, profiles: Mapping[str, Profile]) -> None:
-        self._errands.append(Errand(partial(self._adopt, profiles)))
+        self._commands.append(QueuedCommand(partial(self._adopt, profiles)))
 
     def zero_afresh(self) -> None:
         """For a table that has been laid anew to match the game."""
-        self._errands.append(Errand(self._zero_afresh))
+        self._commands.append(QueuedCommand(self._zero_afresh))
 
     def listen(self, listener: Callable[[View | Event], None]) -> Callable[[], None]:
         """`listener` runs within `step`, so it must only hand over. Returns how to stop listening."""
@@ -103,7 +103,7 @@ class Core:
 
     def tap(self, listener: Callable[[list[Sample]], None]) -> Callable[[], None]:
         """Likewise for the raw samples."""
-        return _subscribe(self._watch.taps, listener)
+        return _subscribe(self._sensing.taps, listener)
 
     @property
     def outputs(self) -> Outputs:
@@ -111,11 +111,11 @@ class Core:
 
     @property
     def reading(self) -> Reading:
-        return self._watch.detector.reading
+        return self._sensing.detector.reading
 
     @property
     def tip_degrees(self) -> float:
-        return self._watch.settings.tip_degrees
+        return self._sensing.settings.tip_degrees
 
     @property
     def calibration(self) -> Calibration:
@@ -128,36 +128,36 @@ class Core:
     @property
     def sheet(self) -> Scoresheet | None:
         """For listeners. It may be ahead of the journal, unless all is `shown`."""
-        return self._desk.referee.sheet if self._desk.referee else None
+        return self._session.referee.sheet if self._session.referee else None
 
     @property
     def shown(self) -> bool:
-        return self._scribe.idle
+        return self._journal_writer.idle
 
     @property
     def rest_s(self) -> float:
         """How long the next step may wait. Each wake-up costs more than the samples that it reads."""
-        waiting = self._watch.detector.at_rest and self._buttons.idle and self._scribe.idle
-        return min(self._lights.due_at - self.stepped_at, REST_S) if waiting and not self._errands else 0.0
+        waiting = self._sensing.detector.at_rest and self._buttons.idle and self._journal_writer.idle
+        return min(self._lights.due_at - self.stepped_at, REST_S) if waiting and not self._commands else 0.0
 
     def health(self) -> dict[str, Any]:
-        report = self._vitals.report(self._tuning)
+        report = self._health_monitor.report(self._tuning)
         return report | {"problem": report["problem"] or self.view.notice}
 
     def step(self, now: float, batches: list[Batch]) -> None:
         self.stepped_at = now
-        for event in self._watch.feed(batches, now):
+        for event in self._sensing.feed(batches, now):
             self._see(event, now)
         for gesture in self._buttons.read(self._rig.pressed(), now):
             # An undo is aimed at the last call that players saw, and not at one that is still to come.
-            waits_from = -inf if gesture.name == "undo" and not self._desk.question else now
-            self._errands.append(Errand(partial(self._press, gesture), waits_from))
-        self._errands.run(now, self._patience_s)
+            waits_from = -inf if gesture.name == "undo" and not self._session.question else now
+            self._commands.append(QueuedCommand(partial(self._press, gesture), waits_from))
+        self._commands.run(now, self._patience_s)
         if now - self._checked_at >= CHECK_EVERY_S:
             self._check(now)
-        for committed in self._scribe.collect(now):
+        for committed in self._journal_writer.collect(now):
             committed()
-        if self.view.saved != self._scribe.saved:
+        if self.view.saved != self._journal_writer.saved:
             self._publish(self.view)
         if now >= self._lights.due_at:
             self._light(now)
@@ -168,24 +168,24 @@ class Core:
 
         With `refusable` the block may raise `Refused`, and a bug is one more refusal.
         """
-        before = copy(self._desk)
+        before = copy(self._session)
         game = starting or before.game
         try:
-            with self.boundary.around(game, allowing=(Refused,) if refusable else ()):
+            with self.plugin_guard.around(game, allowing=(Refused,) if refusable else ()):
                 yield
         except GameBug as bug:
-            self._desk = before
-            self._desk.give_up(game, str(bug))
-            self._scribe.commit([], None, partial(self._publish, self._desk.view()))
+            self._session = before
+            self._session.give_up(game, str(bug))
+            self._journal_writer.commit([], None, partial(self._publish, self._session.view()))
             if refusable:
                 raise
 
     def _see(self, event: Event, now: float) -> None:
         if referee := self._table_referee():
-            if referee.watching and not self._desk.menu:
+            if referee.watching and not self._session.menu:
                 self._alert(event, now)
             with self._refereeing():
-                self._desk.see(event, now)
+                self._session.see(event, now)
                 if event.event in ("placed", "removed", "fell") and event.final and self.view.state:
                     self._commit(with_notes=not self.view.state.over)
         for listener in tuple(self._listeners):
@@ -199,23 +199,25 @@ class Core:
 
     def _patience_s(self) -> float:
         with self._refereeing():
-            return patience_s(self._table_referee(), self._watch.untold_grams)
+            return patience_s(self._table_referee(), self._sensing.untold_grams)
         return 0.0
 
     def _press(self, gesture: Gesture) -> None:
         now = self._lights.due_at = self.stepped_at
-        show, desk = self._lights.show, self._desk
+        show, session = self._lights.show, self._session
         if gesture.name == "hold both":
             show.beep(signals.LOSS, now)
             if self._shut_down():
                 show.say(speech.GOODBYE)
             return
         try:
-            with self._refereeing(desk.menu.judge.rules.name if desk.menu else None, refusable=True):
-                if decides(desk, gesture.name) and not self._attention.had_noticed(desk.view(), gesture):
+            with self._refereeing(session.menu.judge.rules.name if session.menu else None, refusable=True):
+                if decides(session, gesture.name) and not self._attention.had_noticed(
+                    session.view(), gesture
+                ):
                     show.too_soon(now)
                     return
-                press(desk, gesture.name, gesture.down_at, now)
+                press(session, gesture.name, gesture.down_at, now)
                 self._commit()
         except Refused as refusal:
             # These must not cut off the line that says what has just happened.
@@ -224,62 +226,64 @@ class Core:
             else:
                 show.refuse(str(refusal), now)
 
-    def _obey(self, order: Order, reply: Future[View]) -> None:
+    def _obey(self, order: Command, reply: Future[View]) -> None:
         if not reply.set_running_or_notify_cancel():
             return
         starting = order.move.game if isinstance(order, Play) and isinstance(order.move, Start) else None
         try:
             with self._refereeing(starting, refusable=True):
-                self._desk.obey(order, self.stepped_at)
+                self._session.obey(order, self.stepped_at)
                 self._commit(reply)
         except Refused as refusal:
             reply.set_exception(refusal)
 
     def _check(self, now: float) -> None:
         self._checked_at = now
-        vitals = self._vitals
-        vitals.check(self._tuning)
-        self._lights.show.counting = not vitals.health.display.ok
+        health_monitor = self._health_monitor
+        health_monitor.check(self._tuning)
+        self._lights.show.counting = not health_monitor.health.display.ok
         with self._refereeing():
-            if vitals.weighing != self._desk.weighing:
-                self._desk.weighing = vitals.weighing
+            if health_monitor.weighing != self._session.weighing:
+                self._session.weighing = health_monitor.weighing
                 self._commit(with_notes=False)
             if not (referee := self._table_referee()):
                 return
             settle_s = self._tuning.config.thresholds.settle_s
-            due = self._desk.wait(self.reading, settle_s, now)
-            zeroed = not referee.state.over and self._watch.newly_zeroed(
-                vitals.weighing, vitals.health.imu.ok
+            due = self._session.wait(self.reading, settle_s, now)
+            zeroed = not referee.state.over and self._sensing.newly_zeroed(
+                health_monitor.weighing, health_monitor.health.imu.ok
             )
             if due or zeroed:
                 self._commit()
 
     def _light(self, now: float) -> None:
-        referee = self._desk.referee
+        referee = self._session.referee
         tilt_degrees = (referee and referee.watching and self.reading.tilt_degrees) or 0.0
-        self._lights.draw(now, self._vitals.status, tilt_degrees / self.tip_degrees, self._buttons.holding)
+        self._lights.draw(
+            now, self._health_monitor.status, tilt_degrees / self.tip_degrees, self._buttons.holding
+        )
 
     def _commit(self, reply: Future[View] | None = None, with_notes: bool = True) -> None:
         """Hands the referee's new calls to the journal. They are shown only once it has them."""
-        referee, view = self._desk.referee, self._checked_view()
+        referee, view = self._session.referee, self._checked_view()
         calls, corrections = referee.hand_over() if referee else ([], [])
         check_calls(calls, referee.sheet.match if referee else None)
-        memory = self._watch.detector.memory if self._table_referee() else Memory()
-        notes = take_notes(self._desk, memory) if with_notes else None
-        self._scribe.commit(calls, notes, partial(self._publish, view, reply))
+        memory = self._sensing.detector.memory if self._table_referee() else Memory()
+        notes = take_notes(self._session, memory) if with_notes else None
+        self._journal_writer.commit(calls, notes, partial(self._publish, view, reply))
         if referee:
             self.heed(referee.sheet, corrections)
 
     def _checked_view(self) -> View:
-        view = self._desk.view()
-        if referee := self._desk.referee:
+        view = self._session.view()
+        if referee := self._session.referee:
             check_view(view, self.games[referee.judge.rules.name])
         return view
 
     def _publish(self, view: View, reply: Future[View] | None = None) -> None:
-        view = replace(view, saved=self._scribe.saved)
+        view = replace(view, saved=self._journal_writer.saved)
         if view.state and view.serial != self.view.serial and view.moves == 1:
-            self._watch.begin(self._tuning, self.games[view.state.game], Memory(), self.stepped_at)
+            self._sensing.begin(self._tuning, self.games[view.state.game], Memory(), self.stepped_at)
         if view != self.view:
             self.view = view
             self._attention.show(view, self.stepped_at)
@@ -293,20 +297,20 @@ class Core:
 
     def _table_referee(self) -> Referee | None:
         """The referee, once its game is the one that the detector has been zeroed for."""
-        return self._desk.referee if self._desk.serial == self.view.serial else None
+        return self._session.referee if self._session.serial == self.view.serial else None
 
-    def _open_desk(self) -> Desk:
+    def _open_session(self) -> Session:
         judges: dict[str, Judge[Any]] = {}
         notices = []
         for name, game in installed_games().items():
             try:
-                with self.boundary.around(name):
+                with self.plugin_guard.around(name):
                     check_bundle(game)
                     self._tuning.settings(game)
                     judges[name], self.games[name] = game.judge(self._tuning.grams(game)), game
             except GameBug as bug:
                 notices.append(f"{bug} It is left out.")
-        return Desk(
+        return Session(
             judges,
             " ".join(notices) or None,
             secrets.randbelow(FIRST_IDS),
@@ -315,38 +319,38 @@ class Core:
         )
 
     def _resume(self, now: float) -> None:
-        calls, saved_notes = self._scribe.resume()
+        calls, saved_notes = self._journal_writer.resume()
         if not calls or not isinstance(start := calls[0][0][0], Start) or start.game not in self.games:
-            self._desk.notice = self._desk.notice or self._scribe.journal.notice
+            self._session.notice = self._session.notice or self._journal_writer.journal.notice
             return
         with self._refereeing(start.game):
-            memory = restore(self._desk, calls, saved_notes, now)
+            memory = restore(self._session, calls, saved_notes, now)
             self._checked_view()
-            self._watch.begin(self._tuning, self.games[start.game], memory, now)
-            self.view = View(serial=self._desk.serial)
+            self._sensing.begin(self._tuning, self.games[start.game], memory, now)
+            self.view = View(serial=self._session.serial)
 
     def _retune(self, calibration: Calibration) -> None:
-        watch, counts_per_gram = self._watch, self._watch.settings.counts_per_gram
+        watch, counts_per_gram = self._sensing, self._sensing.settings.counts_per_gram
         self._tuning = dataclasses.replace(self._tuning, calibration=calibration)
         watch.begin(self._tuning, watch.game, watch.detector.memory, self.stepped_at)
         self._reweigh()
-        if referee := self._desk.referee:
+        if referee := self._session.referee:
             with self._refereeing():
                 referee.rescale(counts_per_gram / watch.settings.counts_per_gram)
                 self._commit()
 
     def _adopt(self, profiles: Mapping[str, Profile]) -> None:
         self._tuning = dataclasses.replace(self._tuning, profiles=profiles)
-        self._watch.adopt(self._tuning)
+        self._sensing.adopt(self._tuning)
         self._reweigh()
 
     def _reweigh(self) -> None:
-        for name, judge in self._desk.judges.items():
+        for name, judge in self._session.judges.items():
             judge.grams = self._tuning.grams(self.games[name])
 
     def _zero_afresh(self) -> None:
-        self._watch.begin(self._tuning, self._watch.game, Memory(), self.stepped_at)
-        if referee := self._desk.referee:
+        self._sensing.begin(self._tuning, self._sensing.game, Memory(), self.stepped_at)
+        if referee := self._session.referee:
             with self._refereeing():
                 referee.lose_zero()
                 self._commit()

@@ -6,7 +6,7 @@ import re
 import sys
 from typing import TextIO
 
-from towerkeeper.service.buckets import Bucket, Buckets
+from towerkeeper.service.token_bucket import Bucket, Buckets
 from towerkeeper_hw.clock import Clock, SystemClock
 
 BURST = 5

@@ -13,7 +13,7 @@ import msgspec
 from msgspec import Struct
 
 from towerkeeper.detect import Event
-from towerkeeper.recordings.black_box import Minute
+from towerkeeper.recordings.buffer import Minute
 from towerkeeper.recordings.setup import DISPUTE_FILE, TRUTH_FILE
 from towerkeeper.recordings.truth import Truth
 from towerkeeper.recordings.writer import RecordingWriter

@@ -22,7 +22,7 @@ from towerkeeper.sim.palette import (
     mix,
     seat_colour,
 )
-from towerkeeper.terminal.onlooker import Frame
+from towerkeeper.terminal.observer import Frame
 from towerkeeper.terminal.style import style
 from towerkeeper.text import plain
 from towerkeeper_hw.outputs import PIP_PATTERNS, RINGS, Outputs, Rgb

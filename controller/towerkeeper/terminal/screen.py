@@ -12,9 +12,9 @@ from rich.text import Text
 from towerkeeper.games import find_game
 from towerkeeper.sim.palette import CYAN, GREEN, INK, MUTED, NIGHT, TRACK, YELLOW
 from towerkeeper.terminal import panels
-from towerkeeper.terminal.director import Director
-from towerkeeper.terminal.onlooker import Frame, minutes
+from towerkeeper.terminal.observer import Frame, minutes
 from towerkeeper.terminal.panels import heading, line
+from towerkeeper.terminal.runner import DemoRunner
 from towerkeeper.terminal.side_view import SideView
 from towerkeeper.terminal.style import style
 from towerkeeper.text import plain
@@ -27,11 +27,11 @@ GUTTER = 2
 class Screen:
     """Shows whatever the director's onlooker saw last."""
 
-    def __init__(self, director: Director, url: str) -> None:
-        self._director, self._url = director, url
+    def __init__(self, runner: DemoRunner, url: str) -> None:
+        self._director, self._url = runner, url
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[RenderableType]:
-        frame = self._director.onlooker.frame
+        frame = self._director.observer.frame
         columns, rows = options.max_width, options.height or console.height
         width = min(max(columns // 2, PANELS_WIDTHS[0]), PANELS_WIDTHS[1], columns)
         beside = Padding(_panels(frame, max(width - GUTTER - 1, 2), rows), (0, 1, 0, GUTTER))
@@ -47,10 +47,10 @@ class Screen:
         yield Styled(screen, style(INK, NIGHT))
 
     def _title(self, frame: Frame) -> Table:
-        director = self._director
+        runner = self._director
         title = line(Text(" Towerkeeper  ", style(YELLOW, bold=True)), (frame.view.title, INK))
-        place = f"game {director.game} of {director.games} · " * (director.games > 1)
-        pace = f"simulated · {place}speed {director.speed:g} · {minutes(frame.played_s)} "
+        place = f"game {runner.game} of {runner.games} · " * (runner.games > 1)
+        pace = f"simulated · {place}speed {runner.speed:g} · {minutes(frame.played_s)} "
         return _apart(title, line((pace, MUTED)))
 
     def _footer(self) -> Table:

@@ -12,7 +12,7 @@ from towerkeeper.sim.palette import INK, NAMED, NIGHT, RED, STEEL, TRACK, WALL, 
 from towerkeeper.sim.scenery import Json, Scenery, Viewpoint
 from towerkeeper.sim.shapes import Shape, standing
 from towerkeeper.terminal.canvas import ACROSS, UP, Canvas
-from towerkeeper.terminal.onlooker import Debris, Frame
+from towerkeeper.terminal.observer import Debris, Frame
 
 PLATE_WIDTH = 2.7
 LEAST_WIDTH = 3.7

@@ -16,9 +16,9 @@ from towerkeeper.errors import UserError
 from towerkeeper.rules import Refused
 from towerkeeper.web import join
 from towerkeeper.web.addresses import is_loopback, local_name
+from towerkeeper.web.json_io import checked, read_object, reply
 from towerkeeper.web.key import Rank, ensure_key, read_key
 from towerkeeper.web.limits import Limits, Throttle
-from towerkeeper.web.wire import checked, read_object, reply
 
 COOKIE = "towerkeeper-key"
 TICKET = "towerkeeper-ticket"

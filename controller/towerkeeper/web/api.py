@@ -9,13 +9,13 @@ from msgspec import Meta, Struct
 
 from towerkeeper.errors import UserError
 from towerkeeper.games import read_move
-from towerkeeper.referee.orders import Answer, Matches, Order, Pause, Play, Reassign, Resume, TakeBack
+from towerkeeper.referee.commands import Answer, Command, Matches, Pause, Play, Reassign, Resume, TakeBack
 from towerkeeper.rules import Join, Name, Start, Undo
 from towerkeeper.rules.names import check_new_names
-from towerkeeper.service.rest import Rest
-from towerkeeper.service.wiring import Service, Simulation
+from towerkeeper.service.app import Service, Simulation
+from towerkeeper.service.idle import Rest
 from towerkeeper.store.history import read_history
-from towerkeeper.web.wire import checked, read_object, reply
+from towerkeeper.web.json_io import checked, read_object, reply
 
 
 class SeenMoves(Struct, forbid_unknown_fields=True):
@@ -94,7 +94,7 @@ class Api:
     ) -> web.Response:
         return await self._order(kind(checked(await read_object(request), SeenMoves).after))
 
-    async def _order(self, order: Order) -> web.Response:
+    async def _order(self, order: Command) -> web.Response:
         state = self._core.view.state
         seated = list(state.players) if state else []
         for move in (order.move, *order.then) if isinstance(order, Play) else ():
@@ -106,13 +106,13 @@ class Api:
         return reply(view.as_json())
 
 
-def mock_routes(stage: Simulation, rest: Rest) -> list[web.RouteDef]:
+def mock_routes(simulation: Simulation, rest: Rest) -> list[web.RouteDef]:
     async def look(_: web.Request) -> web.Response:
-        return reply(stage.look())
+        return reply(simulation.look())
 
     async def act(request: web.Request) -> web.Response:
-        stage.do(await read_object(request))
+        simulation.do(await read_object(request))
         rest.stay_awake()
-        return reply(stage.look())
+        return reply(simulation.look())
 
     return [web.get("/api/mock", look), web.post("/api/mock", act)]

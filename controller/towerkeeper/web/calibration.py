@@ -9,13 +9,13 @@ from aiohttp import web
 from msgspec import Meta, Struct
 
 from towerkeeper.calibrate import COINS, Fitness, Procedure, Step, findings, read_amount
-from towerkeeper.referee.orders import Calibrate
+from towerkeeper.referee.commands import Calibrate
 from towerkeeper.rules import Refused
-from towerkeeper.service.boundary import GameBug
+from towerkeeper.service.app import Service
 from towerkeeper.service.coach import Coach
-from towerkeeper.service.wiring import Service
+from towerkeeper.service.plugin_guard import GameBug
 from towerkeeper.store.calibration import Calibration, save_calibration
-from towerkeeper.web.wire import checked, read_object, reply
+from towerkeeper.web.json_io import checked, read_object, reply
 from towerkeeper_hw.samples import Sample
 
 ABANDONED_S = 1800.0
@@ -44,7 +44,7 @@ def add_routes(app: web.Application, service: Service, coach: Coach) -> None:
     app.router.add_get("/api/calibration", calibrator.look)
     for name in ("start", "measure", "skip", "again", "save", "cancel"):
         app.router.add_post(f"/api/calibration/{name}", getattr(calibrator, name))
-    if service.stage:
+    if service.simulation:
         app.router.add_post("/api/calibration/act", calibrator.act)
     app.on_cleanup.append(calibrator.close)
 
@@ -54,7 +54,7 @@ class Calibrator:
 
     def __init__(self, service: Service, coach: Coach) -> None:
         self._service, self._core, self._coach = service, service.core, coach
-        self._person = service.stage.person() if service.stage else None
+        self._person = service.simulation.person() if service.simulation else None
         self._procedure: Procedure | None = None
         self._stop_listening: Callable[[], None] | None = None
         self._used_at = 0.0
@@ -181,7 +181,7 @@ class Calibrator:
         """A game whose `cautions` fail on these weights must not keep the rig from being calibrated."""
         found = []
         for name, game in self._core.games.items():
-            with suppress(GameBug), self._core.boundary.around(name):
+            with suppress(GameBug), self._core.plugin_guard.around(name):
                 found += findings(calibration, [game])
         return found
 

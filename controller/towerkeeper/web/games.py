@@ -7,9 +7,9 @@ from aiohttp import web
 
 from towerkeeper.games import Request
 from towerkeeper.games.routes import Route
-from towerkeeper.service.boundary import ANSWERS
-from towerkeeper.service.wiring import Service
-from towerkeeper.web.wire import parse_object, read_object, reply
+from towerkeeper.service.app import Service
+from towerkeeper.service.plugin_guard import ANSWERS
+from towerkeeper.web.json_io import parse_object, read_object, reply
 
 
 def game_routes(service: Service) -> list[web.RouteDef]:
@@ -40,7 +40,7 @@ async def _steps(service: Service, request: web.Request) -> web.Response:
     if name not in games:
         raise web.HTTPNotFound(text=f"There is no such game. The games are {', '.join(games)}.")
     options = parse_object(request.query.get("options", "").encode(errors="replace"))
-    with service.core.boundary.around(name, allowing=ANSWERS):
+    with service.core.plugin_guard.around(name, allowing=ANSWERS):
         return reply({"steps": games[name].setup_steps(service.config.boxes.get(name, {}) | options)})
 
 
@@ -48,7 +48,7 @@ async def _answer(service: Service, game: str, route: Route, request: web.Reques
     fields = await read_object(request) if request.method == "POST" else dict(request.query)
 
     def answer() -> web.Response:
-        with service.core.boundary.around(game, allowing=ANSWERS):
+        with service.core.plugin_guard.around(game, allowing=ANSWERS):
             return reply(route(Request(service.folder, fields)))
 
     return await asyncio.to_thread(answer)

@@ -14,12 +14,12 @@ from towerkeeper.drill.run import Drill
 from towerkeeper.drill.steps import preparation
 from towerkeeper.errors import UserError
 from towerkeeper.games import Game
+from towerkeeper.service.app import Service
 from towerkeeper.service.coach import Coach
-from towerkeeper.service.tutor import CAUTIONS
-from towerkeeper.service.wiring import Service
+from towerkeeper.service.learning import CAUTIONS
 from towerkeeper.store.disputes import dispute_ids, read_dispute, zip_dispute
 from towerkeeper.web.calibration import Nothing
-from towerkeeper.web.wire import checked, read_object, reply
+from towerkeeper.web.json_io import checked, read_object, reply
 
 SAVING_S = 5.0
 """Long enough for a dispute, and less than a page waits for an answer."""
@@ -59,7 +59,7 @@ class DrillRoutes:
             web.post("/api/drill/skip", self.skip),
             web.post("/api/drill/strike", self.strike),
             web.post("/api/drill/cancel", self.cancel),
-            *([web.post("/api/drill/act", self.act)] if self._service.stage else []),
+            *([web.post("/api/drill/act", self.act)] if self._service.simulation else []),
         ]
 
     async def look(self, _: web.Request) -> web.Response:
@@ -67,7 +67,7 @@ class DrillRoutes:
             {"game": name, "title": game.rules.title, "preparation": preparation(game)}
             for name, game in self._service.core.games.items()
         ]
-        return reply(self._coach.as_json() | {"games": games, "mock": self._service.stage is not None})
+        return reply(self._coach.as_json() | {"games": games, "mock": self._service.simulation is not None})
 
     async def start(self, request: web.Request) -> web.Response:
         game = _game(self._service, checked(await read_object(request), OneGame))

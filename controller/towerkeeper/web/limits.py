@@ -7,7 +7,7 @@ from typing import cast
 
 from aiohttp import web
 
-from towerkeeper.service.buckets import Buckets
+from towerkeeper.service.token_bucket import Buckets
 from towerkeeper.web.addresses import is_loopback
 
 # The longest honest body, twelve names of 64 escaped emoji, is under 10 KiB.

@@ -10,12 +10,12 @@ from aiohttp import WSCloseCode, web
 
 from towerkeeper.detect.events import Event
 from towerkeeper.referee.view import View
-from towerkeeper.service.falls import Fall
+from towerkeeper.service.app import Service
+from towerkeeper.service.fall_replay import Fall
 from towerkeeper.service.trace import TracePoint
-from towerkeeper.service.wiring import Service
 from towerkeeper.web.access import Access
+from towerkeeper.web.client import KEY_REPLACED, Page, bound_buffer, message
 from towerkeeper.web.limits import Limits
-from towerkeeper.web.page import KEY_REPLACED, Page, bound_buffer, message
 
 # Enough for a tower that rocks twice a second; the page eases between them.
 FRAMES_PER_S = 20
@@ -70,7 +70,7 @@ class Live:
     def _seated(self, page: Page) -> Iterator[None]:
         if self._watcher is None or self._watcher.done():
             self._watcher = self._start_watching()
-        table, mock = self._service.config.table.name, self._service.stage is not None
+        table, mock = self._service.config.table.name, self._service.simulation is not None
         page.tell(message("hello", table=table, mock=mock, fall=self._service.falls.last))
         page.tell(_state_message(self._core.view))
         for gauge, value in self._gauges.items():
@@ -108,8 +108,8 @@ class Live:
                 self._gauges.pop("health", None)
                 self._show("health", health=self._core.health(), tip_degrees=self._core.tip_degrees)
             self._show("reading", **TracePoint.of(self._core.stepped_at, self._core.reading)._asdict())
-            if stage := self._service.stage:
-                self._show("mock", mock=stage.look())
+            if simulation := self._service.simulation:
+                self._show("mock", mock=simulation.look())
             await asyncio.sleep(1 / FRAMES_PER_S)
 
     def _check_keys(self) -> None:

@@ -11,7 +11,7 @@ from msgspec import Struct
 from towerkeeper.rules import Refused
 from towerkeeper.store.history import forgetting, known_names
 from towerkeeper.store.names import Forget, Merge, load_names, save_names
-from towerkeeper.web.wire import checked, read_object, reply
+from towerkeeper.web.json_io import checked, read_object, reply
 
 Changes = tuple[Merge | Forget, ...]
 

@@ -15,20 +15,20 @@ from aiohttp.typedefs import Handler, Middleware
 
 from towerkeeper.errors import UserError
 from towerkeeper.rules import Malformed, Refused
+from towerkeeper.service.app import Service
 from towerkeeper.service.coach import Coach
-from towerkeeper.service.wiring import Service
 from towerkeeper.web import calibration
 from towerkeeper.web.access import Access, add_headers
 from towerkeeper.web.addresses import is_loopback, url
 from towerkeeper.web.api import Api, mock_routes
-from towerkeeper.web.files import file_routes
 from towerkeeper.web.games import game_routes
+from towerkeeper.web.json_io import reply
 from towerkeeper.web.key import ensure_key
 from towerkeeper.web.learning import learning_routes
 from towerkeeper.web.limits import BODY_BYTES, Door, Limits
 from towerkeeper.web.live import Live
 from towerkeeper.web.names import NameRoutes
-from towerkeeper.web.wire import reply
+from towerkeeper.web.static_files import file_routes
 
 log = logging.getLogger(__name__)
 # aiohttp quotes a request that it cannot parse, key and all. That is the client's fault, and no news.
@@ -87,8 +87,8 @@ def make_app(service: Service, door: Door, keyed: bool, limits: Limits) -> web.A
     app.router.add_get("/api/live", live.socket, allow_head=False)
     calibration.add_routes(app, service, coach := Coach(service))
     app.add_routes(learning_routes(service, coach))
-    if service.stage:
-        app.add_routes(mock_routes(service.stage, service.rest))
+    if service.simulation:
+        app.add_routes(mock_routes(service.simulation, service.rest))
     app.add_routes(game_routes(service))  # Last, so that no game can take over a route of the service's.
     return app
 

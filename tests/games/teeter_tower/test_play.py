@@ -21,9 +21,9 @@ def test_a_press_as_the_hand_lets_go_passes_the_bag_after_the_dice_are_counted(t
     table.start("teeter-tower", "Red", "Blue")
     table.do("place", piece="tile")
     table.do("place", piece="die")
-    table.stage.table.deeds.clear()
-    table.stage.do({"do": "place", "piece": "die", "count": 2})
-    while not table.stage.table.deeds:
+    table.simulation.table.deeds.clear()
+    table.simulation.do({"do": "place", "piece": "die", "count": 2})
+    while not table.simulation.table.deeds:
         table.step()
     table.press("roll")
     table.wait(2)

@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from tests.table.bench import Bench
+from tests.sim.bench import Bench
 from towerkeeper.games.teeter_tower.tiles import Die, fitting
 from towerkeeper.games.teeter_tower.tiles_file import load_tiles
 from towerkeeper.sim.pieces import Spot

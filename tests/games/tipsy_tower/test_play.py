@@ -10,7 +10,7 @@ def game(table):
 
 
 def test_a_press_tumbles_the_die_and_then_lights_its_ring(game):
-    game.stage.press("roll", 0.12)
+    game.simulation.press("roll", 0.12)
     shown = game.watch(seconds=2)
 
     face = game.state.face
@@ -55,7 +55,7 @@ def test_a_fall_after_the_roll_goes_to_the_roller_and_ends_their_turn(game):
 
 def test_a_roll_in_mid_fall_waits_until_the_fall_is_counted(game):
     game.take_turns(1)
-    game.stage.do({"do": "knock"})
+    game.simulation.do({"do": "knock"})
     while game.lights.colour != "red":
         game.step()
     game.press("roll")
@@ -67,7 +67,7 @@ def test_a_roll_in_mid_fall_waits_until_the_fall_is_counted(game):
 
 def test_so_does_a_roll_on_a_phone(game):
     game.take_turns(1)
-    game.stage.do({"do": "knock"})
+    game.simulation.do({"do": "knock"})
     while game.lights.colour != "red":
         game.step()
     game.by_phone(Roll())
@@ -79,7 +79,7 @@ def test_a_tip_warns_and_costs_nothing(game):
     game.take_turns(1)
     before = game.view
 
-    game.stage.do({"do": "tip", "degrees": 15})
+    game.simulation.do({"do": "tip", "degrees": 15})
     shown = game.watch(seconds=7)
 
     warned = [index for index, each in enumerate(shown) if each.pips == 4]

@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from tests.table.bench import STEP_S, Bench
+from tests.sim.bench import STEP_S, Bench
 from towerkeeper.sim.pieces import Spot
 
 EAST = Spot(1, 0)

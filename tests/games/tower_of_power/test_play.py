@@ -2,7 +2,7 @@ import pytest
 
 from towerkeeper.config import Config
 from towerkeeper.games.tower_of_power.rules import Drinking
-from towerkeeper.referee.orders import Answer
+from towerkeeper.referee.commands import Answer
 from towerkeeper.rules import Placed, Refused, Roll
 from towerkeeper_hw.config import Pins
 
@@ -142,7 +142,7 @@ def last_racer(game):
 
 
 def test_a_six_that_comes_after_the_cup_but_before_the_scale_is_sure_comes_too_late(last_racer):
-    last_racer.stage.do({"do": "put-back", "left": 0.3})
+    last_racer.simulation.do({"do": "put-back", "left": 0.3})
     while last_racer.service.core.reading.grams < 20:
         last_racer.step()
     assert not last_racer.state.over

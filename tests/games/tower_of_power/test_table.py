@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from tests.table.bench import Bench, shaking_g
+from tests.sim.bench import Bench, shaking_g
 from towerkeeper.sim.pieces import Spot
 
 BUILD = [{"move": "roll", "face": 6}, {"move": "placed", "piece": "level"}]

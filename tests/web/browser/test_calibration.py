@@ -24,7 +24,7 @@ def step_heading(page):
 
 def test_a_phone_calibrates_the_rig_and_is_told_of_a_missing_mass(served, screens, axe):
     screen = screens(served.url)
-    page, table = screen.page, served.evening.stage.table
+    page, table = screen.page, served.harness.simulation.table
 
     def at(title):
         expect(step_heading(page)).to_contain_text(title, ignore_case=True)
@@ -64,7 +64,7 @@ def test_a_phone_calibrates_the_rig_and_is_told_of_a_missing_mass(served, screen
 
     expect(screen.button("Start calibrating")).to_be_visible()
     saved = load_calibration(served.folder / "mock")
-    assert saved.counts_per_gram == pytest.approx(served.evening.stage.chips.counts_per_gram, rel=0.005)
+    assert saved.counts_per_gram == pytest.approx(served.harness.simulation.chips.counts_per_gram, rel=0.005)
     assert saved.grams == {"tipsy-tower": {"pawn": pytest.approx(2, rel=0.03)}}
     assert saved.tip_degrees == pytest.approx(14, abs=1.5)
 
@@ -97,7 +97,7 @@ def test_slips_are_forgiven(served, screens, axe):
     screen.tap("Measure")
     expect(heading).to_contain_text("A known mass")
     served.act("load", grams=100)
-    served.until(lambda: not served.evening.stage.table.busy)
+    served.until(lambda: not served.harness.simulation.table.busy)
     page.get_by_label("How much").fill("1000")
     screen.button("Cancel").evaluate("(button) => button.scrollIntoView({block: 'end'})")
     screen.enter(page.get_by_label("How much"), "Measure")
@@ -117,7 +117,7 @@ def test_slips_are_forgiven(served, screens, axe):
     screen.tap("Save it")
     expect(screen.button("Start calibrating")).to_be_visible()
     saved = load_calibration(served.folder / "mock")
-    assert saved.counts_per_gram == pytest.approx(served.evening.stage.chips.counts_per_gram, rel=0.005)
+    assert saved.counts_per_gram == pytest.approx(served.harness.simulation.chips.counts_per_gram, rel=0.005)
 
 
 @pytest.mark.parametrize(

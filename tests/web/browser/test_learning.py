@@ -22,7 +22,7 @@ def test_a_phone_does_the_drill_reads_its_card_and_has_the_rig_forget(served, sc
     screen.tap("Go on drilling")
     screen.tap("Do them all")
     served.speed = 1000
-    served.until(lambda: not served.evening.view.calibrating)
+    served.until(lambda: not served.harness.view.calibrating)
     served.speed = 10
 
     expect(page.get_by_role("row", name="After")).to_be_visible()

@@ -2,14 +2,14 @@ from playwright.sync_api import expect
 
 from tests.recordings.made_up import SETUP, load_csv, save
 from tests.web import served
-from towerkeeper.mock.recorded_evening import RecordedEvening
+from towerkeeper.sim.mock.playback_harness import PlaybackHarness
 
 
 def test_a_recording_takes_the_virtual_tables_place(screens, serving, monkeypatch, tmp_path):
     (recording := tmp_path / "monday").mkdir()
     save(recording, SETUP, "recording.toml")
     save(recording, load_csv())
-    monkeypatch.setattr(served, "Evening", lambda folder, config: RecordedEvening(folder, recording, config))
+    monkeypatch.setattr(served, "Harness", lambda folder, config: PlaybackHarness(folder, recording, config))
     rig = serving()
     rig.start("teeter-tower", "Red", "Blue")
 

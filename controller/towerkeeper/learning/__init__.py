@@ -1,0 +1,1 @@
+"""Internal: measures facts about one rig from labelled recordings."""

@@ -1,0 +1,48 @@
+"""Internal: presses and orders, in the order in which they came."""
+
+from collections import deque
+from collections.abc import Callable
+from math import inf
+from typing import NamedTuple
+
+from towerkeeper.referee.commands import Command, Matches, Play, Resume
+from towerkeeper.referee.referee import Referee
+from towerkeeper.rules import Amend, Start
+
+# A press waits for what happened on the table before it: a fall must go to whoever had rolled, and dice
+# must be counted before the bag is passed. A mere hand on the tower must not hold up the die for long.
+WAIT_FOR_FALL_S = 2.0
+WAIT_FOR_WEIGHT_S = 1.0
+# Where the order of the two decides the game, a hand that lingers on the piece is waited for too.
+WAIT_FOR_DECIDER_S = 4.0
+
+
+class QueuedCommand(NamedTuple):
+    run: Callable[[], None]
+    waits_from: float = -inf
+    """When it came, if it should wait for the table."""
+
+
+class CommandQueue(deque[QueuedCommand]):
+    """Any thread may append."""
+
+    def run(self, now: float, patience_s: Callable[[], float]) -> None:
+        while self and now - self[0].waits_from >= patience_s():
+            self.popleft().run()
+
+
+def follows_the_table(order: Command, referee: Referee | None) -> bool:
+    """A move that itself says what happened on the table need not wait for the scale to."""
+    if not referee or not isinstance(order, Play):
+        return isinstance(order, Matches | Resume)
+    return not isinstance(order.move, (Start, Amend, *referee.judge.table_moves))
+
+
+def patience_s(referee: Referee | None, untold_grams: float) -> float:
+    if not referee or referee.state.over:
+        return 0.0
+    if referee.case.backlog.tumble:
+        return WAIT_FOR_FALL_S
+    if referee.judge.negligible(untold_grams):
+        return 0.0
+    return WAIT_FOR_DECIDER_S if referee.judge.hangs_on_the_plate(referee.state) else WAIT_FOR_WEIGHT_S

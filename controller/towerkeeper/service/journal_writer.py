@@ -1,0 +1,86 @@
+"""Internal: does the disk's slow work beside the core, and reports back in order."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, Future
+from itertools import groupby
+from typing import Any, ParamSpec, TypeVar
+
+from towerkeeper.referee.scoresheet import Made
+from towerkeeper.rules import Move
+from towerkeeper.store.journal import Entry, Journal
+
+RETRY_S = 3.0
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class InlineExecutor(Executor):
+    """For a virtual clock, on which a disk takes no time."""
+
+    def submit(self, work: Callable[P, T], /, *arguments: P.args, **named: P.kwargs) -> Future[T]:
+        done: Future[T] = Future()
+        done.set_result(work(*arguments, **named))
+        return done
+
+
+def open_question(notes: dict[str, Any]) -> int:
+    """Its id, which a restart keeps, or 0."""
+    match notes:
+        case {"books": {"question": int(question)}}:
+            return question
+    return 0
+
+
+class JournalWriter:
+    def __init__(self, journal: Journal, writer: Executor, date: Callable[[], float]) -> None:
+        """`writer` must run its work one piece at a time, in order."""
+        self.journal = journal
+        self.saved = journal.problem is None
+        self._writer = writer
+        self._date = date
+        self._waiting: deque[tuple[Future[bool] | None, Callable[[], None]]] = deque()
+        self._tried_at = 0.0
+        self._question = 0
+
+    @property
+    def idle(self) -> bool:
+        return not self._waiting
+
+    def resume(self) -> tuple[list[tuple[list[Move], str]], dict[str, Any]]:
+        """The last game's calls, each with its source, and its notes."""
+        if not (saved := self.journal.resume()):
+            return [], {}
+        self._question = open_question(saved.notes)
+        calls = groupby(saved.entries, key=lambda entry: (entry.call, entry.source))
+        return [([entry.move for entry in entries], source) for (_, source), entries in calls], saved.notes
+
+    def commit(self, calls: Sequence[Made], notes: dict[str, Any] | None, then: Callable[[], None]) -> None:
+        """`collect` runs `then` once these calls, and all before them, are durable or have failed to be."""
+        entries = [
+            Entry(move, call.number, call.source, self._date()) for call in calls for move in call.moves
+        ]
+        before, self._question = self._question, open_question(notes) if notes else self._question
+        asked = self._question not in (0, before)
+        writing = (
+            self._writer.submit(self.journal.append, entries, notes, asked) if entries or notes else None
+        )
+        self._waiting.append((writing, then))
+
+    def collect(self, now: float) -> Iterator[Callable[[], None]]:
+        if not self.saved and not self._waiting and now - self._tried_at >= RETRY_S:
+            self._tried_at = now
+            self._waiting.append((self._writer.submit(self.journal.append, []), lambda: None))
+        while self._waiting:
+            writing, then = self._waiting[0]
+            if writing and not writing.done():
+                return
+            self._waiting.popleft()
+            self.saved = writing.result() if writing else self.saved
+            yield then
+
+    def close(self) -> None:
+        self._writer.shutdown()
+        self.journal.append([])
+        self.journal.close()

@@ -1,0 +1,131 @@
+"""Bots play a whole game, and each call is held against the virtual table's truth."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from towerkeeper.detect import Event
+from towerkeeper.referee.commands import Matches, Play, TakeBack
+from towerkeeper.referee.scoresheet import OWN_SOURCES, Made
+from towerkeeper.referee.view import View
+from towerkeeper.rules import Fell, Move, Start
+from towerkeeper.sim.bots import Turn
+from towerkeeper.sim.mock.harness import Harness
+
+NAMES = ("Red", "Blue", "Green", "Yellow", "Purple", "Orange", "Pink", "Teal", "Gold", "Grey", "Lime", "Navy")
+LONGEST_GAME_S = 7200.0
+
+
+class Miss(NamedTuple):
+    from_s: float
+    to_s: float
+    """The turn's span, since the game began."""
+    text: str
+    false_call: bool = False
+    """The sensors made a move that was not true, rather than failed to make one."""
+
+    def __str__(self) -> str:
+        return f"{self.to_s:.1f} s: {self.text}"
+
+
+@dataclass
+class Performance:
+    calls: int = 0
+    """Everything that the bots did, bumps and touches too: saying nothing is a call as well."""
+    sensed: int = 0
+    """The calls in which the sensors made a move. The others are presses, answers and silences."""
+    questions: int = 0
+    tips: int = 0
+    falls: int = 0
+    false_falls: int = 0
+    seconds: float = 0.0
+    misses: list[Miss] = field(default_factory=list)
+
+    @property
+    def wrong_calls(self) -> int:
+        return len(self.misses)
+
+    def as_json(self) -> dict[str, Any]:
+        misses = [str(miss) for miss in self.misses]
+        return vars(self) | {"seconds": round(self.seconds, 1), "misses": misses, "wrong_calls": len(misses)}
+
+
+def opening(game: str, players: int, seed: int, options: Mapping[str, Any]) -> Start:
+    names = tuple(NAMES[seat] if seat < len(NAMES) else f"Player {seat + 1}" for seat in range(players))
+    return Start(game, names, seed=seed, options=dict(options))
+
+
+def autoplay(harness: Harness, start: Start) -> Performance:
+    """Raises `Refused` if the game cannot start so."""
+    harness.order(Play(start))
+    harness.simulation.do({"do": "bots"})
+    scorer = _Scorer(harness)
+    stop_listening = harness.core.listen(scorer.hear)
+    began, tally = harness.clock.now(), scorer.tally
+    while harness.simulation.bots_playing and tally.seconds < LONGEST_GAME_S:
+        harness.step()
+        tally.seconds = harness.clock.now() - began
+        if harness.simulation.turns:
+            scorer.score(harness.simulation.turns.pop())
+    stop_listening()
+    scorer.finish()
+    return tally
+
+
+class _Scorer:
+    def __init__(self, harness: Harness) -> None:
+        self.tally = Performance()
+        self._harness = harness
+        self._heard: dict[int, Made] = {}
+        self._scored = 0
+        self._agreed, self._agreed_s = harness.view.state, 0.0
+
+    def hear(self, news: View | Event) -> None:
+        if isinstance(news, Event):
+            self.tally.tips += news.event == "tipped"
+        elif news.call and news.call.number > self._scored:
+            self._heard[news.call.number] = news.call
+
+    def score(self, turn: Turn) -> None:
+        tally, heard = self.tally, list(self._heard.values())
+        fell = any(isinstance(move, Fell) for move in turn.moves)
+        tally.calls += 1
+        tally.sensed += any(call.source in OWN_SOURCES for call in heard)
+        tally.questions += turn.questions
+        tally.falls += fell
+        tally.false_falls += not fell and any(
+            (call.kind, call.source) == ("fell", "sensor") for call in heard
+        )
+        # Bots take each turn from the referee's state, so a call between two turns would pass as true.
+        if not turn.right or turn.before != self._agreed:
+            self._miss(turn.moves, behind=turn.behind and turn.before == self._agreed)
+            self._put_right(turn)
+        self._scored = max(self._heard, default=self._scored)
+        self._heard.clear()
+        self._agreed, self._agreed_s = self._harness.view.state, tally.seconds
+
+    def finish(self) -> None:
+        """After the last turn the tower may still be called settled, and that is all."""
+        if any(call.kind != "settled" for call in self._heard.values()):
+            self._miss((), behind=False)
+        view, tally = self._harness.view, self.tally
+        if not (view.state and view.state.over):
+            tally.misses.append(Miss(self._agreed_s, tally.seconds, f"the game did not end. {view.prompt}"))
+
+    def _miss(self, moves: Sequence[Move], behind: bool) -> None:
+        tally, heard = self.tally, self._heard.values()
+        truth = [move.as_json() for move in moves]
+        said = " ".join([*(call.text for call in heard), self._harness.view.prompt])
+        text = f"it was {truth}, and the referee said: {said}"
+        false_call = not behind and any(call.source in OWN_SOURCES for call in heard)
+        tally.misses.append(Miss(self._agreed_s, tally.seconds, text, false_call))
+
+    def _put_right(self, turn: Turn) -> None:
+        """As players would on a phone, so that one miss counts once. The bots sit back meanwhile."""
+        self._harness.simulation.do({"do": "bots", "seats": []})
+        while self._harness.view.state != turn.before:
+            self._harness.order(TakeBack())
+        for move in turn.moves:
+            self._harness.order(Play(move))
+        self._harness.order(Matches())
+        self._harness.simulation.do({"do": "bots"})

@@ -1,0 +1,172 @@
+"""Internal: `run --mock --recording`. The emulated chips give a recording's samples, from each start on."""
+
+import logging
+import math
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any, NoReturn
+
+from msgspec.structs import replace
+
+from towerkeeper.config import Config
+from towerkeeper.errors import UserError
+from towerkeeper.games import Game, installed_games
+from towerkeeper.recordings.reader import Recording
+from towerkeeper.recordings.setup import SETUP_FILE
+from towerkeeper.referee.view import View
+from towerkeeper.service.tuning import Tuning
+from towerkeeper.sim.mock.simulation import RIG_ORDERS, Simulation
+from towerkeeper.sim.mock.track import Track, Values
+from towerkeeper.store.calibration import Calibration
+from towerkeeper_hw.clock import Clock
+from towerkeeper_hw.config import RigConfig, ScaleSection
+from towerkeeper_hw.mock.cell import MockCell
+from towerkeeper_hw.mock.mpu6050 import MockMpu6050
+from towerkeeper_hw.mock.rig import MockRig
+from towerkeeper_hw.mock.tape import TapeCell, TapeMpu6050
+from towerkeeper_hw.samples import LoadSample
+from towerkeeper_hw.world import StillWorld
+
+log = logging.getLogger(__name__)
+
+# The drivers' checks for noise and spikes are made for a cell on which a piece is about this many counts.
+COUNTS_PER_PIECE = 1000
+# Outside these the drivers take a chip for dead, or cannot keep up with it.
+SCALE_HZ = (5, 1000)
+IMU_HZ = (20, 2000)
+# Longer than the slowest scale's conversion, which is under way when a game starts.
+LEAD_IN_S = 0.25
+# What is still rest: a tenth of a piece, a third of a degree, and a degree a second.
+_SLACK_PIECES = 0.1
+_IMU_SLACK = (0.005,) * 3 + (1.0,) * 3
+
+
+class Tapes:
+    """A whole recording in memory. Raises UserError if it cannot be played."""
+
+    def __init__(self, path: Path) -> None:
+        if path.exists() and path.name != SETUP_FILE and not (path / SETUP_FILE).exists():
+            raise UserError(
+                f"{path} is no folder with a {SETUP_FILE}. To play a bare CSV, put it in a folder as "
+                f'load.csv or imu.csv, beside a {SETUP_FILE} that says game = "..." and piece_grams = ...'
+            )
+        recording = Recording(path)
+        self.name, self.setup = recording.path.resolve().name, recording.setup
+        load = Track((_SLACK_PIECES * self.setup.piece_grams,), levels=1)
+        imu = Track(_IMU_SLACK, levels=3)
+        for batch in recording.batches():
+            for sample in batch:
+                if isinstance(sample, LoadSample):
+                    load.add(sample.time_s, sample.counts / recording.settings.counts_per_gram)
+                else:
+                    imu.add(*sample)
+        self.load = _playable(load, f"{path}: its scale", SCALE_HZ)
+        self.imu = _playable(imu, f"{path}: its IMU", IMU_HZ)
+        times = load.times[:1] + load.times[-1:] + imu.times[:1] + imu.times[-1:]
+        # A logger's clock, or the black box's, may have run for hours before the first sample.
+        self.first_s, self.seconds = min(times), max(times) - min(times)
+        for note in recording.notes:
+            log.warning("%s", note)
+        if self.setup.up:
+            log.warning("%s starts in mid-game. The service takes its first second for upright.", path)
+
+    def config(self, config: Config) -> Config:
+        """Its sensors and its pieces. A Pico hands on every reading with its time, at whatever rate."""
+        scale_hz = 1 / self.load.period_s if self.load else 80
+        scale = ScaleSection(fitted=bool(self.load), chip="hx711", rate_hz=80 if scale_hz >= 70 else 10)
+        guessed = Tuning(config, Calibration())
+        weights = {
+            name: _with_lightest(guessed.grams(game), self.setup.piece_grams)
+            for name, game in installed_games().items()
+        }
+        return replace(config, scale=scale, imu=replace(config.imu, fitted=bool(self.imu)), weights=weights)
+
+
+def _playable(track: Track, sensor: str, rates_hz: tuple[int, int]) -> Track | None:
+    if not track.times:
+        return None
+    least, most = rates_hz
+    if not 0.95 * least <= (hz := track.rate_hz) <= 1.05 * most:
+        raise UserError(
+            f"{sensor} gives {hz:.3g} samples a second, and the drivers need {least} to {most}. "
+            "`towerkeeper detect` reads it at any rate."
+        )
+    track.finish()
+    return track
+
+
+def _with_lightest(grams: Mapping[str, float], lightest: float) -> dict[str, float]:
+    """The others stay as they are, unless they must grow with it to stay the heavier."""
+    least = min(grams.values())
+    return {
+        piece: each if each > max(least, lightest) else each / least * lightest
+        for piece, each in grams.items()
+    }
+
+
+class Playback(Simulation):
+    """Buttons, lights and faults work as ever. Nobody knows what is truly on the table."""
+
+    def __init__(self, tapes: Tapes, config: Config, clock: Clock, seed: int = 0) -> None:
+        """`config` is what `tapes.config` gave."""
+        self._tapes = tapes
+        self._started_at = math.inf
+        super().__init__(config, clock, seed, config.weights)
+
+    @property
+    def calibration(self) -> Calibration:
+        return replace(super().calibration, tip_degrees=self._tapes.setup.tip_degrees)
+
+    def own_folder(self, state: Path) -> Path:
+        """What was calibrated or learnt on the virtual table is not true of a recording."""
+        return super().own_folder(state) / "recording"
+
+    @property
+    def zero_at(self) -> float:
+        """When the recording's own clock says 0."""
+        return self._started_at - self._tapes.first_s
+
+    @property
+    def left_s(self) -> float:
+        """Until the closing rest."""
+        return max(self._started_at + self._tapes.seconds - self.now(), 0.0)
+
+    def see(self, view: View) -> None:
+        if view.state and view.serial != self.view.serial:
+            self._started_at = self.now() + LEAD_IN_S
+        super().see(view)
+
+    def do(self, fields: dict[str, Any]) -> None:
+        if fields.get("do") not in RIG_ORDERS:
+            raise UserError(f"A recording is on the table, so the only acts are {', '.join(RIG_ORDERS)}.")
+        super().do(fields)
+
+    def pupil(self, game: Game) -> NoReturn:
+        raise UserError("A recording is on the table, so nobody can do a drill on it.")
+
+    def look(self) -> dict[str, Any]:
+        seconds = self._tapes.seconds
+        at_s = None if self._started_at == math.inf else max(round(seconds - self.left_s), 0)
+        recording = {"name": self._tapes.name, "seconds": round(seconds), "at_s": at_s}
+        return super().look() | {"acts": (), "table": None, "recording": recording}
+
+    def _make_chips(self, config: RigConfig) -> MockRig:
+        load, imu = self._tapes.load, self._tapes.imu
+        gain = COUNTS_PER_PIECE / self._tapes.setup.piece_grams
+        return MockRig(
+            config,
+            StillWorld(),
+            self._clock,
+            self._seed,
+            make_imu=partial(TapeMpu6050, partial(self._read, imu)) if imu else MockMpu6050,
+            make_cell=partial(TapeCell, partial(self._weigh, load), gain) if load else MockCell,
+        )
+
+    def _read(self, track: Track, time_s: float) -> tuple[Values, float]:
+        return track.at(time_s, self.zero_at)
+
+    def _weigh(self, track: Track, time_s: float) -> tuple[Values, float]:
+        """Tared, since an untared reading may lie anywhere."""
+        (grams,), next_at = self._read(track, time_s)
+        return (grams - track.opening[0][0],), next_at

@@ -1,0 +1,39 @@
+"""Internal: a recording through the whole service, on a virtual clock."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from towerkeeper.config import Config
+from towerkeeper.detect import Event
+from towerkeeper.games import find_game
+from towerkeeper.sim.mock.harness import Harness
+from towerkeeper.sim.mock.playback import Playback, Tapes
+
+# Long enough to tell what happened in the recording's last moment.
+TAIL_S = 2.0
+
+
+class PlaybackHarness(Harness):
+    simulation: Playback
+
+    def __init__(self, folder: Path, recording: Path, config: Config | None = None) -> None:
+        """`folder` is the state folder."""
+        self.tapes = Tapes(recording)
+        super().__init__(
+            folder, self.tapes.config(config or Config()), simulation=partial(Playback, self.tapes)
+        )
+
+    def play(self, game: str | None = None, **options: Any) -> list[Event]:
+        """Starts its game, or that one, and plays to the end. Nobody answers. Events have its own times."""
+        rules = find_game(game or self.tapes.setup.game).rules
+        heard: list[object] = []
+        self.start(rules.name, *(f"Seat {seat + 1}" for seat in range(rules.players[0])), **options)
+        stop_listening = self.core.listen(heard.append)
+        self.wait(self.simulation.left_s + TAIL_S)
+        stop_listening()
+        zero = self.simulation.zero_at
+        events = [news for news in heard if isinstance(news, Event)]
+        return [replace(event, at=event.at - zero, known_at=event.known_at - zero) for event in events]

@@ -1,0 +1,274 @@
+"""What `--mock` stands on: emulated chips, the current game's virtual table, and any bots."""
+
+import logging
+import threading
+from collections import deque
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from random import Random
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from towerkeeper.config import Config
+from towerkeeper.errors import UserError, plainly
+from towerkeeper.games import Game, find_game, installed_games
+from towerkeeper.referee.view import View
+from towerkeeper.rules import Match, Refused, Start, State
+from towerkeeper.service.core import Core
+from towerkeeper.service.plugin_guard import GameBug, PluginGuard
+from towerkeeper.service.tuning import Tuning
+from towerkeeper.sim.bots import TAP_S, Script, Turn
+from towerkeeper.sim.mock.person import Person
+from towerkeeper.sim.mock.pupil import VirtualPupil
+from towerkeeper.sim.mock.table_file import TableFile
+from towerkeeper.sim.table import VirtualTable
+from towerkeeper.store.calibration import Calibration, calibration_folder
+from towerkeeper_hw.clock import Clock
+from towerkeeper_hw.config import RigConfig
+from towerkeeper_hw.mock.rig import FAULTS, MockRig
+from towerkeeper_hw.outputs import Outputs
+from towerkeeper_hw.ports import Ports
+from towerkeeper_hw.world import Sensed
+
+log = logging.getLogger(__name__)
+
+BOTS_THINK_EVERY_S = 0.05
+# Sooner than any call, so that a kill never leaves the journal ahead of the saved table.
+SAVE_EVERY_S = 0.04
+
+RIG_ORDERS = ("press", "fault", "repair")
+"""The acts that need no table."""
+
+
+class _Order(Struct, tag_field="do", tag=lambda name: name[1:].lower(), forbid_unknown_fields=True):
+    pass
+
+
+class _Press(_Order):
+    button: Annotated[str, Meta(max_length=20)] = "roll"
+    seconds: Annotated[float, Meta(gt=0, le=60)] = TAP_S
+
+
+class _Fault(_Order):
+    name: Annotated[str, Meta(max_length=40)]
+
+
+class _Repair(_Order):
+    pass
+
+
+class _Bots(_Order):
+    seats: Literal["all"] | tuple[str, ...] = "all"
+
+
+def mock_stage(config: Config, clock: Clock, seed: int = 0) -> "Simulation":
+    """Its pieces weigh what the config says."""
+    tuning = Tuning(config, Calibration())
+    return Simulation(
+        config, clock, seed, {name: tuning.grams(game) for name, game in installed_games().items()}
+    )
+
+
+class Simulation:
+    """Any thread may use it. It is told the game only to set the table, and tells the referee nothing."""
+
+    def __init__(
+        self, config: RigConfig, clock: Clock, seed: int, grams: Mapping[str, Mapping[str, float]]
+    ) -> None:
+        """`grams` is what each game's pieces truly weigh."""
+        self._clock, self._seed, self.grams = clock, seed, grams
+        self._lock = threading.RLock()
+        self._plugin_guard = PluginGuard()
+        self.view = View()
+        self.turns: deque[Turn] = deque(maxlen=100)
+        """What the bots have done lately. A reader may take them away."""
+        self._seats: tuple[str, ...] = ()
+        self._script: Script[Turn] | None = None
+        self._thought_at = self._saved_at = 0.0
+        self._file: TableFile | None = None
+        rules = next(iter(installed_games().values())).rules
+        nobody = tuple(str(seat) for seat in range(rules.players[0]))
+        self.set_table(Match.start(rules, Start(rules.name, nobody, seed=0)).state)
+        self.chips = self._make_chips(config)
+
+    @property
+    def ports(self) -> Ports:
+        return self.chips.ports
+
+    @property
+    def calibration(self) -> Calibration:
+        return Calibration(counts_per_gram=self.chips.counts_per_gram)
+
+    def own_folder(self, state: Path) -> Path:
+        return calibration_folder(state, mock=True)
+
+    def join(self, core: Core, state: Path) -> None:
+        """From now on it follows that core's games, and keeps its table in that state folder."""
+        self._plugin_guard = core.plugin_guard
+        self._file = TableFile(self.own_folder(state))
+        if (resumed := core.view.state) and self.view.state is None and not self._recall(resumed, self._file):
+            self.set_table(resumed)
+            core.zero_afresh()
+        self.view = core.view
+        core.listen(lambda news: self.see(news) if isinstance(news, View) else None)
+
+    def person(self) -> Person:
+        return Person(self)
+
+    def pupil(self, game: Game) -> VirtualPupil:
+        with self._lock:
+            return VirtualPupil(self, game, self._seed)
+
+    def sense(self, time_s: float) -> Sensed:
+        with self._lock:
+            try:
+                return self.table.sense(time_s)
+            except Exception:
+                with suppress(GameBug), self._plugin_guard.around(self._state.game):
+                    raise
+                broken = self.table
+                self._set_plain_table()
+                self.table.pieces, self.table.on_plate = broken.pieces, broken.on_plate
+                self.table.reweigh()
+                return self.table.sense(time_s)
+
+    def see(self, view: View) -> None:
+        with self._lock:
+            if view.state and view.serial != self.view.serial:
+                self.set_table(view.state)
+                self._save()
+            self.view = view
+            if not view.state:
+                self._script = None
+
+    def step(self, now: float) -> None:
+        if self.view.state and now - self._saved_at >= SAVE_EVERY_S:
+            self._saved_at = now
+            self._save()
+        if not self.bots_playing or now - self._thought_at < BOTS_THINK_EVERY_S:
+            return
+        self._thought_at = now
+        with self._lock:
+            try:
+                with self._plugin_guard.around(self._state.game, allowing=(ValueError, Refused)):
+                    self._play()
+            except GameBug:
+                self._script, self._seats = None, ()
+            except (ValueError, Refused) as error:
+                log.warning("The bots leave their seats: the table is not as the game has it. %s", error)
+                self._script, self._seats = None, ()
+
+    def do(self, fields: dict[str, Any]) -> None:
+        """One act of POST /api/mock."""
+        name = fields.get("do")
+        try:
+            with self._lock:
+                if name in (*RIG_ORDERS, "bots"):
+                    self._obey(msgspec.convert(fields, _Press | _Fault | _Repair | _Bots))
+                elif isinstance(name, str):
+                    self.table.do(name, **{key: value for key, value in fields.items() if key != "do"})
+                else:
+                    raise ValueError('An act is a JSON object such as {"do": "bump"}.')
+        except (ValueError, msgspec.ValidationError) as error:
+            raise UserError(plainly(error)) from error
+
+    def look(self) -> dict[str, Any]:
+        """GET /api/mock."""
+        shown = self.outputs()
+        with self._lock:
+            return {
+                "die": {"pips": shown.pips, "colour": shown.colour},
+                "rings": list(shown.rings),
+                "buzzer": shown.buzzer,
+                "display": shown.display,
+                "strip": shown.strip,
+                "faults": self.chips.faults,
+                "all_faults": FAULTS,
+                "acts": self.table.acts,
+                "bots": self._seats,
+                "table": self.table.picture(),
+            }
+
+    @property
+    def bots_playing(self) -> bool:
+        state = self.view.state
+        return self._script is not None or bool(self._seats and state and not state.over)
+
+    def now(self) -> float:
+        return self._clock.now()
+
+    def press(self, button: str, seconds: float) -> None:
+        for each in ("roll", "undo") if button == "both" else (button,):
+            self.chips.press(each, seconds)
+
+    def outputs(self) -> Outputs:
+        return self.chips.outputs()
+
+    def _make_chips(self, config: RigConfig) -> MockRig:
+        return MockRig(config, self, self._clock, self._seed)
+
+    def _make_table(self, game: Game, state: State) -> VirtualTable:
+        return game.table(state, self.grams[state.game], self._seed)
+
+    def _recall(self, state: State, file: TableFile) -> bool:
+        self.set_table(state)
+        with suppress(GameBug), self._plugin_guard.around(state.game):
+            return file.restore(self.table)
+        return False
+
+    def _save(self) -> None:
+        if self._file:
+            with self._lock, suppress(GameBug), self._plugin_guard.around(self._state.game):
+                self._file.save(self.table)
+
+    def _obey(self, order: _Order) -> None:
+        match order:
+            case _Press():
+                self.press(order.button, order.seconds)
+            case _Fault():
+                self.chips.inject(order.name)
+            case _Repair():
+                self.chips.repair()
+            case _Bots():
+                players = self.view.state.players if self.view.state else ()
+                seats = players if order.seats == "all" else order.seats
+                if strangers := [name for name in seats if name not in players]:
+                    raise ValueError(f"Nobody in this game is called {strangers[0][:64]!r}.")
+                if seats and not self._bots:
+                    raise ValueError(f"The game {self._state.game} has no bots.")
+                self._seats = tuple(name for name in players if name in seats)
+
+    def _play(self) -> None:
+        view, state = self.view, self.view.state
+        if self._script is None:
+            if not state or state.turn not in self._seats or view.paused or view.menu or self.table.busy:
+                return
+            if (view.question or view.mismatch) and self._seats != state.players:
+                return  # That is for the people at the table to settle.
+            self.table.deeds.clear()
+            assert self._bots
+            self._script = self._bots.turn(state)
+        try:
+            next(self._script)
+        except StopIteration as done:
+            self._script = None
+            self.turns.append(done.value)
+
+    def set_table(self, state: State) -> None:
+        """A game whose own table fails gets the plain one, and no bots."""
+        game, self._state = find_game(state.game), state
+        self._script, self._seats = None, ()
+        try:
+            with self._plugin_guard.around(state.game):
+                self.table: VirtualTable = self._make_table(game, state)
+                rng = Random(f"{self._seed} bots {self.view.serial}")
+                self._bots = game.bots(game.rules, self.table, self, rng) if game.bots else None
+        except GameBug:
+            self._set_plain_table()
+
+    def _set_plain_table(self) -> None:
+        self.table = VirtualTable(self._state, self.grams[self._state.game], self._seed)
+        self._bots, self._script, self._seats = None, None, ()

@@ -1,0 +1,107 @@
+"""Runs the demo's games one after another, on a virtual clock that is paced against a real one."""
+
+from collections.abc import Iterator
+from math import inf
+from pathlib import Path
+from typing import Any
+
+from towerkeeper.config import Config
+from towerkeeper.detect import Event
+from towerkeeper.games import installed_games
+from towerkeeper.referee.commands import Play
+from towerkeeper.referee.view import View
+from towerkeeper.rules import Start
+from towerkeeper.sim.mock.autoplay import LONGEST_GAME_S
+from towerkeeper.sim.mock.harness import Harness
+from towerkeeper.sim.mock.simulation import Simulation
+from towerkeeper.terminal.observer import Observer
+from towerkeeper.terminal.schedule import Schedule
+from towerkeeper_hw.clock import Clock
+
+SLICE_S = 0.05  # Shorter than any fall, so that the onlooker sees each piece in the air.
+CURTAIN_S = 8.0  # For the result to be read, and the lights to celebrate.
+# A guest who has done nothing for this long has left. An open page proves nothing: tabs stay open for days.
+GUEST_STAYS_S = 90.0
+# Bots make a call every few seconds. After this long without one they have lost their seats, or the thread.
+STALLED_S = 45.0
+# A machine that cannot keep up plays more slowly, rather than in bursts.
+LONGEST_LAG_S = 0.25
+
+
+class _OpenSimulation(Simulation):
+    """Bots reach for the table and the buttons directly, so whatever comes through `do` is a guest's."""
+
+    visited_at = -inf
+
+    def __init__(self, config: Config, clock: Clock, seed: int) -> None:
+        super().__init__(config, clock, seed, {name: game.grams for name, game in installed_games().items()})
+
+    def do(self, fields: dict[str, Any]) -> None:
+        self.visited_at = self.now()
+        super().do(fields)
+
+    def seat_bots(self) -> None:
+        super().do({"do": "bots"})
+
+
+class DemoRunner:
+    """`step` belongs to one thread. While a guest takes part, time is real and the programme waits."""
+
+    def __init__(self, folder: Path, schedule: Schedule, speed: float, wall: Clock) -> None:
+        self.harness = Harness(folder, seed=schedule.seed, simulation=_OpenSimulation)
+        assert isinstance(self.harness.simulation, _OpenSimulation)
+        self._simulation = self.harness.simulation
+        self.observer = Observer(self.harness.core, self._simulation)
+        self.games, self.game = len(schedule.openings), 0
+        self.finished = False
+        self._speed, self._wall, self._due = speed, wall, -inf
+        self._view, self._called_at = self.harness.view, 0.0
+        self._opening = False
+        self._script = self._run(schedule)
+        self.harness.core.listen(self._hear)
+
+    @property
+    def guest_s(self) -> float:
+        """For how much longer the table is a guest's, if they do no more."""
+        return max(self._simulation.visited_at + GUEST_STAYS_S - self._simulation.now(), 0.0)
+
+    @property
+    def speed(self) -> float:
+        return 1.0 if self.guest_s else self._speed
+
+    def step(self) -> None:
+        began = self._simulation.now()
+        next(self._script, None)
+        self.harness.wait(SLICE_S)
+        self.observer.look()
+        self._due = max(self._due, self._wall.now() - LONGEST_LAG_S)
+        self._due += (self._simulation.now() - began) / self.speed
+        self._wall.sleep(self._due - self._wall.now())
+
+    def _run(self, schedule: Schedule) -> Iterator[None]:
+        for self.game, start in enumerate(schedule.openings, 1):
+            self._open(start)
+            began = self._simulation.now()
+            while self.guest_s or (self._going_on() and self._simulation.now() - began < LONGEST_GAME_S):
+                yield
+        self.finished = True
+
+    def _open(self, start: Start) -> None:
+        self._opening = True
+        self.harness.order(Play(start))
+        self._opening = False
+        self._simulation.seat_bots()
+
+    def _going_on(self) -> bool:
+        over = self._view.state and self._view.state.over
+        return self._simulation.now() - self._called_at < (CURTAIN_S if over else STALLED_S)
+
+    def _hear(self, news: View | Event) -> None:
+        if not isinstance(news, View):
+            return
+        before, self._view = self._view, news
+        by_api = False
+        if news.call and news.call is not before.call:
+            self._called_at, by_api = self._simulation.now(), news.call.source == "api"
+        if (by_api or news.paused != before.paused) and not self._opening:
+            self._simulation.visited_at = self._simulation.now()
