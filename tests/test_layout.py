@@ -38,7 +38,7 @@ def test_at_most_five_source_files_outside_the_games_name_one():
 
     naming = {path.name for path in outside if a_game.search(path.read_text(encoding="utf-8"))}
 
-    assert "catalogue.py" in naming
+    assert "registry.py" in naming
     assert len(naming) <= 5, naming
 
 

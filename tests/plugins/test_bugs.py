@@ -13,7 +13,7 @@ import pytest
 from tests.plugins.released import coin_stack
 from tests.plugins.released.coin_stack import CoinJudge, CoinLook, Coins
 from tests.web.served import Served
-from towerkeeper.games import Outputs, VirtualTable, call, catalogue, installed_games
+from towerkeeper.games import Outputs, VirtualTable, call, installed_games, registry
 from towerkeeper.referee.commands import Play
 from towerkeeper.rules import Fell, Placed, Refused, Settled
 from towerkeeper.sim import Piece, Spot
@@ -173,7 +173,7 @@ def test_a_game_that_cannot_be_set_up_is_left_out(install, tmp_path, caplog, bug
 @pytest.mark.parametrize("grams", [{}, None, {"coin": 0}, {"coin": "7.5"}])
 def test_a_game_without_weights_does_not_load(monkeypatch, caplog, grams):
     entry = SimpleNamespace(name="coin-stack", load=lambda: dataclasses.replace(coin_stack.GAME, grams=grams))
-    monkeypatch.setattr(catalogue, "entry_points", lambda group: [entry])
+    monkeypatch.setattr(registry, "entry_points", lambda group: [entry])
 
     assert installed_games.__wrapped__() == {}
     assert "coin-stack does not load" in caplog.text

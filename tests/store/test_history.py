@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.store.games import EVENING, entries, tipsy, whole_game
-from towerkeeper.games import advance, catalogue
+from towerkeeper.games import advance, registry
 from towerkeeper.rules import Fell, Options, Placed, Roll, Rules, Settled, Start, State, Undo
 from towerkeeper.store.history import every_game, load_history
 from towerkeeper.store.journal import Entry, Journal
@@ -159,6 +159,6 @@ def test_a_plug_in_game_has_records_too(folder, towerkeeper, monkeypatch):
     )
     games = {"stack": SimpleNamespace(rules=rules)}
     with monkeypatch.context() as patch:
-        patch.setattr(catalogue, "installed_games", lambda: games)
+        patch.setattr(registry, "installed_games", lambda: games)
         Journal(folder).append(entries(Start("stack", ("Red",), "Red", 1), Placed(count=5)))
     assert "5 blocks in game 1" in towerkeeper("history").out

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.store.games import files, moves, stored, tipsy, whole_game
-from towerkeeper.games import catalogue, installed_games
+from towerkeeper.games import installed_games, registry
 from towerkeeper.store.history import load_history
 from towerkeeper.store.journal import Journal
 from towerkeeper.store.journal_file import transaction
@@ -119,7 +119,7 @@ def test_a_newer_file_is_left_byte_for_byte(folder, path, towerkeeper, mode):
 def test_a_game_whose_plug_in_is_gone_stays_in_the_history_and_blocks_nothing(folder, monkeypatch):
     Journal(folder).append(whole_game(1))
     without = {name: game for name, game in installed_games().items() if name != "teeter-tower"}
-    monkeypatch.setattr(catalogue, "installed_games", lambda: without)
+    monkeypatch.setattr(registry, "installed_games", lambda: without)
     journal = Journal(folder)
     assert (journal.resume(), journal.problem) == (None, None)
     assert "Teeter Tower" in journal.notice
