@@ -48,7 +48,7 @@ class Trial:
     def __init__(self, folder: Path, writer: Executor, falls: int, rocking_s: float) -> None:
         self.simulation = mock_stage(Config(), SystemClock())
         self.service = Service(Config(), folder, self.simulation, writer=writer)
-        self.service.core.listen(self._hear)
+        self.service.core.subscribe(self._hear, Event)
         self.delays_ms: dict[str, list[float]] = {"tipped": [], "fell": []}
         self.commits = self.lost = 0
         self._falls, self._rocking_s, self._falling = falls, rocking_s, False
@@ -77,9 +77,9 @@ class Trial:
         with suppress(Refused):
             await asyncio.wrap_future(self.service.core.submit(Play(move)))
 
-    def _hear(self, news: object) -> None:
+    def _hear(self, news: Event) -> None:
         """Listeners are told after the pins have been set, and the pins are read back to be sure of it."""
-        if not isinstance(news, Event) or news.event not in self.delays_ms:
+        if news.event not in self.delays_ms:
             return
         delay_ms = 1000 * (time.monotonic() - news.known_at)
         if news.sure and not self._falling:

@@ -27,6 +27,7 @@ from aiohttp import ClientSession, ClientWebSocketResponse, web
 
 from towerkeeper.cli._network import network
 from towerkeeper.config import Config
+from towerkeeper.detect import Event
 from towerkeeper.recordings import buffer
 from towerkeeper.referee.commands import Play
 from towerkeeper.referee.view import View
@@ -122,7 +123,9 @@ async def usual_broadcast(service: Service) -> AsyncIterator[str]:
     app.router.add_get("/api/live", live)
     await (runner := web.AppRunner(app, shutdown_timeout=0.1)).setup()
     await web.TCPSite(runner, "127.0.0.1", 0).start()
-    stop_listening = service.core.listen(lambda news: loop.call_soon_threadsafe(heard.put_nowait, news))
+    stop_listening = service.core.subscribe(
+        lambda news: loop.call_soon_threadsafe(heard.put_nowait, news), View, Event
+    )
     broadcasting = asyncio.create_task(broadcast())
     yield f"http://127.0.0.1:{runner.addresses[0][1]}/"
     stop_listening()

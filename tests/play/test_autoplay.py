@@ -2,8 +2,10 @@ import json
 
 import pytest
 
+from towerkeeper.detect import Event
 from towerkeeper.games.tipsy_tower.judge import TipsyJudge
 from towerkeeper.games.tipsy_tower.look import TipsyLook
+from towerkeeper.referee.view import View
 from towerkeeper.sim.mock.autoplay import autoplay, opening
 from towerkeeper.store.calibration import Calibration
 from towerkeeper_hw.outputs import Outputs
@@ -69,7 +71,7 @@ def test_a_piece_that_went_with_neither_bots_nor_referee_noticing_is_caught(tabl
             stop()
 
     table.start("tipsy-tower", "Red", "Blue")
-    stop = table.core.listen(palm_a_pawn)
+    stop = table.core.subscribe(palm_a_pawn, View, Event)
 
     assert autoplay(table, opening("tipsy-tower", 12, 1, {})).wrong_calls
 

@@ -10,7 +10,7 @@ def test_wrong_readings_raise_no_alert_and_no_question(table, fault):
     table.start("tipsy-tower", "Red", "Blue")
     table.take_turns(1)
     events = []
-    table.core.listen(lambda news: isinstance(news, Event) and events.append(news))
+    table.core.subscribe(events.append, Event)
 
     table.do("fault", name=fault)
     table.wait(20)

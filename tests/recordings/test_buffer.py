@@ -47,7 +47,7 @@ def test_a_minute_replays_with_the_same_calls_wherever_it_begins(towerkeeper, tm
 def test_a_corrected_call_leaves_a_recording_of_it(towerkeeper, tmp_path):
     live = []
     with Harness(tmp_path) as harness:
-        harness.core.listen(lambda news: live.append(news) if isinstance(news, Event) else None)
+        harness.core.subscribe(live.append, Event)
         harness.start("teeter-tower", "Red")
         harness.simulation.do({"do": "place", "piece": "tile"})
         harness.wait(6)

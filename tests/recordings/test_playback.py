@@ -8,6 +8,8 @@ from towerkeeper.config import Config, Thresholds
 from towerkeeper.detect import Detector, Event
 from towerkeeper.errors import UserError
 from towerkeeper.recordings.reader import Recording
+from towerkeeper.referee.view import View
+from towerkeeper.service.messages import Samples
 from towerkeeper.sim.mock.playback import Tapes
 from towerkeeper.sim.mock.playback_harness import PlaybackHarness
 from towerkeeper.store.calibration import Calibration, save_calibration
@@ -47,7 +49,7 @@ def calls(events):
 
 def heard_in(harness, seconds):
     heard = []
-    stop = harness.core.listen(heard.append)
+    stop = harness.core.subscribe(heard.append, View, Event)
     harness.wait(seconds)
     stop()
     return [news for news in heard if isinstance(news, Event)]
@@ -61,7 +63,7 @@ def samples_of(folder):
 def test_every_reading_of_the_scale_reaches_the_detector_at_its_time(recording, opened, hz, first_s):
     folder = recording(load=grams_csv(hz, 5, first_s))
     harness, tapped = opened(folder), []
-    harness.core.tap(tapped.extend)
+    harness.core.subscribe(tapped.extend, Samples)
     harness.play()
 
     wanted, gain = samples_of(folder), harness.core.calibration.counts_per_gram
@@ -77,7 +79,7 @@ def test_every_reading_of_the_scale_reaches_the_detector_at_its_time(recording, 
 
 def test_weights_keep_their_times_beside_the_imu(recording, opened):
     harness, tapped = opened(recording(load=load_csv(), imu=imu_csv())), []
-    harness.core.tap(tapped.extend)
+    harness.core.subscribe(tapped.extend, Samples)
     harness.play()
 
     times = [
@@ -94,7 +96,7 @@ def test_the_imu_gives_its_frames_with_nothing_added(recording, opened, every):
     header, *rows = imu_csv().splitlines(keepends=True)
     folder = recording(SETUP.replace("teeter", "tipsy"), imu=header + "".join(rows[::every]))
     harness, tapped = opened(folder), []
-    harness.core.tap(tapped.extend)
+    harness.core.subscribe(tapped.extend, Samples)
 
     [tip] = [event for event in harness.play() if event.event == "tipped"]
 
@@ -147,7 +149,7 @@ def test_neither_a_spike_at_the_start_nor_a_move_at_the_end_is_repeated(recordin
         return 300 * (s == 0.5) + set_down(4, (s - 3) / 0.5)
 
     harness, tapped = opened(recording(load=grams_csv(hz, 3.9, grams=grams))), []
-    harness.core.tap(tapped.extend)
+    harness.core.subscribe(tapped.extend, Samples)
 
     def swing_grams():
         tapped.clear()

@@ -3,6 +3,7 @@ import pytest
 from tests.play.table import Table
 from towerkeeper.rules import Fell, Placed
 from towerkeeper.service.idle import AFTER_A_GAME_S, LINGER_S
+from towerkeeper.service.messages import Samples
 
 
 class RestingTable(Table):
@@ -24,7 +25,7 @@ def table(tmp_path):
 
 def samples_in(table, seconds):
     taken = []
-    stop = table.core.tap(taken.extend)
+    stop = table.core.subscribe(taken.extend, Samples)
     table.wait(seconds)
     stop()
     return len(taken)

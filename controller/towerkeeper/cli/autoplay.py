@@ -10,7 +10,6 @@ from typer import Exit, Option
 from towerkeeper.cli._game import GameName, GameOptions, Players, Seed, read_opening
 from towerkeeper.cli._options import AsJson, ConfigFile
 from towerkeeper.config import Config, load_config
-from towerkeeper.detect import Event
 from towerkeeper.referee.view import View
 from towerkeeper.sim.mock import autoplay as bots
 from towerkeeper.sim.mock.harness import Harness
@@ -31,14 +30,14 @@ def autoplay(
     with TemporaryDirectory() as scratch, Harness(state or Path(scratch), settings, seed) as harness:
         told = None
 
-        def tell(news: View | Event) -> None:
+        def tell(news: View) -> None:
             nonlocal told
-            if isinstance(news, View) and news.call and news.call is not told:
+            if news.call and news.call is not told:
                 told = news.call
                 minutes, seconds = divmod(int(harness.clock.now()), 60)
                 print(json.dumps(news.as_json()) if as_json else f"{minutes:3}:{seconds:02}  {told.text}")
 
-        harness.core.listen(tell)
+        harness.core.subscribe(tell, View)
         tally = bots.autoplay(harness, start)
     if as_json:
         print(json.dumps(harness.view.as_json() | tally.as_json()))

@@ -6,8 +6,10 @@ from contextlib import asynccontextmanager
 from importlib.util import find_spec
 
 from towerkeeper.config import Config, Mqtt
+from towerkeeper.detect import Event
 from towerkeeper.errors import UserError
 from towerkeeper.mqtt.outbox import Outbox
+from towerkeeper.referee.view import View
 from towerkeeper.service.core import Core
 
 __all__ = ["bridge"]
@@ -23,7 +25,7 @@ async def bridge(core: Core, config: Config) -> AsyncIterator[None]:
     from towerkeeper.mqtt.broker import keep_publishing
 
     outbox = Outbox(core.view)
-    stop_listening = core.listen(outbox.hear)
+    stop_listening = core.subscribe(outbox.hear, View, Event)
     publishing = asyncio.create_task(keep_publishing(outbox, config))
     try:
         yield

@@ -16,6 +16,7 @@ from towerkeeper.referee.view import View
 from towerkeeper.rules import Refused
 from towerkeeper.service.app import Service
 from towerkeeper.service.drilling import after_drill, check_scale, new_drill
+from towerkeeper.service.messages import Samples
 from towerkeeper_hw.samples import Sample
 
 
@@ -61,7 +62,7 @@ class Coach:
             self._acts_alone = False
             service.imu.lend("tower" if game.tower.rocks else "plate")
             service.rest.stay_awake()
-            self._stop_listening = self._core.tap(self._feed)
+            self._stop_listening = self._core.subscribe(self._feed, Samples)
 
     def steer(self, number: int, how: Callable[[Drill], None]) -> None:
         """`number` is that of the step which the sender saw, so that a double tap counts once."""

@@ -18,7 +18,6 @@ from towerkeeper.games import Game, Judge, installed_games
 from towerkeeper.referee.attention import Attention
 from towerkeeper.referee.buttons import CONSOLE, Buttons, Gesture
 from towerkeeper.referee.commands import Command, Play
-from towerkeeper.referee.corrections import Correction
 from towerkeeper.referee.presses import Overtaken, decides, press
 from towerkeeper.referee.referee import Referee
 from towerkeeper.referee.scoresheet import Scoresheet
@@ -29,6 +28,7 @@ from towerkeeper.service.command_queue import CommandQueue, QueuedCommand, follo
 from towerkeeper.service.health import HealthMonitor
 from towerkeeper.service.journal_writer import JournalWriter
 from towerkeeper.service.lights import Lights
+from towerkeeper.service.messages import Commit, Samples
 from towerkeeper.service.notes import restore, take_notes
 from towerkeeper.service.plugin_guard import GameBug, PluginGuard, check_bundle, check_calls, check_view
 from towerkeeper.service.sensing import Sensing
@@ -36,7 +36,7 @@ from towerkeeper.service.tuning import Tuning
 from towerkeeper.store.calibration import Calibration
 from towerkeeper_hw.outputs import Outputs
 from towerkeeper_hw.rig import Rig
-from towerkeeper_hw.samples import Batch, Sample
+from towerkeeper_hw.samples import Batch
 
 CHECK_EVERY_S = 0.25
 # Shorter than a press, and than the time from the first stir of a tip or a fall to the sample that tells it.
@@ -71,9 +71,7 @@ class Core:
         self._lights = Lights(rig, self.games, tuning.config.table.sound, say, now)
         self._buttons, self._attention = Buttons(), Attention()
         self._commands = CommandQueue()
-        self._listeners: list[Callable[[View | Event], None]] = []
-        self.heed: Callable[[Scoresheet, list[Correction]], None] = lambda *_: None
-        """Runs within `step` at each commit, with what players have just said of the sensors' work."""
+        self._subscriptions: list[tuple[Callable[[Any], object], tuple[type, ...]]] = []
         self._checked_at = self.stepped_at = now
         self.view = View()
         self._resume(now)
@@ -97,13 +95,13 @@ class Core:
         """For a table that has been laid anew to match the game."""
         self._commands.append(QueuedCommand(self._zero_afresh))
 
-    def listen(self, listener: Callable[[View | Event], None]) -> Callable[[], None]:
-        """`listener` runs within `step`, so it must only hand over. Returns how to stop listening."""
-        return _subscribe(self._listeners, listener)
+    def subscribe(self, listener: Callable[[T], object], *kinds: type[T]) -> Callable[[], None]:
+        """Calls `listener` with each message of those kinds: `View`, `Event`, `Samples` or `Commit`.
 
-    def tap(self, listener: Callable[[list[Sample]], None]) -> Callable[[], None]:
-        """Likewise for the raw samples."""
-        return _subscribe(self._sensing.taps, listener)
+        It runs within `step`, so it must be quick. Returns a function that ends the subscription.
+        """
+        self._subscriptions.append(subscription := (listener, kinds))
+        return partial(self._subscriptions.remove, subscription)
 
     @property
     def outputs(self) -> Outputs:
@@ -146,7 +144,10 @@ class Core:
 
     def step(self, now: float, batches: list[Batch]) -> None:
         self.stepped_at = now
-        for event in self._sensing.feed(batches, now):
+        samples, events = self._sensing.feed(batches, now)
+        if samples:
+            self._notify(Samples(samples))
+        for event in events:
             self._see(event, now)
         for gesture in self._buttons.read(self._rig.pressed(), now):
             # An undo is aimed at the last call that players saw, and not at one that is still to come.
@@ -188,8 +189,12 @@ class Core:
                 self._session.see(event, now)
                 if event.event in ("placed", "removed", "fell") and event.final and self.view.state:
                     self._commit(with_notes=not self.view.state.over)
-        for listener in tuple(self._listeners):
-            listener(event)
+        self._notify(event)
+
+    def _notify(self, message: View | Event | Samples | Commit) -> None:
+        for listener, kinds in tuple(self._subscriptions):
+            if isinstance(message, kinds):
+                listener(message)
 
     def _alert(self, event: Event, now: float) -> None:
         """Straight to the pins: an alert is no call, and waits for no disk."""
@@ -272,7 +277,7 @@ class Core:
         notes = take_notes(self._session, memory) if with_notes else None
         self._journal_writer.commit(calls, notes, partial(self._publish, view, reply))
         if referee:
-            self.heed(referee.sheet, corrections)
+            self._notify(Commit(referee.sheet, corrections))
 
     def _checked_view(self) -> View:
         view = self._session.view()
@@ -290,8 +295,7 @@ class Core:
             with self._refereeing(view.state.game if view.state else None):
                 self._lights.show.see(view, self.stepped_at)
             self._light(self.stepped_at)
-            for listener in tuple(self._listeners):
-                listener(view)
+            self._notify(view)
         if reply:
             reply.set_result(view)
 
@@ -354,8 +358,3 @@ class Core:
             with self._refereeing():
                 referee.lose_zero()
                 self._commit()
-
-
-def _subscribe(listeners: list[T], listener: T) -> Callable[[], None]:
-    listeners.append(listener)
-    return partial(listeners.remove, listener)

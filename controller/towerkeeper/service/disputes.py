@@ -66,7 +66,7 @@ class DisputeRecorder:
         self._told: deque[Event] = deque(maxlen=MOST_TOLD)
         self._said: deque[Label] = deque(maxlen=MOST_TOLD)
         self._open: _Open | None = None
-        core.listen(self._hear)
+        core.subscribe(self._hear, View, Event)
 
     def note(self, sheet: Scoresheet, correction: Correction, heard: Sequence[Label], opens: bool) -> None:
         """On the core's thread. Unless it `opens` one, it can only add to a dispute."""

@@ -15,6 +15,7 @@ from towerkeeper.referee.scoresheet import Made, Scoresheet
 from towerkeeper.referee.view import View
 from towerkeeper.rules import Amend, Fell, State
 from towerkeeper.service.core import Core
+from towerkeeper.service.messages import Samples
 from towerkeeper.service.plugin_guard import GameBug
 from towerkeeper.service.trace import AFTERMATH_S, Trace, TracePoint
 from towerkeeper.service.worker import Worker
@@ -61,8 +62,8 @@ class Falls:
         self.last = self._recall(core.sheet) if core.sheet else None
         self._open = bool(self.last and self.last.call is None)
         """No call has counted the last fall, and play has not gone on. A fall by hand now is this one."""
-        core.listen(self._hear)
-        core.tap(self._sense)
+        core.subscribe(self._hear, View, Event)
+        core.subscribe(self._sense, Samples)
 
     def _sense(self, samples: list[Sample]) -> None:
         if self._view.state and self._trace.is_due(at := samples[-1].time_s):

@@ -34,7 +34,7 @@ class ImuSelector:
         self._pieces, self._swayed = 0, False
         self._looked_at = self._level_at = -inf
         self._follow(core.view)
-        core.listen(self._hear)
+        core.subscribe(self._hear, View, Event)
 
     def lend(self, place: ImuPlace | None) -> None:
         """A calibration needs the IMU of this place, whatever the game. None gives it back."""

@@ -17,6 +17,7 @@ from towerkeeper.service import labels
 from towerkeeper.service.core import Core
 from towerkeeper.service.disputes import DisputeRecorder
 from towerkeeper.service.labels import Label
+from towerkeeper.service.messages import Commit
 from towerkeeper.service.sensing import Sensing
 from towerkeeper.service.worker import Worker
 from towerkeeper.store.profiles import Profiles
@@ -44,7 +45,7 @@ class Tutor:
         """In this game, by the `known_at` of their events, so that a later word can replace them."""
         self._by_hand: dict[int, Correction] = {}
         """What undoing each call by hand would say, by its number. The referee reports only its own."""
-        core.heed = self._heed
+        core.subscribe(self._on_commit, Commit)
 
     def change(self, game: str, change: Revision) -> Future[None]:
         """For any thread. Done once the new profile is saved. Fails with UserError."""
@@ -66,9 +67,9 @@ class Tutor:
             finally:
                 self._core.adopt(self.profiles.in_force)
 
-    def _heed(self, sheet: Scoresheet, corrections: Sequence[Correction]) -> None:
+    def _on_commit(self, commit: Commit) -> None:
         try:
-            self._take(sheet, corrections)
+            self._take(*commit)
         except Exception:  # It would be taken for a bug of the game's, and end that game.
             log.exception("Cannot learn from that call.")
 

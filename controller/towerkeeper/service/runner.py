@@ -10,7 +10,6 @@ from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
 from functools import partial
 
-from towerkeeper.detect import Event
 from towerkeeper.referee.view import View
 from towerkeeper.service import systemd
 from towerkeeper.service.app import Service
@@ -44,7 +43,7 @@ async def _host(service: Service, network: Network, main: Main, step: Stepper | 
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     stopping = threading.Event()
-    service.core.listen(_Reporter())
+    service.core.subscribe(_Reporter(), View)
     # What start-up has made lives for ever. Unfrozen, each full collection would walk it, and stall a sample.
     gc.freeze()
     if step is None:
@@ -100,9 +99,8 @@ class _Reporter:
         self._loop = asyncio.get_running_loop()
         self._view = View()
 
-    def __call__(self, news: View | Event) -> None:
-        if isinstance(news, View):
-            self._loop.call_soon_threadsafe(self._report, news)
+    def __call__(self, view: View) -> None:
+        self._loop.call_soon_threadsafe(self._report, view)
 
     def _report(self, view: View) -> None:
         before, self._view = self._view, view

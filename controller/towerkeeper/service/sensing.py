@@ -1,7 +1,5 @@
 """Internal: batches in, events out, for the game that is on the table."""
 
-from collections.abc import Callable
-
 from msgspec.structs import replace
 
 from towerkeeper.detect import Detector, Event, Memory, Merger
@@ -18,7 +16,6 @@ class Sensing:
     def __init__(self, tuning: Tuning, game: Game) -> None:
         self._merger = Merger()
         self._black_box = BlackBox()
-        self.taps: list[Callable[[list[Sample]], None]] = []
         self.begin(tuning, game, Memory(), now=0.0)
 
     def begin(self, tuning: Tuning, game: Game, memory: Memory, now: float) -> None:
@@ -40,11 +37,11 @@ class Sensing:
         self.detector.adopt(self.profile)
         self._learnt_grams = tuning.settings(self.game).piece_grams
 
-    def feed(self, batches: list[Batch], now: float) -> list[Event]:
+    def feed(self, batches: list[Batch], now: float) -> tuple[list[Sample], list[Event]]:
         for batch in batches:
             self._merger.push(batch)
         if not (merged := self._merger.pop(now)):
-            return []
+            return [], []
         samples = merged
         if merged[0].time_s < self._since:
             samples = [sample for sample in samples if sample.time_s >= self._since]
@@ -55,9 +52,7 @@ class Sensing:
         if self._learnt_grams < LIGHTER * self.settings.piece_grams and self.detector.reading.still_s:
             self.settings = replace(self.settings, piece_grams=self._learnt_grams)
             self.detector = Detector(self.settings, self.detector.memory, self.profile)
-        for tap in tuple(self.taps):
-            tap(merged)
-        return events
+        return merged, events
 
     @property
     def untold_grams(self) -> float:

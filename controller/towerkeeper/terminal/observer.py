@@ -76,7 +76,7 @@ class Observer:
         self._traced_at = -math.inf
         self._begin()
         self.look()
-        core.listen(self._hear)
+        core.subscribe(self._hear, View, Event)
 
     def look(self) -> None:
         now, picture, reading = self._simulation.now(), self._simulation.look()["table"], self._core.reading

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from towerkeeper.config import Config
-from towerkeeper.detect import Event
 from towerkeeper.games import installed_games
 from towerkeeper.referee.commands import Play
 from towerkeeper.referee.view import View
@@ -58,7 +57,7 @@ class DemoRunner:
         self._view, self._called_at = self.harness.view, 0.0
         self._opening = False
         self._script = self._run(schedule)
-        self.harness.core.listen(self._hear)
+        self.harness.core.subscribe(self._hear, View)
 
     @property
     def guest_s(self) -> float:
@@ -96,9 +95,7 @@ class DemoRunner:
         over = self._view.state and self._view.state.over
         return self._simulation.now() - self._called_at < (CURTAIN_S if over else STALLED_S)
 
-    def _hear(self, news: View | Event) -> None:
-        if not isinstance(news, View):
-            return
+    def _hear(self, news: View) -> None:
         before, self._view = self._view, news
         by_api = False
         if news.call and news.call is not before.call:

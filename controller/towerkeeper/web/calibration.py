@@ -13,6 +13,7 @@ from towerkeeper.referee.commands import Calibrate
 from towerkeeper.rules import Refused
 from towerkeeper.service.app import Service
 from towerkeeper.service.coach import Coach
+from towerkeeper.service.messages import Samples
 from towerkeeper.service.plugin_guard import GameBug
 from towerkeeper.store.calibration import Calibration, save_calibration
 from towerkeeper.web.json_io import checked, read_object, reply
@@ -83,7 +84,7 @@ class Calibrator:
             def hand_over(samples: list[Sample]) -> None:
                 loop.call_soon_threadsafe(self._feed, samples, self._core.stepped_at)
 
-            self._stop_listening = self._core.tap(hand_over)
+            self._stop_listening = self._core.subscribe(hand_over, Samples)
         return reply(self._as_json())
 
     async def measure(self, request: web.Request) -> web.Response:

@@ -84,7 +84,7 @@ class Live:
     def _start_watching(self) -> asyncio.Task[None]:
         # Subscribed before the first state is read, so that no move can slip between the two.
         listening, falls = contextlib.ExitStack(), self._service.falls
-        listening.callback(self._core.listen(self._hear))
+        listening.callback(self._core.subscribe(self._hear, View, Event))
         falls.listeners.append(self._hear)
         listening.callback(falls.listeners.remove, self._hear)
         listening.callback(self._gauges.clear)

@@ -60,7 +60,7 @@ def autoplay(harness: Harness, start: Start) -> Performance:
     harness.order(Play(start))
     harness.simulation.do({"do": "bots"})
     scorer = _Scorer(harness)
-    stop_listening = harness.core.listen(scorer.hear)
+    stop_listening = harness.core.subscribe(scorer.hear, View, Event)
     began, tally = harness.clock.now(), scorer.tally
     while harness.simulation.bots_playing and tally.seconds < LONGEST_GAME_S:
         harness.step()

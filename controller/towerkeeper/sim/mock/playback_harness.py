@@ -29,11 +29,10 @@ class PlaybackHarness(Harness):
     def play(self, game: str | None = None, **options: Any) -> list[Event]:
         """Starts its game, or that one, and plays to the end. Nobody answers. Events have its own times."""
         rules = find_game(game or self.tapes.setup.game).rules
-        heard: list[object] = []
+        events: list[Event] = []
         self.start(rules.name, *(f"Seat {seat + 1}" for seat in range(rules.players[0])), **options)
-        stop_listening = self.core.listen(heard.append)
+        stop_listening = self.core.subscribe(events.append, Event)
         self.wait(self.simulation.left_s + TAIL_S)
         stop_listening()
         zero = self.simulation.zero_at
-        events = [news for news in heard if isinstance(news, Event)]
         return [replace(event, at=event.at - zero, known_at=event.known_at - zero) for event in events]

@@ -113,7 +113,7 @@ class Simulation:
             self.set_table(resumed)
             core.zero_afresh()
         self.view = core.view
-        core.listen(lambda news: self.see(news) if isinstance(news, View) else None)
+        core.subscribe(self.see, View)
 
     def person(self) -> Person:
         return Person(self)

@@ -1,0 +1,19 @@
+"""Internal: what `Core.subscribe` can deliver, beside each new `View` and each of the detector's `Event`s."""
+
+from typing import NamedTuple
+
+from towerkeeper.referee.corrections import Correction
+from towerkeeper.referee.scoresheet import Scoresheet
+from towerkeeper_hw.samples import Sample
+
+
+class Samples(list[Sample]):
+    """One step's raw samples, in time order. They are delivered before the events that they caused."""
+
+
+class Commit(NamedTuple):
+    """The game has changed, and has been handed to the journal, which may not have written it yet."""
+
+    sheet: Scoresheet
+    corrections: list[Correction]
+    """What players have just said about the sensors' work."""
