@@ -40,7 +40,7 @@ def tipsy(served: Served, screen: Screen) -> Tour:
     served.sensed("knock", count=3)
     screen.has_shown("Timber!")
     yield "fall"
-    expect(screen.page.locator(".moment")).to_be_empty()
+    expect(screen.page.locator(".effect")).to_be_empty()
     yield "after-fall"
     screen.tap("Replay")
     yield "replay"

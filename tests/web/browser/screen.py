@@ -13,10 +13,10 @@ CHROMIUM_ARGS = [
 # What shows only for a moment is noted as it comes, so that a slow machine cannot miss it.
 WATCH = """async () => {
     window.live = (await import("/static/live.js")).now;
-    window.moments = [];
-    const [banner, inset] = [".moment", ".inset"].map((name) => document.querySelector(name));
+    window.effects = [];
+    const [banner, inset] = [".effect", ".inset"].map((name) => document.querySelector(name));
     const note = (element) => () =>
-        element.hidden || !element.textContent || moments.push(element.textContent);
+        element.hidden || !element.textContent || effects.push(element.textContent);
     new MutationObserver(note(banner)).observe(banner, { childList: true });
     new MutationObserver(note(inset)).observe(inset, { attributeFilter: ["hidden"] });
     // The page stops a click on a deaf control at the window, so only those that it hears get this far.
@@ -87,7 +87,7 @@ class Screen:
         return sent
 
     def has_shown(self, text):
-        self.page.wait_for_function("(text) => moments.some((seen) => seen.includes(text))", arg=text)
+        self.page.wait_for_function("(text) => effects.some((seen) => seen.includes(text))", arg=text)
 
     def go(self, tab):
         self.tap(self.page.get_by_role("link", name=tab, exact=True))

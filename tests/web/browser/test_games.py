@@ -152,7 +152,7 @@ def test_with_the_scale_broken_the_game_goes_on_by_hand(served, screens):
     expect(phone.page.locator(".part.bad")).to_contain_text("ScaleNot working")
     phone.go("Play")
     phone.tap("Repair scale-missing")
-    expect(phone.page.locator(".troubles")).to_be_empty()
+    expect(phone.page.locator(".warnings")).to_be_empty()
 
 
 def test_the_bag_is_passed_with_one_button_once_a_die_is_on(served, screens):

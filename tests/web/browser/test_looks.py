@@ -119,7 +119,7 @@ def test_nothing_moves_for_someone_who_asked_for_less_motion(served, screens, mo
     for move in ("roll", "placed", "fell"):
         served.move(move)
     screen.has_shown("Timber!")
-    expect(screen.page.locator(".moment")).to_be_empty()
+    expect(screen.page.locator(".effect")).to_be_empty()
 
     assert screen.page.evaluate("[...moved].sort()") == (["css", "script"] if motion else [])
 

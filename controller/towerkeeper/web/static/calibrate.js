@@ -2,8 +2,8 @@
 
 import { explain, get, post } from "./api.js";
 import { h, phrase, redraw, say, set } from "./dom.js";
+import { sheet } from "./parts/dialog.js";
 import { icon } from "./parts/icons.js";
-import { sheet } from "./parts/sheet.js";
 
 /** @typedef {{kind: string, title: string, instruction: string, suggested: number | null}} Step */
 /** @typedef {{steps: Step[], outcomes: (string | null)[], found: (string | null)[], last: number | null, measuring: boolean, refusal: string | null, changed: boolean}} Run */

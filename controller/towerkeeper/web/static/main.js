@@ -4,8 +4,8 @@ import { h, outdated, say, set } from "./dom.js";
 import { loadLooks } from "./games/looks.js";
 import { connect, newCall, now, on } from "./live.js";
 import { calibrating } from "./parts/calibrating.js";
+import { closeDialogs } from "./parts/dialog.js";
 import { icon } from "./parts/icons.js";
-import { closeSheets } from "./parts/sheet.js";
 import { toast, toasts } from "./parts/toast.js";
 import { speechSwitch } from "./speech.js";
 import { historyView } from "./views/history.js";
@@ -48,7 +48,7 @@ function route() {
   const shown = asked === tabs[0] && !now.state ? tabs[1] : asked;
   if (!shown.element.hidden) return;
   // Left open in a hidden view, a dialog would block the whole page.
-  closeSheets();
+  closeDialogs();
   const hadFocus = main.contains(document.activeElement);
   for (const { element, link } of tabs) {
     element.hidden = element !== shown.element;
@@ -101,8 +101,8 @@ on("link", () => {
 on("state", () => {
   const { state, before, notice } = now;
   // Nothing hides a result, or outlasts the game that it was opened in.
-  if (state?.over !== before?.over && before !== undefined) closeSheets();
-  if (newCall()?.kind === "start") closeSheets();
+  if (state?.over !== before?.over && before !== undefined) closeDialogs();
+  if (newCall()?.kind === "start") closeDialogs();
   if (outdated(toasts, notice) && notice && state) toast(notice);
   route();
 });

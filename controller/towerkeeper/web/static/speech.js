@@ -1,9 +1,9 @@
 /** Spoken calls. They are off until asked for, and whatever is new silences whatever is old. */
 
 import { h, set } from "./dom.js";
+import { instruction } from "./instruction.js";
 import { newCall, now, on } from "./live.js";
 import { icon } from "./parts/icons.js";
-import { instruction } from "./words.js";
 
 let wanted = false;
 

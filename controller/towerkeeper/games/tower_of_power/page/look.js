@@ -1,7 +1,7 @@
 /** Tower of Power: four cups and three coasters, and then the race. */
 
 import { figure, plain, range, s, stackOf } from "/static/kit.js";
-import { namer } from "./namer.js";
+import { drinkName } from "./drink-name.js";
 import { ownDice, racePad, raceWords, sixes, skipButton } from "./race.js";
 import { racetrack } from "./racetrack.js";
 
@@ -127,7 +127,7 @@ export const look = {
   actions(state, next) {
     if (state.round === 3) return [...(state.phase === "ready" ? next : []), skipButton()];
     if (state.phase === "roll" && ownDice(state)) return sixes(state);
-    return state.phase === "build" && kindAt(state.levels) === "cup" ? [namer(state), ...next] : next;
+    return state.phase === "build" && kindAt(state.levels) === "cup" ? [drinkName(state), ...next] : next;
   },
   inHand: () => ({ piece: "level" }),
 };

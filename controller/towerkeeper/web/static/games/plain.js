@@ -5,7 +5,7 @@ import { seatPaint } from "../parts/colours.js";
 
 /** @import { Child } from "../dom.js" */
 /** @import { Face } from "../parts/die.js" */
-/** @import { Tower } from "../parts/scene.js" */
+/** @import { Tower } from "../parts/tower-drawing.js" */
 /** @import { Piece, State } from "../types.js" */
 
 /**

@@ -3,9 +3,9 @@
 import { h, redraw, say } from "../dom.js";
 import { now } from "../live.js";
 import { speak } from "../speech.js";
-import { choice } from "./choice.js";
+import { sheet } from "./dialog.js";
 import { button, follow } from "./follow.js";
-import { sheet } from "./sheet.js";
+import { choice } from "./radio-group.js";
 
 /** @typedef {{right: number, asked: number, wrong: number}} Marks */
 /** @typedef {{game: string, before: Marks, after: Marks, kept: boolean, advice: string[]}} Card */

@@ -1,9 +1,9 @@
 /** What the rig has learnt for each game, how much it asks, and a way to forget. */
 
 import { h, redraw, say } from "../dom.js";
-import { choice } from "./choice.js";
+import { sheet } from "./dialog.js";
 import { button, follow } from "./follow.js";
-import { sheet } from "./sheet.js";
+import { choice } from "./radio-group.js";
 
 /** @typedef {{game: string, title: string, learnt: string[], asks: string, problem: string | null}} Profile */
 

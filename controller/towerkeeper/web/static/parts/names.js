@@ -3,7 +3,7 @@
 import { explain, get, post } from "../api.js";
 import { counted, fill, h } from "../dom.js";
 import { ownersOnly } from "./access.js";
-import { sheet } from "./sheet.js";
+import { sheet } from "./dialog.js";
 
 /** @typedef {{names: {name: string, games: number}[], last_change: {name: string, into?: string} | null}} Names */
 

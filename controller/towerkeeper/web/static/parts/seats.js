@@ -4,8 +4,8 @@ import { h, redraw } from "../dom.js";
 import { lookOf } from "../games/looks.js";
 import { now, on } from "../live.js";
 import { seatPaint } from "./colours.js";
-import { commentary } from "./commentary.js";
 import { icon } from "./icons.js";
+import { recentCalls } from "./recent-calls.js";
 
 /** @import { State } from "../types.js" */
 
@@ -45,5 +45,5 @@ export function seats() {
     redraw(tally, state, () => lookOf(state.game).tally(state));
     redraw(list, [state, now.mock?.bots], () => state.players.map((name, index) => seat(state, name, index)));
   });
-  return h("section", { class: "seats", "aria-label": "Players" }, tally, list, commentary());
+  return h("section", { class: "seats", "aria-label": "Players" }, tally, list, recentCalls());
 }

@@ -7,7 +7,7 @@ import { on } from "../live.js";
 import { bars } from "../parts/chart.js";
 import { paint, seatPaint, swatch } from "../parts/colours.js";
 import { nameEditor } from "../parts/names.js";
-import { miniature } from "../parts/scene.js";
+import { miniature } from "../parts/tower-drawing.js";
 import { trophy } from "../parts/trophy.js";
 
 /**
@@ -83,7 +83,7 @@ function records({ game, title, games, faces, tallest, height_unit }) {
     { class: "card" },
     h(
       "h2",
-      { class: "billing" },
+      { class: "game-heading" },
       miniature(lookOf(game)),
       title,
       " ",

@@ -3,16 +3,16 @@
 import { fill, h } from "../dom.js";
 import { lookOf } from "../games/looks.js";
 import { now, on } from "../live.js";
-import { moments } from "../parts/moment.js";
+import { effects } from "../parts/effects.js";
 import { seats } from "../parts/seats.js";
-import { stage } from "../parts/stage.js";
-import { turn } from "../parts/turn.js";
-import { jumpToTop } from "../taps.js";
+import { towerPanel } from "../parts/tower-panel.js";
+import { turnPanel } from "../parts/turn-panel.js";
+import { jumpToTop } from "../tap-guard.js";
 import { virtualTable } from "../virtual/table.js";
 
 /** A game's own buttons, where nothing that is asked or called can move them. */
 function pad() {
-  const element = h("section", { class: "fixture card", "aria-label": "Buttons" });
+  const element = h("section", { class: "game-buttons card", "aria-label": "Buttons" });
   on("state", () => {
     const content = now.state && lookOf(now.state.game).pad(now.state);
     if (element.firstChild !== content) fill(element, content);
@@ -21,10 +21,10 @@ function pad() {
 }
 
 export function playView() {
-  const centre = stage();
-  const { banner, inset } = moments(centre);
+  const centre = towerPanel();
+  const { banner, inset } = effects(centre);
   centre.append(inset);
-  const element = h("div", { class: "play" }, pad(), turn(), seats(), centre, virtualTable(), banner);
+  const element = h("div", { class: "play" }, pad(), turnPanel(), seats(), centre, virtualTable(), banner);
   // The result is at the top, and a phone may have been scrolled down to the tower.
   on("state", () => now.state?.over && now.before?.over === false && !element.hidden && jumpToTop());
   return { element, enter() {} };

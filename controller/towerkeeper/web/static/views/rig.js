@@ -4,12 +4,12 @@ import { calibration } from "../calibrate.js";
 import { fill, h, phrase, redraw, say } from "../dom.js";
 import { now, on } from "../live.js";
 import { ownersOnly } from "../parts/access.js";
+import { admitScreen } from "../parts/admit-screen.js";
 import { fixed, lineChart } from "../parts/chart.js";
 import { disputes } from "../parts/disputes.js";
 import { drill } from "../parts/drill.js";
 import { icon } from "../parts/icons.js";
 import { learnt } from "../parts/learnt.js";
-import { letAScreenIn } from "../parts/screens.js";
 
 /** @import { Health, Reading, Sensed, Sensor } from "../types.js" */
 
@@ -75,7 +75,7 @@ export function rigView() {
   const element = h(
     "div",
     { class: "view" },
-    h("div", { class: "heading" }, h("h1", {}, "The rig"), letAScreenIn()),
+    h("div", { class: "heading" }, h("h1", {}, "The rig"), admitScreen()),
     h("div", { class: "card plots" }, weight.element, tilt.element),
     parts,
     h("div", { class: "pair" }, ownersOnly(calibration(lesson.offer)), ownersOnly(lesson.element)),

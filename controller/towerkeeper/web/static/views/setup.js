@@ -1,15 +1,15 @@
 /** A new game: which, who, and how to set the table. */
 
 import { explain, get } from "../api.js";
+import { orderButton, play } from "../commands.js";
 import { fill, h, redraw } from "../dom.js";
 import { lookOf } from "../games/looks.js";
 import { present } from "../games/plain.js";
 import { newCall, now, on } from "../live.js";
-import { recall, remember } from "../memory.js";
-import { orderButton, play } from "../orders.js";
-import { choice } from "../parts/choice.js";
-import { roster } from "../parts/roster.js";
-import { miniature } from "../parts/scene.js";
+import { playerFields } from "../parts/player-fields.js";
+import { choice } from "../parts/radio-group.js";
+import { miniature } from "../parts/tower-drawing.js";
+import { recall, remember } from "../storage.js";
 
 /** @import { Game } from "../types.js" */
 /** @typedef {Game["variants"][number]} Variant */
@@ -74,7 +74,7 @@ function form(games) {
   let pieces = [];
   let asked = 0;
   const starter = orderButton({ class: "primary big start" }, "Start the game", start);
-  const players = roster(now.state ? present(now.state) : recall("players"), () => starter.focus());
+  const players = playerFields(now.state ? present(now.state) : recall("players"), () => starter.focus());
   const variants = h("div", {
     class: "variants",
     oninput: (typing) => typing.target.type === "number" && showSteps(),

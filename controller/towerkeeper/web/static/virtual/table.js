@@ -3,12 +3,12 @@
 import { counted, h, redraw, say, set } from "../dom.js";
 import { now, on } from "../live.js";
 import { act, actButton, inHand } from "./acts.js";
+import { bots, faultsDialog } from "./bots-and-faults.js";
 import { rigConsole } from "./console.js";
-import { bots, mischief } from "./mischief.js";
-import { pad } from "./pad.js";
+import { pad } from "./top-view.js";
 
 /** What needs putting right just now. */
-function chores() {
+function urgentActs() {
   const { faults = [], table = null } = now.mock ?? {};
   const lying = table?.on_plate.length;
   return [
@@ -46,7 +46,7 @@ export function virtualTable() {
     tower,
     h("div", { class: "hands" }, ...hands, urgent),
     rigConsole(),
-    h("div", { class: "extras" }, seating, mischief()),
+    h("div", { class: "extras" }, seating, faultsDialog()),
   );
   on(["mock", "state"], () => {
     set(element, { hidden: !now.mock });
@@ -55,9 +55,9 @@ export function virtualTable() {
     say(words, hint(recording));
     for (const part of [tower, ...hands, seating[0]]) set(part, { hidden: Boolean(recording) });
     say(place, `Place a ${(inHand().piece ?? "piece").replace("-", " ")} gently`);
-    element.classList.toggle("untidy", chores().length > 0);
-    redraw(urgent, chores(), () =>
-      chores().map(([name, label]) => actButton({ class: "primary" }, label, () => act({ do: name }))),
+    element.classList.toggle("untidy", urgentActs().length > 0);
+    redraw(urgent, urgentActs(), () =>
+      urgentActs().map(([name, label]) => actButton({ class: "primary" }, label, () => act({ do: name }))),
     );
   });
   return element;

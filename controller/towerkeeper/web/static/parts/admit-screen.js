@@ -3,16 +3,16 @@
 import { explain, post } from "../api.js";
 import { h, say } from "../dom.js";
 import { ownersOnly, shownIf } from "./access.js";
-import { sheet } from "./sheet.js";
+import { sheet } from "./dialog.js";
 import { toast } from "./toast.js";
 
 const TITLE = "Let a screen in";
 
 /** A button, and the dialog that it opens. */
-export function letAScreenIn() {
+export function admitScreen() {
   const code = h("input", { inputmode: "numeric", autocomplete: "off", maxlength: 12, required: true });
   const owner = h("input", { type: "checkbox" });
-  const trouble = h("p", { role: "alert", class: "notice bad", hidden: true });
+  const warning = h("p", { role: "alert", class: "notice bad", hidden: true });
 
   /** @param {Event} submit */
   async function onsubmit(submit) {
@@ -22,8 +22,8 @@ export function letAScreenIn() {
       dialog.close();
       toast("The screen will open in a moment.");
     } catch (error) {
-      trouble.hidden = false;
-      say(trouble, explain(error));
+      warning.hidden = false;
+      say(warning, explain(error));
     }
   }
 
@@ -35,13 +35,13 @@ export function letAScreenIn() {
       h("p", {}, "On the TV, open ", h("b", {}, location.host), ". It shows a code of six digits."),
       h("label", { class: "field" }, "The screen's code", code),
       ownersOnly(h("label", { class: "tick" }, owner, "Let it calibrate and edit History too")),
-      trouble,
+      warning,
       h("button", { class: "primary" }, "Let it in"),
     ),
   );
 
   function onclick() {
-    [code.value, owner.checked, trouble.hidden] = ["", false, true];
+    [code.value, owner.checked, warning.hidden] = ["", false, true];
     dialog.showModal();
     code.focus();
   }

@@ -41,6 +41,6 @@ export function sheet(title, ...content) {
   return "HTMLDialogElement" in window ? dialog : Object.assign(dialog, STAND_IN);
 }
 
-export function closeSheets() {
+export function closeDialogs() {
   for (const dialog of document.querySelectorAll("dialog")) /** @type {Sheet} */ (dialog).close();
 }

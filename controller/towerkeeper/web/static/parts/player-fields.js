@@ -3,7 +3,7 @@
 import { fill, h, last, redraw, set } from "../dom.js";
 import { seatPaint } from "./colours.js";
 import { icon } from "./icons.js";
-import { alike, nameField, TAKEN, tidied } from "./typing.js";
+import { alike, nameField, TAKEN, tidied } from "./name-field.js";
 
 /** @typedef {{typed: string, spare?: boolean}} Seat Enter adds a spare one, which plays only once it has a name. */
 
@@ -11,7 +11,7 @@ import { alike, nameField, TAKEN, tidied } from "./typing.js";
 const placeholder = (index) => `Player ${index + 1}`;
 
 /** @param {string[]} known @param {() => void} done Enter was pressed with no name left to type. */
-export function roster(known, done) {
+export function playerFields(known, done) {
   /** @type {Seat[]} */
   const seats = known.map((name, index) => ({ typed: name === placeholder(index) ? "" : name }));
   while (!known.length && seats.length < 2) seats.push({ typed: "" });

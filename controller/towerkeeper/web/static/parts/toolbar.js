@@ -1,15 +1,15 @@
 /** Every way to set the referee right. Each keeps its place, whether or not it can be used. */
 
 import { post } from "../api.js";
+import { orderButton, play, takeBack } from "../commands.js";
 import { h, outdated, redraw, set } from "../dom.js";
 import { lookOf } from "../games/looks.js";
 import { now, on } from "../live.js";
-import { orderButton, play, takeBack } from "../orders.js";
-import { fix, fixButton } from "./fix.js";
-import { house } from "./house.js";
+import { sheet } from "./dialog.js";
+import { fix, fixButton } from "./fix-score.js";
 import { icon } from "./icons.js";
+import { playersDialog } from "./players-dialog.js";
 import { replay } from "./replay.js";
-import { sheet } from "./sheet.js";
 import { toast } from "./toast.js";
 
 function byHand() {
@@ -45,7 +45,7 @@ function lastFall() {
   return [button, dialog];
 }
 
-export function tools() {
+export function toolbar() {
   // On a phone, the line that has the last call may be out of sight.
   const undo = orderButton({}, [icon("undo"), "Undo"], () => takeBack().then(({ call }) => toast(call.text)));
   const pause = orderButton({}, null, () => post(now.state?.paused ? "/api/resume" : "/api/pause"));
@@ -58,7 +58,7 @@ export function tools() {
     pause.disabled = over || now.calibrating;
     redraw(pause, paused, () => (paused ? [icon("play"), "Resume"] : [icon("pause"), "Pause"]));
   });
-  const pairs = [byHand(), house(), lastFall()];
+  const pairs = [byHand(), playersDialog(), lastFall()];
   const row = h(
     "div",
     { class: "tools" },

@@ -1,20 +1,20 @@
 /** The house moves: a seat is passed by, people leave and join, and a turn goes to whom it belongs. */
 
 import { get, post } from "../api.js";
+import { orderButton, play } from "../commands.js";
 import { h, redraw, set } from "../dom.js";
 import { present } from "../games/plain.js";
 import { now, on } from "../live.js";
-import { orderButton, play } from "../orders.js";
 import { seatPaint } from "./colours.js";
+import { closeDialogs, sheet } from "./dialog.js";
 import { icon } from "./icons.js";
-import { closeSheets, sheet } from "./sheet.js";
-import { alike, nameField, TAKEN, tidied } from "./typing.js";
+import { alike, nameField, TAKEN, tidied } from "./name-field.js";
 
 /** @import { Game, Move, State } from "../types.js" */
 
 /** @param {string} label @param {string} name @param {Move} move @param {boolean} disabled */
 const offer = (label, name, move, disabled = false) =>
-  orderButton({ "aria-label": `${label}: ${name}`, disabled }, label, () => play(move).then(closeSheets));
+  orderButton({ "aria-label": `${label}: ${name}`, disabled }, label, () => play(move).then(closeDialogs));
 
 /** @param {State} state @param {Game} game */
 const seats = (state, game) =>
@@ -39,7 +39,7 @@ const seats = (state, game) =>
 const whoPlayed = (state) =>
   present(state).map((player) =>
     orderButton({ "aria-label": `It was ${player}` }, h("bdi", { class: "name" }, player), () =>
-      post("/api/reassign", { player, after: now.state?.moves }).then(closeSheets),
+      post("/api/reassign", { player, after: now.state?.moves }).then(closeDialogs),
     ),
   );
 
@@ -53,15 +53,15 @@ function newcomer() {
     if (!input.reportValidity()) return;
     await play({ move: "join", player: known ?? typed });
     input.value = "";
-    closeSheets();
+    closeDialogs();
   }
   const button = orderButton({}, "Joins", join);
   set(input, { onkeydown: (key) => key.key === "Enter" && !key.isComposing && button.click() });
   return h("div", { class: "entry" }, input, button);
 }
 
-export function house() {
-  const [list, joining] = [h("ol", { class: "house" }), newcomer()];
+export function playersDialog() {
+  const [list, joining] = [h("ol", { class: "seat-list" }), newcomer()];
   const really = h("div", { class: "row" });
   const mixUp = h(
     "div",

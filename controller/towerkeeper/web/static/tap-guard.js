@@ -55,12 +55,12 @@ function nameOf(control) {
 }
 
 /** @param {Sleep} sleep @param {number} milliseconds */
-function lull(sleep, milliseconds) {
+function sleepFor(sleep, milliseconds) {
   clearTimeout(sleep.timer);
   sleep.asleep = true;
   sleep.timer = setTimeout(() => {
     sleep.asleep = false;
-    showDeaf();
+    markBlocked();
   }, milliseconds);
   return sleep;
 }
@@ -80,7 +80,7 @@ function locate(control, before, dragged) {
   const underAFinger = () => [...fingers].some((finger) => covers(onScreen, finger));
   const sleep =
     before.find((spot) => spot.name === name && stayed(spot))?.sleep ??
-    lull({ asleep: true, timer: 0, taps: 0 }, underAFinger() ? DRUMMING_MS : NOTICE_MS);
+    sleepFor({ asleep: true, timer: 0, taps: 0 }, underAFinger() ? DRUMMING_MS : NOTICE_MS);
   return { name, onScreen, inPage, sleep };
 }
 
@@ -102,7 +102,7 @@ function survey() {
     control instanceof HTMLElement && control.offsetWidth ? control : [],
   );
   spots = new Map(shown.map((control) => [control, locate(control, before, dragged)]));
-  showDeaf();
+  markBlocked();
 }
 
 /** Scrolls to the top. Nobody asked for that, so everything has just come. */
@@ -114,18 +114,18 @@ export function jumpToTop() {
 }
 
 /** @param {HTMLElement} control */
-const deaf = (control) => spots.get(control)?.sleep.asleep || vetoes.some((veto) => veto(control));
+const blocked = (control) => spots.get(control)?.sleep.asleep || vetoes.some((veto) => veto(control));
 
-/** A deaf control keeps its looks and the keyboard's focus. Call this when a veto's mind has changed. */
-export function showDeaf() {
+/** A blocked control keeps its looks and the keyboard's focus. Call this when a veto's mind has changed. */
+export function markBlocked() {
   for (const control of spots.keys()) {
-    const value = String(deaf(control));
+    const value = String(blocked(control));
     if (control.getAttribute("aria-disabled") !== value) control.setAttribute("aria-disabled", value);
   }
 }
 
 /** Adds a reason for a control not to hear. @param {(control: HTMLElement) => boolean} veto */
-export const deafen = (veto) => vetoes.push(veto);
+export const blockWhen = (veto) => vetoes.push(veto);
 
 /** @param {Event} event */
 function aimOf({ target }) {
@@ -152,11 +152,11 @@ function judge(click) {
   if (!spots.has(control)) survey(); // It is newer than the last survey.
   const sleep = spots.get(control)?.sleep;
   if (sleep && (sleep.asleep || (click.detail && control === pressedAsleep))) {
-    lull(sleep, DRUMMING_MS);
-    showDeaf();
+    sleepFor(sleep, DRUMMING_MS);
+    markBlocked();
     if (++sleep.taps === TAPS_BEFORE_A_HINT) toast("The buttons have changed. Look, then tap once.");
   }
-  if (!deaf(control)) return;
+  if (!blocked(control)) return;
   click.preventDefault();
   click.stopPropagation();
 }

@@ -1,4 +1,4 @@
-/** The big moments: a tip, a fall and its replay, a win. An undo ends any of them at once. */
+/** Effects over the whole page: a tip, a fall and its replay, a win. An undo ends any of them at once. */
 
 import { animate, fill, h, range, stillness } from "../dom.js";
 import { newCall, now, on } from "../live.js";
@@ -20,9 +20,9 @@ const confetto = (index) =>
   });
 
 /** @param {HTMLElement} stage What shakes. */
-export function moments(stage) {
+export function effects(stage) {
   // The call is read out elsewhere, and the replay has a dialog that the keyboard reaches.
-  const banner = h("div", { class: "moment", "aria-hidden": true });
+  const banner = h("div", { class: "effect", "aria-hidden": true });
   const again = replay();
   const inset = h("div", { class: "inset", inert: true, hidden: true }, h("h2", {}, "Replay"), again.element);
   let timer = 0;

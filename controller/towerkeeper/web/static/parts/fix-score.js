@@ -1,9 +1,9 @@
 /** Fix the score: one `amend` of the counts that the game offers, however long ago the slip was. */
 
+import { orderButton, play } from "../commands.js";
 import { h, outdated, redraw, say } from "../dom.js";
 import { now, on } from "../live.js";
-import { orderButton, play } from "../orders.js";
-import { closeSheets, sheet } from "./sheet.js";
+import { closeDialogs, sheet } from "./dialog.js";
 
 /** @import { Count, Move, State } from "../types.js" */
 
@@ -110,7 +110,7 @@ function scoreSheet() {
       suggested ? "This is what the scale suggests." : "Count what is on the table, and set it here.",
     );
     draw();
-    closeSheets();
+    closeDialogs();
     dialog.showModal();
   }
 

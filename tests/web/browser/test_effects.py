@@ -14,7 +14,7 @@ def test_a_fall_is_a_moment_with_a_replay_and_can_be_taken_back(served, screens)
 
     tv.has_shown("Timber!A pawn fell. Red takes it.")
     tv.has_shown("Why it was called")
-    expect(tv.page.locator(".commentary li").first).to_have_text("Red placed a pawn.")
+    expect(tv.page.locator(".recent-calls li").first).to_have_text("Red placed a pawn.")
     expect(tv.piles).to_have_text(["12 pawns", "12 pawns"])
     tv.tap("Replay")
     expect(tv.page.get_by_role("dialog").get_by_role("img", name="Weight: ")).to_be_visible()
@@ -36,13 +36,13 @@ def test_a_fall_called_by_hand_does_not_replay_an_earlier_one(served, screens):
     act(served, tv, "Knock")
     tv.has_shown("Why it was called")
     pawn_on(served, tv)
-    expect(tv.page.locator(".moment")).to_be_empty()
-    tv.page.evaluate("moments.length = 0")
+    expect(tv.page.locator(".effect")).to_be_empty()
+    tv.page.evaluate("effects.length = 0")
 
     tv.tap("By hand")
     tv.tap("A pawn fell")
 
     tv.has_shown("Players called it")
-    timber, replay = tv.page.evaluate("moments")
+    timber, replay = tv.page.evaluate("effects")
     assert timber == "Timber!A pawn fell. Blue takes it."
     assert replay.startswith("ReplayBlue's fall, 1 piece")

@@ -26,7 +26,7 @@ on("state", () => {
 });
 
 /** @param {Power} state */
-export function namer(state) {
+export function drinkName(state) {
   level = state.levels + 1;
   return element;
 }

@@ -5,10 +5,10 @@ import { newCall, now, on } from "../live.js";
 
 const KEPT = 10;
 
-export function commentary() {
+export function recentCalls() {
   const list = h("ul");
   // Each call has been read out once already.
-  const element = h("div", { class: "commentary", "aria-hidden": true }, h("h3", {}, "Before that"), list);
+  const element = h("div", { class: "recent-calls", "aria-hidden": true }, h("h3", {}, "Before that"), list);
   on("state", () => {
     const { state, before } = now;
     // After time out of touch the list would have a gap, so it begins again.

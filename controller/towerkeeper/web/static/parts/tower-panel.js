@@ -5,12 +5,12 @@ import { lookOf } from "../games/looks.js";
 import { newCall, now, on } from "../live.js";
 import { placeAt } from "../virtual/acts.js";
 import { gauge } from "./gauge.js";
-import { scene } from "./scene.js";
+import { scene } from "./tower-drawing.js";
 
 /** @type {Record<string, string>} */
 const CALLERS = { sensor: "Sensors", referee: "Referee", button: "Button", api: "Page" };
 
-export function stage() {
+export function towerPanel() {
   const view = scene();
   const [call, blind] = [h("p", { class: "call", "aria-live": "polite" }), h("p", { class: "blind" })];
   const paused = h("p", { class: "paused", hidden: true }, "Paused");

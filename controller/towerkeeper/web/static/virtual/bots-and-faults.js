@@ -2,7 +2,7 @@
 
 import { h, phrase, redraw, set } from "../dom.js";
 import { now, on } from "../live.js";
-import { sheet } from "../parts/sheet.js";
+import { sheet } from "../parts/dialog.js";
 import { act, actButton } from "./acts.js";
 
 /** These have buttons of their own, or mean nothing without figures. */
@@ -79,7 +79,7 @@ export function bots() {
   return [h("button", { onclick: open }, "Bots…"), dialog];
 }
 
-export function mischief() {
+export function faultsDialog() {
   const [acts, faults] = [h("div", { class: "row" }), h("select")];
   const heading = h("h3", {}, "Try to fool the referee");
   /** @param {Record<string, unknown>} fields */

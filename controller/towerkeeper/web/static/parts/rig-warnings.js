@@ -5,10 +5,10 @@ import { now, on } from "../live.js";
 import { icon } from "./icons.js";
 
 /** @import { Sensor } from "../types.js" */
-/** @typedef {[text: string, card: string]} Trouble */
+/** @typedef {[text: string, card: string]} RigWarning */
 
 /** @param {Sensor | undefined} sensor @param {string} name */
-const amiss = (sensor, name, broken = `${name} is not working.`) =>
+const sensorWarning = (sensor, name, broken = `${name} is not working.`) =>
   sensor?.fitted && (sensor.ok ? sensor.faulty && `${name} needs a look.` : broken);
 
 function found() {
@@ -16,14 +16,14 @@ function found() {
   /** @type {[string | false | null | undefined, string][]} */
   const all = [
     [now.state && !now.state.saved && "This game is not being saved.", "part-journal"],
-    [amiss(scale, "The scale", "The scale is not working: make calls by hand."), "part-scale"],
+    [sensorWarning(scale, "The scale", "The scale is not working: make calls by hand."), "part-scale"],
     [scale?.ok && !calibrated && "The rig is not calibrated: make calls by hand.", "calibration"],
-    [amiss(imu, "The tilt sensor"), "part-tilt-sensor"],
+    [sensorWarning(imu, "The tilt sensor"), "part-tilt-sensor"],
   ];
-  return /** @type {Trouble[]} */ (all.filter(([text]) => text));
+  return /** @type {RigWarning[]} */ (all.filter(([text]) => text));
 }
 
-/** @param {Trouble} trouble */
+/** @param {RigWarning} warning */
 function notice([text, card]) {
   // By then the view is shown, from its top.
   const arrive = () => document.getElementById(card)?.scrollIntoView();
@@ -31,8 +31,8 @@ function notice([text, card]) {
   return h("a", { class: "notice bad", href: "#rig", onclick }, icon("warning"), text);
 }
 
-export function troubles() {
-  const element = h("div", { class: "troubles", role: "status" });
+export function rigWarnings() {
+  const element = h("div", { class: "warnings", role: "status" });
   on(["state", "health"], () => redraw(element, found(), () => found().map(notice)));
   return element;
 }

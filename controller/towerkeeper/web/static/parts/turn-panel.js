@@ -1,17 +1,17 @@
 /** Whose turn it is, what to do now, and the buttons for it. */
 
 import { post } from "../api.js";
+import { callButton, orderButton, play } from "../commands.js";
 import { h, redraw, say, set } from "../dom.js";
 import { lookOf } from "../games/looks.js";
+import { instruction } from "../instruction.js";
 import { newCall, now, on } from "../live.js";
-import { callButton, orderButton, play } from "../orders.js";
-import { instruction } from "../words.js";
 import { seatPaint } from "./colours.js";
 import { die } from "./die.js";
-import { fixButton } from "./fix.js";
-import { tools } from "./tools.js";
+import { fixButton } from "./fix-score.js";
+import { rigWarnings } from "./rig-warnings.js";
+import { toolbar } from "./toolbar.js";
 import { trophy } from "./trophy.js";
-import { troubles } from "./troubles.js";
 
 /** @import { Move, State } from "../types.js" */
 
@@ -69,7 +69,7 @@ function actions(state) {
   return [...usual, h("div", { class: "remedies" }, fixButton(state), keep)];
 }
 
-export function turn() {
+export function turnPanel() {
   const [cube, emblem] = [die(), h("div", { class: "emblem" })];
   const [title, name, prompt] = [
     h("p", { class: "eyebrow" }),
@@ -78,7 +78,16 @@ export function turn() {
   ];
   const buttons = h("div", { class: "actions" });
   const words = h("div", { class: "words" }, title, name, h("div", { "aria-live": "polite" }, prompt));
-  const element = h("section", { class: "turn" }, cube.element, emblem, words, buttons, troubles(), tools());
+  const element = h(
+    "section",
+    { class: "turn" },
+    cube.element,
+    emblem,
+    words,
+    buttons,
+    rigWarnings(),
+    toolbar(),
+  );
 
   function showDie() {
     const { state } = now;

@@ -5,7 +5,7 @@ import { h, set } from "./dom.js";
 import { lookOf } from "./games/looks.js";
 import { now, on } from "./live.js";
 import { toast } from "./parts/toast.js";
-import { deafen, showDeaf } from "./taps.js";
+import { blockWhen, markBlocked } from "./tap-guard.js";
 
 /** @import { Attributes, Child } from "./dom.js" */
 /** @import { Move } from "./types.js" */
@@ -14,10 +14,10 @@ import { deafen, showDeaf } from "./taps.js";
 // double tap, or another phone got in first. Taps that cross on the network are refused by `after`.
 const REACTION_MS = 400;
 
-/** Each deafens the orders of one lane while it lasts. Most orders share the lane that has no name. */
+/** Each blocks the commands of one lane while it lasts. Most commands share the lane that has no name. */
 const holds = /** @type {Set<{lane?: string}>} */ (new Set());
 
-deafen(
+blockWhen(
   (control) =>
     control.matches(".order") &&
     (now.link !== "live" || [...holds].some(({ lane }) => lane === control.dataset.lane)),
@@ -27,15 +27,15 @@ deafen(
 async function hold(until, lane) {
   const entry = { lane };
   holds.add(entry);
-  showDeaf();
+  markBlocked();
   await until;
   holds.delete(entry);
-  showDeaf();
+  markBlocked();
 }
 
 const reaction = () => new Promise((done) => setTimeout(done, REACTION_MS));
 
-on("link", showDeaf);
+on("link", markBlocked);
 on("state", () => {
   const { state, before } = now;
   if (!state || !before || (lookOf(state.game).allAtOnce(state) && state.phase === before.phase)) return;
@@ -43,8 +43,8 @@ on("state", () => {
 });
 
 /**
- * A button that is deaf, but keeps the focus, while an order is on its way or the table is out of touch.
- * @param {Attributes} attributes With a `data-lane`, it waits only for orders of that lane.
+ * A button that is blocked, but keeps the focus, while a command is on its way or the table is out of touch.
+ * @param {Attributes} attributes With a `data-lane`, it waits only for commands of that lane.
  * @param {Child} label
  * @param {() => Promise<unknown>} send
  */
@@ -58,7 +58,7 @@ export function orderButton(attributes, label, send) {
   });
 }
 
-/** Others may be moving too if all play at once, and that does not make an order stale. */
+/** Others may be moving too if all play at once, and that does not make a command stale. */
 const seen = () => (now.state && lookOf(now.state.game).allAtOnce(now.state) ? undefined : now.state?.moves);
 
 /** As one call, which one undo takes back. @param {Move[]} moves */
