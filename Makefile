@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint model accuracy sweep soak stories learning bench kit test-install test-system test-arm
+.PHONY: demo test lint model accuracy sweep soak stories bench kit test-install test-system test-arm
 
 demo: .venv/installed
 	@$(BIN)/towerkeeper demo $(GAME)
@@ -26,9 +26,6 @@ accuracy: .venv/installed
 sweep: .venv/installed
 	$(BIN)/python -m benchmarks.sweep
 
-learning: .venv/installed
-	$(BIN)/python -m benchmarks.learning
-
 stories: .venv/installed
 	$(BIN)/python -m benchmarks.stories
 
@@ -37,7 +34,7 @@ soak: .venv/installed
 
 # Every benchmark runs, even after one has missed its target.
 bench: .venv/dev-installed
-	@missed=0; for name in imu detect alert idle imports journal pages lessons; do \
+	@missed=0; for name in imu detect alert idle imports journal pages; do \
 		echo "== $$name"; $(BIN)/python -m benchmarks.$$name || missed=1; \
 	done; exit $$missed
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from benchmarks.model import gather
 from benchmarks.model.fit import as_toml, fit
 from towerkeeper import detect
-from towerkeeper.detect import Profile, Tower
+from towerkeeper.detect import Tower
 from towerkeeper.detect.calls import Caller, Finding
 from towerkeeper.detect.evidence import Evidence
 from towerkeeper.detect.model import weigh
@@ -34,8 +34,8 @@ def left_out(world: str) -> Counter[str]:
     models = {rocks: fit(others, rocks, ["gone"]) for rocks in (False, True)}
     for row in rows:
         if row.world == world and row.stage == "gone":
-            evidence, caller = Evidence("gone", 0, 0, row.measures), Caller(Tower(rocks=row.rocks), Profile())
-            found = Finding(evidence, weigh(evidence, models[row.rocks], {}))
+            evidence, caller = Evidence("gone", 0, 0, row.measures), Caller(Tower(rocks=row.rocks))
+            found = Finding(evidence, weigh(evidence, models[row.rocks]))
             told = "fall" if caller.is_fall(found) else "lift" if caller.is_lift(found) else "asked"
             rig = "whole" if {"jolt", "ragged"} <= row.measures.keys() else "poorer"
             tally.update([f"{rig} {'fall' if row.fell else 'lift'} as {told}", rig])

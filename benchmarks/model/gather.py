@@ -3,8 +3,7 @@
 import csv
 import gzip
 import io
-import math
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple, cast
@@ -12,18 +11,18 @@ from zlib import crc32
 
 import msgspec
 
-from towerkeeper.detect import ImuSample, LoadSample, Profile
-from towerkeeper.detect.evidence import MEANINGS, Measures, Stage
+from towerkeeper.detect import Detector, ImuSample, LoadSample
+from towerkeeper.detect.evidence import MEANINGS, Evidence, Measures, Stage
 from towerkeeper.detect.signal.window import smooth
 from towerkeeper.games import installed_games
-from towerkeeper.learning.fitting import Lesson, label, play
+from towerkeeper.learning.fitting import Lesson
 from towerkeeper.recordings.reader import Recording
 from towerkeeper.recordings.score import Truth, read_truth
 from towerkeeper.sim.mock.scenes import Scene, scene_names
 from towerkeeper.sim.venue import TABLES, Venue
 
-NEVER_SURE = Profile(caution=math.inf)
-"""No fall is called early, so what is measured does not depend on the model that is being replaced."""
+FLIGHT_S = 0.6
+"""Evidence from within this time of a piece's landing is evidence of that fall."""
 
 VENUES = 8
 """For each game and kind of table."""
@@ -104,8 +103,25 @@ def rows(world: str, lesson: Lesson, turn: int, poorer: int) -> list[Row]:
     return [row for samples in rigs for row in _rows(world, lesson._replace(samples=samples))]
 
 
+def label(evidence: Evidence, truth: Truth) -> bool | None:
+    """Whether this evidence, from within this call, is of a fall. None if the truth cannot say."""
+    if truth.fell_at is None:
+        return False
+    # Only the first landing is labelled. Weight that goes after it is falling too.
+    if evidence.stage in ("going", "gone"):
+        return True if evidence.known_at > truth.fell_at - FLIGHT_S else None
+    if evidence.known_at < truth.fell_at:
+        return False
+    return True if evidence.at < truth.fell_at + FLIGHT_S else None
+
+
 def _rows(world: str, lesson: Lesson) -> Iterator[Row]:
-    _, seen = play(lesson, NEVER_SURE)
+    detector = Detector(lesson.settings, lesson.memory)
+    # No fall is called early, so what is measured does not depend on the model that is being replaced.
+    detector._caller.is_fall = lambda *_: False  # type: ignore[method-assign]
+    seen = detector._caller.evidence = deque[Evidence]()
+    detector.feed(lesson.samples)
+    seen = deque({(one.stage, one.known_at): one for one in seen}.values())
     for truth in lesson.truths:
         within = [one for one in seen if truth.start <= one.at < truth.end]
         # The first looks at a drop are the ones that decide, and the later ones are much alike.

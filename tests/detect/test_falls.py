@@ -17,7 +17,7 @@ from tests.detect.signals import (
     scale,
     together,
 )
-from towerkeeper.detect import Detector, Profile, Settings, Tower
+from towerkeeper.detect import Detector, Settings, Tower
 from towerkeeper.detect.landing import NOISE_SIGMAS
 from towerkeeper.detect.signal.ringing import rings
 
@@ -44,14 +44,6 @@ def test_each_sign_of_a_fall_adds_confidence_and_is_given_as_a_reason():
     assert (heard.event, heard.sure, felt_too.event, felt_too.sure) == ("fell", False, "fell", True)
     assert 0.8 < heard.confidence < 0.97 < felt_too.confidence
     assert felt_too.why == "The tower was jolted, and something landed."
-
-
-def test_it_takes_more_to_be_sure_of_a_fall_that_ends_the_game():
-    streams = scale(GONE, LANDING), imu(heave_g=LANDING, shove_g=KNOCK)
-    sure = [
-        events(*streams, tower=Tower(fatal=fatal), profile=Profile(caution=0.5))[-1].sure for fatal in (0, 1)
-    ]
-    assert sure == [True, False]
 
 
 def test_beside_a_slow_scale_the_imu_hears_the_landing():

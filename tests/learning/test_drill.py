@@ -66,7 +66,7 @@ def test_a_simulated_person_does_the_drill_and_the_service_uses_its_profile(towe
     assert "Report card" in ran.err
     recording = tmp_path / "mock" / "profiles" / f"{game}-drill"
     assert json.loads(towerkeeper("score", recording, "--json").out)["right"] == report["before"]["right"]
-    assert set_up().core.tuning.profile(find_game(game)).tables
+    assert set_up().core.tuning.profile(find_game(game)).noise_grams
 
 
 def test_coasters_are_drilled_on_a_cup(simulation):

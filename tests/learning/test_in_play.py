@@ -82,25 +82,17 @@ def test_a_weight_that_is_calibrated_or_configured_later_beats_a_learnt_one():
     assert Tuning(Config(weights={TIPSY: {"pawn": 1.5}}), Calibration(), learnt).grams(game) == {"pawn": 1.5}
 
 
-def test_an_undo_is_a_label_and_a_later_word_replaces_it(table):
+def test_undoing_right_falls_again_and_again_teaches_nothing(table, saved):
     table.start(TIPSY, "Red", "Blue")
-    table.take_turns(2)
+    table.take_turns(1)
+    for _ in range(5):
+        table.do("knock")
+        table.order(TakeBack())
+        table.do("place")
     table.do("knock")
 
-    table.order(TakeBack())
-    table.wait(0.1)
-    denied = profile(table)
-    table.by_phone(Fell(piece="pawn"))
-    table.wait(0.1)
-
-    assert {example.fell for example in denied.examples} == {False}
-    assert [(each.measures, each.fell) for each in profile(table).examples] == [
-        (each.measures, True) for each in denied.examples
-    ]
-    assert table.core._sensing.profile.tables == profile(table).tables != denied.tables
-
-    table.order(TakeBack())
-    assert profile(table).examples == denied.examples
+    assert (table.state.on_tower, table.view.question) == (0, None)
+    assert not saved.exists()
 
 
 def test_nothing_is_written_while_calls_stand_or_while_nothing_happens(table, tmp_path, saved):
@@ -117,7 +109,6 @@ def test_nothing_is_written_while_calls_stand_or_while_nothing_happens(table, tm
     before = written()
     table.wait(30)
 
-    assert saved in before
     assert written() == before
 
 
@@ -138,12 +129,11 @@ def test_a_bad_profile_stops_no_game_and_is_never_lost(set_up, saved, content, c
     assert cause in table.service.tutor.profiles.problems[TIPSY]
 
     table.start(TIPSY, "Red", "Blue")
-    table.take_turns(1)
-    table.do("knock")
-    table.order(TakeBack())
+    for _ in range(3):
+        heavy_turn(table)
 
-    assert table.state.on_tower == 1
-    assert profile(table).examples
+    assert table.state.on_tower == 3
+    assert profile(table).grams
     assert (saved if stays else saved.with_suffix(".damaged")).read_bytes() == content
 
 
@@ -163,9 +153,9 @@ def test_a_profile_that_cannot_be_saved_is_in_force_and_says_so(tmp_path):
     profiles = Profiles(tmp_path, [TIPSY])
 
     with pytest.raises(UserError, match="only until a restart"):
-        profiles.keep(Profile(game=TIPSY, caution=1))
+        profiles.keep(Profile(game=TIPSY, piece_grams=1))
 
-    assert profiles.in_force[TIPSY].caution == 1
+    assert profiles.in_force[TIPSY].piece_grams == 1
 
 
 def test_long_sums_run_in_another_process_whose_failure_is_an_error(tmp_path):

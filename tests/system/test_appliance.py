@@ -224,11 +224,10 @@ def test_the_sensors_referee_a_game_in_the_sandbox(pi):
     assert state(pi, "turn", "piles", "question") == ("Red", {"Red": 11, "Blue": 12}, None)
 
 
-def test_a_process_of_its_own_learns_in_the_sandbox(pi):
+def test_a_dispute_is_saved_in_the_sandbox(pi):
     api(pi, "take-back", {})
     api(pi, "moves", {"move": "fell"})
 
-    eventually(lambda: api(pi, "profiles")["profiles"][0]["learnt"])
     [dispute] = api(pi, "disputes")["disputes"]
     assert dispute["call"] == "a pawn fell"
     assert "Cannot" not in journal(pi, "--priority=warning")

@@ -2,6 +2,7 @@
 
 import pytest
 
+from towerkeeper.detect import Profile
 from towerkeeper.store.calibration import Calibration
 
 TIPSY = {"game": "tipsy-tower"}
@@ -58,18 +59,13 @@ def test_a_drill_says_what_it_lacks(served):
     assert not served.harness.view.calibrating
 
 
-def test_an_owner_chooses_how_much_it_asks_and_has_it_forget(served):
+def test_an_owner_has_it_forget(served):
     file = served.folder / "mock" / "profiles" / "tipsy-tower.json"
-    served.start("tipsy-tower", "Red", "Blue")
-
-    assert served.post("/api/profiles/asks", TIPSY | {"asks": "often"}).status == 400
-    served.post("/api/profiles/asks", TIPSY | {"asks": "more"})
-    served.until(lambda: served.harness.core._sensing.profile.caution > 0)
-    assert (profile(served)["asks"], file.exists()) == ("more", True)
+    served.harness.service.tutor.profiles.keep(Profile(game="tipsy-tower", piece_grams=2.1))
+    assert (profile(served)["learnt"], file.exists()) == (["A pawn: 2.10 g"], True)
 
     served.post("/api/profiles/forget", TIPSY)
-    served.until(lambda: not served.harness.core._sensing.profile.caution)
-    assert (profile(served)["asks"], file.exists()) == ("usual", False)
+    assert (profile(served)["learnt"], file.exists()) == ([], False)
 
 
 @pytest.mark.parametrize("name", ["1.zip", "00001-tipsy-tower", "..%2Fmock.zip"])

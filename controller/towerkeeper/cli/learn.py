@@ -28,7 +28,7 @@ def learn(
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
         with replacing(out, 0o644) as file:
-            file.write(encode_profile(profile))
+            file.write(encode_profile(profile, replaces=out))
     except OSError as error:
         raise UserError(f"Cannot write {out}: {error.strerror}.") from error
     print(plain(f"Wrote {out}."), *learnt(profile), sep="\n  ")

@@ -11,7 +11,6 @@ from towerkeeper.detect.lookback import Lookback
 from towerkeeper.detect.losses import fumble, hidden_drop, loss_in_flight, step_under_hand
 from towerkeeper.detect.measure import around_drop, under_hand
 from towerkeeper.detect.model import Opinion, shipped, weigh
-from towerkeeper.detect.profile import Profile
 from towerkeeper.detect.signal.settling import CHANGE_PIECES, STIR_PIECES, Held
 
 FALL_ODDS, FATAL_ODDS = 3.5, 4.6
@@ -76,8 +75,8 @@ class Finding(NamedTuple):
 
 
 class Caller:
-    def __init__(self, tower: Tower, profile: Profile) -> None:
-        self._model, self.profile = shipped(tower.rocks), profile
+    def __init__(self, tower: Tower) -> None:
+        self._model = shipped(tower.rocks)
         self._tower = tower
         self.evidence: deque[Evidence] = deque(maxlen=KEEP_EVIDENCE)
 
@@ -111,7 +110,7 @@ class Caller:
         if changed and not held.clear:
             return _guess(past, grams, NO_PIECE)
         found = None if stir.unseen else self._hidden(past, grams, changed)
-        if found and (found.opinion.odds > -self._needs(HIDDEN_ODDS) or (changed and found.rang)):
+        if found and (found.opinion.odds > -HIDDEN_ODDS or (changed and found.rang)):
             fall = self._fell(found, grams)
             # Only players can say whether a piece that is still weighed has fallen.
             return doubted(fall, CAME_BACK) if "dip" in found.evidence.measures else fall
@@ -124,9 +123,7 @@ class Caller:
     def shaking(self, stage: Stage, at: float, now: float, measures: Measures) -> Event | None:
         """A fall that only the IMU can speak for is never more than a question."""
         found = self._weigh(stage, at, now, measures)
-        if found.opinion.odds < -self._needs(
-            FELT_ODDS[self._tower.rocks] if stage == "felt" else SHAKEN_ODDS
-        ):
+        if found.opinion.odds < -(FELT_ODDS[self._tower.rocks] if stage == "felt" else SHAKEN_ODDS):
             return None
         but = "there is no weight to tell by" if stage == "felt" else "the weight is as it was"
         why = _sentence(found.opinion.reasons(True) or ["it felt like a fall"], f", but {but}")
@@ -135,7 +132,7 @@ class Caller:
     def is_fall(self, found: Finding, more_odds: float = 0.0) -> bool:
         """Beyond asking."""
         odds = FATAL_ODDS + GRIPPED_ODDS * found.gripped if self._tower.fatal else FALL_ODDS
-        return found.opinion.odds >= self._needs(odds + more_odds)
+        return found.opinion.odds >= odds + more_odds
 
     def is_lift(self, found: Finding) -> bool:
         """Likewise. Off a slope or on a slow scale a pawn can go with no sign, so there it takes a hand."""
@@ -143,15 +140,12 @@ class Caller:
         signless = self._tower.rocks and (measures.get("slope", 0.0) > SLOPING or "fading" in measures)
         if signless and not found.gripped:
             return False
-        return found.opinion.odds <= -self._needs(LIFT_ODDS if found.gripped else FALL_ODDS)
-
-    def _needs(self, odds: float) -> float:
-        return odds + self.profile.caution
+        return found.opinion.odds <= -(LIFT_ODDS if found.gripped else FALL_ODDS)
 
     def _weigh(self, stage: Stage, at: float, now: float, measures: Measures) -> Finding:
         evidence = Evidence(stage, at, now, measures)
         self.evidence.append(evidence)
-        return Finding(evidence, weigh(evidence, self._model, self.profile.tables))
+        return Finding(evidence, weigh(evidence, self._model))
 
     def _gone(self, past: Lookback, grams: float) -> Finding | None:
         if (drop := past.drop(0.0, grams)) is None:

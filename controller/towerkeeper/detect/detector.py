@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from towerkeeper.detect.bumps import Bumps
 from towerkeeper.detect.calls import Caller, doubted
 from towerkeeper.detect.events import Event, Memory, Reading, Settings
-from towerkeeper.detect.evidence import Evidence
 from towerkeeper.detect.lookback import Lookback
 from towerkeeper.detect.profile import Profile
 from towerkeeper.detect.signal.attitude import Attitude
@@ -51,7 +50,7 @@ class Detector:
         self._attitude = Attitude(memory.up, memory.gyro_bias_dps, profile.offset_g)
         self._shocks = Shocks(settings.tower.rocks)
         self._scale = Scale(settings, self._shocks, zero, level)
-        self._caller = Caller(settings.tower, profile)
+        self._caller = Caller(settings.tower)
         self._bumps = Bumps(settings, self._shocks, self._caller)
         self._frame = ImuSample(-math.inf, *ZERO, *ZERO)
         self._tipped, self._leant_degrees = False, 0.0
@@ -97,15 +96,6 @@ class Detector:
             up=self._attitude.up,
             gyro_bias_dps=self._attitude.bias_dps,
         )
-
-    @property
-    def evidence(self) -> list[Evidence]:
-        """Internal: what was measured for the last few calls, oldest first, for learning from."""
-        return list(self._caller.evidence)
-
-    def adopt(self, profile: Profile) -> None:
-        """Weighs evidence by this profile from now on. Its weights, offset and drag need a new detector."""
-        self._caller.profile = profile
 
     def _weigh(self, sample: LoadSample) -> Event | None:
         scale, then, up = self._scale, self._profile.up, self._attitude.up

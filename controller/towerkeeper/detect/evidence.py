@@ -29,14 +29,6 @@ class Evidence(Struct, frozen=True):
     measures: Measures
 
 
-class Example(Struct, frozen=True):
-    """Evidence, and what had truly happened."""
-
-    stage: Stage
-    measures: Measures
-    fell: bool
-
-
 class Meaning(NamedTuple):
     sign: Literal[1, -1]
     """1 if more of it can only speak for a fall, and -1 if only against. No fit may say otherwise."""

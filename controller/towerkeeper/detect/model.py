@@ -78,9 +78,8 @@ class Opinion(NamedTuple):
         return list(dict.fromkeys(meaning.of_fall if for_fall else meaning.of_hand for meaning in meanings))
 
 
-def weigh(evidence: Evidence, model: Model, learnt: Model) -> Opinion:
-    """`learnt` is what one rig adds to the model."""
-    tables = [tables[evidence.stage] for tables in (model, learnt) if evidence.stage in tables]
+def weigh(evidence: Evidence, model: Model) -> Opinion:
+    tables = [tables[evidence.stage] for tables in (model,) if evidence.stage in tables]
     terms, strangeness = {}, 0.0
     for name, value in evidence.measures.items():
         if known := [table.terms[name] for table in tables if name in table.terms]:

@@ -1,4 +1,4 @@
-"""What one rig has learnt about itself, for one game."""
+"""The measured facts of one rig, for one game."""
 
 import math
 from typing import Annotated
@@ -6,17 +6,15 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from towerkeeper.detect.events import Vector
-from towerkeeper.detect.evidence import Example, Number, Stage
-from towerkeeper.detect.model import Table
-from towerkeeper.detect.signal.vectors import ZERO
 
 FORMAT = 1
+ZERO: Vector = (0.0, 0.0, 0.0)
 
 Grams = Annotated[float, Meta(gt=0, le=1e5)]
 
 
 class Profile(Struct, frozen=True, kw_only=True):
-    """With nothing set, it is the shipped model alone."""
+    """An empty profile changes nothing."""
 
     format: int = FORMAT
     game: str = ""
@@ -35,12 +33,6 @@ class Profile(Struct, frozen=True, kw_only=True):
     noise_grams: Annotated[float, Meta(ge=0, le=1e9)] | None = None
     shaking_share: Annotated[float, Meta(ge=0, le=1)] | None = None
     """For how much of the time between moves the table shook the scale."""
-    examples: tuple[Example, ...] = ()
-    """Of this table and these hands, oldest first."""
-    tables: dict[Stage, Table] = {}
-    """What they add to the shipped model."""
-    caution: Number = 0.0
-    """Added to the log-odds that a sure call needs. Above zero it asks more, and below it less."""
 
     def __post_init__(self) -> None:
         if not (math.hypot(*self.offset_g) < 1 and math.hypot(*self.drag_grams, *self.up or ()) < 1e5):

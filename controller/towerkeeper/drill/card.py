@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from towerkeeper.detect import Event, Profile
 from towerkeeper.drill.findings import advice
@@ -53,12 +52,12 @@ class Card(Struct, frozen=True):
 
 def conclude(sitting: Sitting) -> tuple[Card, Profile]:
     """Each half of the bouts is called by a profile of the other half. The result is learnt from both."""
-    game, lesson, bouts, told, caution = sitting
+    game, lesson, bouts, told = sitting
     if len(lesson.truths) < FEWEST_CALLS:
         raise UserError(f"Only {len(lesson.truths)} steps were done as asked: too few to learn from.")
 
     def taught(by: Lesson) -> Profile:
-        return replace(learn(game, [by]), caution=caution)
+        return learn(game, [by])
 
     def calls(of: Lesson, events: Iterable[Event]) -> list[Scored]:
         return list(match_calls(of.truths, events, lesson.settings.piece_grams))
@@ -67,7 +66,7 @@ def conclude(sitting: Sitting) -> tuple[Card, Profile]:
         lesson._replace(truths=[t for t, bout in zip(lesson.truths, bouts, strict=True) if bout % 2 == half])
         for half in (0, 1)
     )
-    held_out = calls(even, play(even, taught(odd))[0]) + calls(odd, play(odd, taught(even))[0])
+    held_out = calls(even, play(even, taught(odd))) + calls(odd, play(odd, taught(even)))
     before, after, profile = Marks.of(calls(lesson, told)), Marks.of(held_out), taught(lesson)
     notes = advice(profile, lesson.settings.piece_grams, held_out)
     return Card(game, before, after, not after.worse_than(before), notes), profile

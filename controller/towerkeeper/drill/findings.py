@@ -1,7 +1,6 @@
 """Internal: a profile in words: what it holds, and what its owner could change."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 
 from towerkeeper.calibrate.findings import SURE_SIGMAS
@@ -19,9 +18,7 @@ DOUBTED_SHARE = 1 / 3
 
 
 def learnt(profile: Profile) -> list[str]:
-    fell = Counter(example.fell for example in profile.examples if example.stage != "going")
-    lines = [f"Examples: {fell[True]} with a fall, and {fell[False]} without"] if profile.examples else []
-    lines += [f"A {piece.replace('-', ' ')}: {grams:.2f} g" for piece, grams in profile.grams.items()]
+    lines = [f"A {piece.replace('-', ' ')}: {grams:.2f} g" for piece, grams in profile.grams.items()]
     if profile.piece_grams:
         lines.append(f"Lightest piece: {profile.piece_grams:.2f} g")
     if profile.noise_grams is not None:

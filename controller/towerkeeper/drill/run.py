@@ -62,7 +62,6 @@ class Sitting(NamedTuple):
     """Of each truth."""
     told: Sequence[Event]
     """By the profile in force."""
-    caution: float
 
 
 class Drill:
@@ -149,9 +148,7 @@ class Drill:
         each = median(weighed or [self._piece_grams])
         truths = [_truth(done, each) for done in self.done]
         lesson, told = Lesson(self.settings, self._samples, truths), self._told + self._changes
-        return Sitting(
-            self.game.rules.name, lesson, [done.bout for done in self.done], told, self.profile.caution
-        )
+        return Sitting(self.game.rules.name, lesson, [done.bout for done in self.done], told)
 
     def _look(self, asked: DrillStep, now: float) -> None:
         reading, waited_s = self._detector.reading, now - self._since

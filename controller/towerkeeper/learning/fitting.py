@@ -1,7 +1,7 @@
 """Internal: learns a rig's profile from labelled recordings."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
@@ -10,8 +10,6 @@ from msgspec.structs import replace
 
 from towerkeeper.detect import Detector, Event, Memory, Profile, Settings
 from towerkeeper.detect.events import Vector
-from towerkeeper.detect.evidence import Evidence, Example
-from towerkeeper.detect.learning import examples_of, refine
 from towerkeeper.detect.signal.attitude import Attitude
 from towerkeeper.detect.signal.frames import is_blank, is_railed
 from towerkeeper.detect.signal.vectors import ZERO, LeastSquares, centre, dot, minus, scaled
@@ -30,12 +28,6 @@ STEP_PIECES = 0.06
 
 LIGHTEST = (0.6, 1.6)
 """A change within these shares of the lightest piece's stated weight is one of that piece."""
-
-FLIGHT_S = 0.6
-"""Evidence from within this time of a piece's landing is evidence of that fall."""
-
-BATCH = 500
-"""Samples between two looks at the detector's evidence, of which it keeps only so much."""
 
 
 class Lesson(NamedTuple):
@@ -57,49 +49,23 @@ class Repose(NamedTuple):
 
 
 def learn(game: str, lessons: Sequence[Lesson]) -> Profile:
-    """The sensors are learnt first, so that the pieces and the hands are measured through them."""
+    """The sensors are learnt first, so that the pieces are measured through them."""
     profile = _sensors(game, lessons)
     stated = lessons[-1].settings.piece_grams
-    played = [(lesson, *play(lesson, profile)) for lesson in lessons]
+    played = [(lesson, play(lesson, profile)) for lesson in lessons]
     weighed = [
         abs(call.changes[0].grams)
-        for lesson, events, _ in played
+        for lesson, events in played
         for call in match_calls(lesson.truths, events, stated)
         if len(call.changes) == 1 and call.truth.fell_at is None and call.truth.action in ("place", "lift")
     ]
     lightest = [grams for grams in weighed if LIGHTEST[0] < grams / stated < LIGHTEST[1]]
     profile = replace(profile, piece_grams=round(median(lightest), 3) if len(lightest) > 2 else None)
-    examples = (one for lesson, _, seen in played for one in _examples(seen, lesson.truths))
-    return refine(profile, lessons[-1].settings.tower, examples)
+    return profile
 
 
-def play(lesson: Lesson, profile: Profile) -> tuple[list[Event], list[Evidence]]:
-    """All that a detector tells, and all that it measures."""
-    detector, events = Detector(lesson.settings, lesson.memory, profile), []
-    seen: dict[tuple[str, float], Evidence] = {}
-    for start in range(0, len(lesson.samples), BATCH):
-        events += detector.feed(lesson.samples[start : start + BATCH])
-        seen |= {(one.stage, one.known_at): one for one in detector.evidence}
-    return events, list(seen.values())
-
-
-def label(evidence: Evidence, truth: Truth) -> bool | None:
-    """Whether this evidence, from within this call, is of a fall. None if the truth cannot say."""
-    if truth.fell_at is None:
-        return False
-    # Only the first landing is labelled. Weight that goes after it is falling too.
-    if evidence.stage in ("going", "gone"):
-        return True if evidence.known_at > truth.fell_at - FLIGHT_S else None
-    if evidence.known_at < truth.fell_at:
-        return False
-    return True if evidence.at < truth.fell_at + FLIGHT_S else None
-
-
-def _examples(seen: Sequence[Evidence], truths: Iterable[Truth]) -> Iterator[Example]:
-    for truth in truths:
-        within = [one for one in seen if truth.start <= one.at < truth.end]
-        for fell in (False, True):
-            yield from examples_of((one for one in within if label(one, truth) is fell), fell)
+def play(lesson: Lesson, profile: Profile) -> list[Event]:
+    return Detector(lesson.settings, lesson.memory, profile).feed(lesson.samples)
 
 
 def _sensors(game: str, lessons: Sequence[Lesson]) -> Profile:

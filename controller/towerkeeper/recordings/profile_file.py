@@ -1,5 +1,6 @@
 """Internal: a rig's profile, as a file."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -13,6 +14,9 @@ from towerkeeper.text import plain, read_json
 MOST_APART = 2.5
 """Pieces that differ by more than this many times come from another box."""
 
+RETIRED_KEYS = ("examples", "tables", "caution")
+"""Version 0.2.0 stored what it had learnt of hands under these. They are not used, and not destroyed."""
+
 
 def read_profile(path: Path) -> Profile:
     try:
@@ -20,7 +24,7 @@ def read_profile(path: Path) -> Profile:
         check_format(path, fields, FORMAT)
         if not (isinstance(fields, dict) and fields.keys() >= {"format", "game"}):
             raise ValueError("it names no format, or no game")
-        return convert(fields, Profile)
+        return convert({key: value for key, value in fields.items() if key not in RETIRED_KEYS}, Profile)
     except OSError as error:
         raise UserError(f"Cannot read the profile {path}: {error.strerror}.") from error
     except ValueError as error:
@@ -39,9 +43,11 @@ def read_profile_for(path: Path, game: str, piece_grams: float) -> Profile:
     return profile
 
 
-def encode_profile(profile: Profile) -> bytes:
-    """A line for each key, so that the first few can be read at a glance."""
-    lines = (
-        msgspec.json.encode({key: value})[1:-1] for key, value in msgspec.structs.asdict(profile).items()
-    )
+def encode_profile(profile: Profile, replaces: Path | None = None) -> bytes:
+    """Writes a line for each key. The retired keys of the file that it `replaces` are carried over."""
+    fields = msgspec.structs.asdict(profile)
+    with suppress(OSError, ValueError):
+        if replaces and isinstance(old := read_json(replaces), dict) and old.get("game") == profile.game:
+            fields |= {key: old[key] for key in RETIRED_KEYS if key in old}
+    lines = (msgspec.json.encode({key: value})[1:-1] for key, value in fields.items())
     return b"{\n  " + b",\n  ".join(lines) + b"\n}\n"

@@ -30,6 +30,4 @@ def after_drill(tuning: Tuning, game: Game, learnt: Profile, old: Profile) -> Pr
     piece, weighed = piece_of(game), learnt.piece_grams
     grams = {piece: weighed} if weighed and differ([weighed], tuning.grams(game)[piece]) else {}
     kept = tuning.with_grams(game, old, grams)
-    return replace(
-        learnt, piece_grams=None, grams=kept.grams, stated_grams=kept.stated_grams, caution=old.caution
-    )
+    return replace(learnt, piece_grams=None, grams=kept.grams, stated_grams=kept.stated_grams)

@@ -7,15 +7,13 @@ from statistics import median
 from typing import Literal, NamedTuple
 
 from towerkeeper.detect import Event
-from towerkeeper.detect.evidence import Evidence, Example
-from towerkeeper.detect.learning import examples_of
 from towerkeeper.games import Game
 from towerkeeper.recordings.truth import Truth
 from towerkeeper.referee.corrections import Correction
 from towerkeeper.referee.scoresheet import Scoresheet
 from towerkeeper.rules import Fell, Placed, Removed
 
-Action = Literal["place", "lift", "knock", "touch"]
+Action = Literal["place", "lift", "knock", "touch", "undone"]
 
 ENOUGH_WEIGHINGS = 3
 """Then one odd piece, or one wrong answer, cannot move the median."""
@@ -41,8 +39,8 @@ def labels_of(correction: Correction, lowered: bool, piece_grams: float) -> list
     fall = any(isinstance(move, Fell) for move in correction.moves)
     falls = [event for event in events if event.event == "fell"]
     if how == "undo":
-        # Weight that went did go, if not by a fall. A piece that is taken back was never put on.
-        return [Label(event, _by_hand(event, piece_grams) if fall else "touch") for event in events]
+        # Players also undo a right call, to let a child try again, so this does not say what happened.
+        return [Label(event, "undone") for event in events]
     if how == "tare":
         return []  # It says how the table stands, and not how it came to.
     if fall or (how == "amend" and lowered):
@@ -58,12 +56,6 @@ def missed(correction: Correction, near: Event) -> list[Label]:
     return [Label(near, action) for action in called[-1:]]
 
 
-def examples(label: Label, evidence: Iterable[Evidence]) -> list[Example]:
-    event = label.event
-    within = (one for one in evidence if event.at <= one.known_at <= event.known_at)
-    return [] if event.unseen else examples_of(within, label.action == "knock")
-
-
 def truths(told: Iterable[Event], labels: Iterable[Label], piece_grams: float) -> list[Truth]:
     """What players said, and beside it each sure call that they let stand."""
     stood = (Label(e, "knock" if e.event == "fell" else _by_hand(e, piece_grams)) for e in told if e.sure)
@@ -73,7 +65,7 @@ def truths(told: Iterable[Event], labels: Iterable[Label], piece_grams: float) -
     for (event, action), after in zip(ordered, [*ordered[1:], None], strict=False):
         start = max(event.at - LEAD_S, lines[-1].end if lines else 0.0)
         end = min(event.known_at + TAIL_S, (event.at + after.event.at) / 2 if after else float("inf"))
-        weighed = action != "touch" and abs(event.grams) > piece_grams / 2
+        weighed = action not in ("touch", "undone") and abs(event.grams) > piece_grams / 2
         lines.append(
             Truth(
                 start=round(start, 3),

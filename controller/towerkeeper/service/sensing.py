@@ -31,10 +31,7 @@ class Sensing:
         self._black_box.clear()
 
     def adopt(self, tuning: Tuning) -> None:
-        """What it has learnt of hands counts at once. What it has learnt of sensors waits for a new zero."""
-        new = tuning.profile(self.game)
-        self.profile = replace(self.profile, examples=new.examples, tables=new.tables, caution=new.caution)
-        self.detector.adopt(self.profile)
+        """A new weight counts at once. New facts about the sensors wait for the next zero."""
         self._learnt_grams = tuning.settings(self.game).piece_grams
 
     def feed(self, batches: list[Batch], now: float) -> tuple[list[Sample], list[Event]]:

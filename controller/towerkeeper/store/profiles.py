@@ -41,7 +41,7 @@ class Profiles:
             if not self.check_replaceable(game):
                 path.replace(path.with_suffix(".damaged"))
             with replacing(path, 0o644) as file:
-                file.write(encode_profile(profile))
+                file.write(encode_profile(profile, replaces=path))
         except (OSError, NewerFormat) as error:
             reason = f"Cannot write {path}: {error.strerror}." if isinstance(error, OSError) else error
             self.problems[game] = f"What is learnt lasts only until a restart. {reason}"

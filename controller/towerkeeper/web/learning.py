@@ -3,7 +3,7 @@
 import asyncio
 from concurrent.futures import Future
 from functools import partial
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from aiohttp import web
 from msgspec import Struct
@@ -16,7 +16,6 @@ from towerkeeper.errors import UserError
 from towerkeeper.games import Game
 from towerkeeper.service.app import Service
 from towerkeeper.service.coach import Coach
-from towerkeeper.service.learning import CAUTIONS
 from towerkeeper.store.disputes import dispute_ids, read_dispute, zip_dispute
 from towerkeeper.web.calibration import Nothing
 from towerkeeper.web.json_io import checked, read_object, reply
@@ -29,10 +28,6 @@ T = TypeVar("T")
 
 class OneGame(Struct, forbid_unknown_fields=True):
     game: str
-
-
-class Asks(OneGame, forbid_unknown_fields=True):
-    asks: Literal["less", "usual", "more"]
 
 
 class SeenDrillStep(Struct, forbid_unknown_fields=True):
@@ -102,18 +97,11 @@ class ProfileRoutes:
     def routes(self) -> list[web.RouteDef]:
         return [
             web.get("/api/profiles", self.look),
-            web.post("/api/profiles/asks", self.asks),
             web.post("/api/profiles/forget", self.forget),
         ]
 
     async def look(self, _: web.Request) -> web.Response:
         return reply({"profiles": [self._describe(game) for game in self._service.core.games.values()]})
-
-    async def asks(self, request: web.Request) -> web.Response:
-        asks = checked(await read_object(request), Asks)
-        name = _game(self._service, asks).rules.name
-        await _done(self._tutor.change(name, lambda profile: replace(profile, caution=CAUTIONS[asks.asks])))
-        return await self.look(request)
 
     async def forget(self, request: web.Request) -> web.Response:
         game = _game(self._service, checked(await read_object(request), OneGame))
@@ -128,7 +116,6 @@ class ProfileRoutes:
             "game": name,
             "title": game.rules.title,
             "learnt": learnt(replace(profile, grams=grams, piece_grams=None)),
-            "asks": min(CAUTIONS, key=lambda word: abs(CAUTIONS[word] - profile.caution)),
             "problem": profiles.problems.get(name),
         }
 

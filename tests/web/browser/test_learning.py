@@ -27,7 +27,7 @@ def test_a_phone_does_the_drill_reads_its_card_and_has_the_rig_forget(served, sc
 
     expect(page.get_by_role("row", name="After")).to_be_visible()
     expect(page.get_by_text("is now in force")).to_be_visible()
-    expect(learnt).to_contain_text("with a fall")
+    expect(learnt).to_contain_text("of noise")
     audit(screen, axe)
     screen.tap(learnt.get_by_role("button", name="Forget"))
     screen.tap("Forget it")

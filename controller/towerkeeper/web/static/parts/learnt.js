@@ -1,17 +1,10 @@
-/** What the rig has learnt for each game, how much it asks, and a way to forget. */
+/** What the rig has learnt for each game, and a way to forget. */
 
 import { h, redraw, say } from "../dom.js";
 import { sheet } from "./dialog.js";
 import { button, follow } from "./follow.js";
-import { choice } from "./radio-group.js";
 
-/** @typedef {{game: string, title: string, learnt: string[], asks: string, problem: string | null}} Profile */
-
-const ASKS = [
-  { value: "less", label: "Less" },
-  { value: "usual", label: "As usual" },
-  { value: "more", label: "More" },
-];
+/** @typedef {{game: string, title: string, learnt: string[], problem: string | null}} Profile */
 
 export function learnt() {
   const body = h("ul", { class: "profiles" });
@@ -34,7 +27,7 @@ export function learnt() {
     "section",
     { class: "card", id: "learnt" },
     h("h2", {}, "What it has learnt"),
-    h("p", { class: "muted" }, "Each answer and correction teaches it. If it asks less, it errs more."),
+    h("p", { class: "muted" }, "It measures its sensors in a drill, and the pieces in play."),
     body,
     forgetting,
   );
@@ -46,7 +39,7 @@ export function learnt() {
   element.append(trouble);
 
   /** @param {Profile} profile */
-  function item({ game, title, learnt, asks, problem }) {
+  function item({ game, title, learnt, problem }) {
     const forget = () => {
       doomed = game;
       say(warning, `${title} goes back to how it was shipped. The calibration stays.`);
@@ -63,7 +56,6 @@ export function learnt() {
         { class: "events muted" },
         lines.map((line) => h("li", {}, line)),
       ),
-      choice("It should ask", ASKS, asks, (asks) => send("asks", { game, asks })),
       (learnt.length > 0 || !!problem) && h("div", {}, button("Forget", forget, false, `forget ${game}`)),
     );
   }
