@@ -51,12 +51,11 @@ def bump(stand: Stand, rng: Random, strength: float) -> Doing:
 
 def lean_on(stand: Stand, rng: Random, seconds: float) -> Doing:
     """Elbows land, the table sags and bends the cell's foot a little, and both come back."""
-    level, strain = stand.slope.target, stand.strain_grams.target
     sag, misread = rng.uniform(0.2, 0.7), rng.uniform(-0.5, 0.5)
-    for share, stay_s in ((1.0, seconds), (0.0, 0.0)):
+    for sign, stay_s in ((1, seconds), (-1, 0.0)):
         stand.jolt(rng.uniform(0.01, 0.05), sideways=0.6)
-        stand.slope.go(stand.now, level + share * sag, 0.6)
-        stand.strain_grams.go(stand.now, strain + share * misread, 0.6)
+        stand.slope.go(stand.now, stand.slope.target + sign * sag, 0.6)
+        stand.strain_grams.go(stand.now, stand.strain_grams.target + sign * misread, 0.6)
         yield 0.6 + stay_s
 
 

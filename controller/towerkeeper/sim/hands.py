@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from random import Random
 
 from towerkeeper.sim import gestures
@@ -63,9 +64,11 @@ class RealHands(GentleHands):
 
     def __init__(self, stand: Stand, rng: Random, finger: Callable[[], float], habits: Habits) -> None:
         super().__init__(stand, rng, finger)
-        self._habits = habits
+        self._usual = self._habits = habits
+        self._slowness = 1.0
 
     def put(self, spot: Spot, grams: float) -> Doing:
+        self._choose_style()
         rng, habits = self._rng, self._habits
         dropped = rng.random() < habits.drops
         if rng.random() < habits.gropes:
@@ -75,6 +78,9 @@ class RealHands(GentleHands):
             yield from self._ease(0.0, 0.001)
             self._stand.hit_plate(grams, math.sqrt(2 * GRAVITY * scattered(rng, 0.0001, 0.004)))
         else:
+            if self._slowness > 1 and rng.random() < 0.4:  # One edge goes down first.
+                yield from self._ease(-rng.uniform(0.2, 0.8) * grams, scattered(rng, 0.04, 0.2))
+                yield rng.uniform(0.0, 0.5)
             yield from self._bear_down(spot, self._press(grams), scattered(rng, 0.04, 0.3))
             yield from self._ease(0.0, scattered(rng, 0.03, 0.3))
         if rng.random() < habits.straightens:
@@ -83,6 +89,7 @@ class RealHands(GentleHands):
         self._leave()
 
     def take(self, spot: Spot, grams: float) -> Doing:
+        self._choose_style()
         rng, stand = self._rng, self._stand
         stand.hand.spot = spot
         if rng.random() < self._habits.gropes:
@@ -94,14 +101,14 @@ class RealHands(GentleHands):
         grip_s = min(max(self._habits.grip_s * rng.lognormvariate(0, 0.6), GRIP_S[0]), GRIP_S[1])
         if rng.random() < 0.2:  # It comes up by one edge first.
             yield from self._ease(-rng.uniform(0.2, 0.8) * grams, grip_s)
-            yield rng.uniform(0.0, 0.15)
+            yield rng.uniform(0.0, 0.15) * self._slowness
         yield from self._ease(-grams, grip_s)
         self._click(grams, chance=0.12)
         stand.hand.force.go(stand.now, 0.0, 0.0)
         self._leave()
 
     def withdraw(self, spot: Spot, grams: float) -> Doing:
-        rng = self._rng
+        rng, self._slowness = self._rng, 1.0
         if rng.random() < self._habits.brushes:
             yield scattered(rng, 0.03, 0.4)
             self._click(grams, chance=0.5)
@@ -112,7 +119,7 @@ class RealHands(GentleHands):
             self._stand.hit_table(grams, scattered(rng, 0.05, 0.8))
 
     def flick(self, spot: Spot, grams: float) -> Doing:
-        rng, stand = self._rng, self._stand
+        rng, stand, self._slowness = self._rng, self._stand, 1.0
         stand.hand.spot = spot
         if rng.random() < 0.25:  # The hand was on the tower already, reaching for something else.
             yield from self._fiddle(spot, self._press(grams), grams, rng.randint(1, 3))
@@ -124,10 +131,25 @@ class RealHands(GentleHands):
         stand.hit_plate(grams, speed * rng.uniform(0.0, 0.7))
 
     def touch(self, spot: Spot) -> Doing:
+        self._choose_style()
         grams = self._finger()
         self._click(grams, chance=0.25)
         yield from self._fiddle(spot, grams * scattered(self._rng, 0.3, 3), grams, self._rng.randint(1, 9))
         self._leave()
+
+    def _choose_style(self) -> None:
+        """Sets the habits and the pace of the next move."""
+        rng, usual = self._rng, self._usual
+        self._habits, self._slowness = usual, 1.0
+        draw = rng.random() if usual.slow or usual.light else 1.0
+        if draw < usual.slow:
+            press, tremor = scattered(rng, 0.02, 3), scattered(rng, 0.005, 0.1)
+            self._habits = replace(usual, press_pieces=press, tremor=tremor, gropes=0.2, drops=0.0)
+            self._slowness = scattered(rng, 1.3, 5)
+        elif draw < usual.slow + usual.light:
+            press, grip_s = scattered(rng, 0.02, 0.5), scattered(rng, 0.06, 0.25)
+            self._habits = replace(usual, press_pieces=press, grip_s=grip_s, gropes=0.15, brushes=0.5)
+            self._slowness = rng.uniform(0.6, 1.0)
 
     def _touch_down_speed(self) -> float:
         return scattered(self._rng, 0.002, 0.07)
@@ -141,7 +163,8 @@ class RealHands(GentleHands):
         return pieces * _felt(grams) * (rng.random() > 0.15)
 
     def _ease(self, grams: float, seconds: float) -> Doing:
-        return gestures.press(self._stand, grams, seconds, tremor=self._habits.tremor * max(grams, 0.0))
+        tremor = self._habits.tremor * max(grams, 0.0)
+        return gestures.press(self._stand, grams, seconds * self._slowness, tremor)
 
     def _reach(self, spot: Spot, grams: float) -> None:
         """Fingers that press harder than the tower can take also steady it."""

@@ -36,6 +36,7 @@ class SprungStand(Stand):
         self._sway = Mode(table.sway_hz, 1.5 / table.sway_hz)
         self._floor = Mode(room.floor_hz, 1.5 / room.floor_hz)
         self._thrust = Ramp()
+        self._buzz, self._buzz_hz, self._buzz_shape = Ramp(), 0.0, Sensed()
         self._cell_spring = 120.0 * (math.tau * sensors.cell_hz) ** 2
         self._table_spring = table.grams * (math.tau * table.hz) ** 2
         self._table_friction = 2 * table.damping * table.grams * math.tau * table.hz
@@ -66,7 +67,21 @@ class SprungStand(Stand):
         grams, ax, ay, az, gx, gy, gz = super().feel(tilt, rate)
         x, y, z = self._sensors.offset_g
         drag = (tilt * self._sensors.wire_grams_per_degree.conjugate()).real
-        return Sensed(grams + drag, ax + x, ay + y, az + z, gx, gy, gz)
+        sensed = Sensed(grams + drag, ax + x, ay + y, az + z, gx, gy, gz)
+        if size := self._buzz.at(self.now):
+            size *= math.sin(math.tau * self._buzz_hz * self.now)
+            return Sensed(
+                *(part + size * share for part, share in zip(sensed, self._buzz_shape, strict=True))
+            )
+        return sensed
+
+    def buzz(self, size_g: float, hz: float, seconds: float) -> Doing:
+        """A phone vibrates on the table, faster than either sensor samples."""
+        per_g = (0.02 * self._grams, 1.0, 1.0, 1.0, 20.0, 20.0, 20.0)
+        self._buzz_hz, self._buzz_shape = hz, Sensed(*(self._rng.gauss(0, most) for most in per_g))
+        self._buzz.go(self.now, size_g, 0.04)
+        yield seconds
+        self._buzz.go(self.now, 0.0, 0.06)
 
     def hit_plate(self, grams: float, metres_per_s: float) -> None:
         speed = grams * metres_per_s / GRAVITY / self._grams

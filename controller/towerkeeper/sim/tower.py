@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 
 from towerkeeper.rules import State
 from towerkeeper.sim.acts import Doing, Timeline
+from towerkeeper.sim.crowd import crowd
 from towerkeeper.sim.hands import GentleHands, RealHands
 from towerkeeper.sim.memory import TableMemory
 from towerkeeper.sim.motion import NEVER
@@ -63,6 +64,8 @@ class StandingTower:
         self.hands = RealHands(stand, self.rng, self.finger, venue.habits)
         self.reweigh()
         self.set_going(stand.footsteps())
+        if venue.room.crowd_gap_s:
+            self.set_going(crowd(stand, self.rng, venue.room.crowd_gap_s, self.set_going))
 
     @property
     def grams(self) -> float:

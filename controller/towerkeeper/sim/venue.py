@@ -2,7 +2,7 @@
 
 import cmath
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 from typing import NamedTuple, Self
 
@@ -68,6 +68,8 @@ class Room:
     motor_g: float
     """A fridge or a fan, which shakes both sensors."""
     motor_hz: float
+    crowd_gap_s: float = 0.0
+    """The mean time between the things that other people do to the table. With 0 nobody else is there."""
 
     @classmethod
     def draw(cls, rng: Random) -> Self:
@@ -142,6 +144,10 @@ class Habits:
     drops: float
     straightens: float
     pause_s: float
+    slow: float = 0.0
+    """A slow and steady move, which may stop half way."""
+    light: float = 0.0
+    """A short move that hardly presses, and often brushes the tower."""
 
     @classmethod
     def draw(cls, rng: Random) -> Self:
@@ -183,3 +189,11 @@ class Venue:
             Sensors.draw(rng("sensors")),
             Habits.draw(rng("habits")),
         )
+
+    def crowded(self) -> Self:
+        gap_s = scattered(Random(f"venue {self.seed} crowd"), 1.5, 6)
+        return replace(self, room=replace(self.room, crowd_gap_s=gap_s))
+
+    def with_varied_hands(self) -> Self:
+        slow = Random(f"venue {self.seed} styles").uniform(0.25, 0.65)
+        return replace(self, habits=replace(self.habits, slow=slow, light=0.9 - slow))

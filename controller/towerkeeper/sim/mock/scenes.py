@@ -19,6 +19,7 @@ from towerkeeper_hw.config import Display, Imu, RigConfig, ScaleSection
 from towerkeeper_hw.mock.rig import FAULTS, MockRig
 from towerkeeper_hw.rig import Rig
 from towerkeeper_hw.samples import LoadSample, Sample
+from towerkeeper_hw.world import Sensed
 
 # The chips take a second to start, and a detector then needs a still table.
 FIRST_ACT_S = 3.0
@@ -27,7 +28,7 @@ IN_ORDER_AFTER_S = 1.0
 # A detector needs this long to finish telling the last call.
 TAIL_S = 1.5
 
-WIDE_SCENES = ("wide", *TABLES, "drill")
+WIDE_SCENES = ("wide", *TABLES, "crowded", "varied", "drill")
 """Every game has these too. They play at a venue."""
 
 
@@ -74,6 +75,8 @@ class Scene:
             raise UserError(f"There is no fault {fault!r}. The faults are {', '.join(FAULTS)}.")
         if name in WIDE_SCENES:
             venue = venue or Venue.draw(seed, name if name in TABLES else None)
+            venue = venue.crowded() if name == "crowded" else venue
+            venue = venue.with_varied_hands() if name == "varied" else venue
         self.venue, self._case = venue, cases[name]
         self.seconds = self._case.seconds if seconds is None else seconds
         self._rng = rng = Random(f"{game}:{name}:{seed}" + (f":{venue.seed}" if venue else ""))
@@ -120,6 +123,12 @@ class Scene:
                         yield held[:ready]
                     held, handed_at = held[ready:], now
         yield sorted(held, key=_order)
+
+    def ideal_readings(self, hz: float = 200.0) -> Iterator[Sensed]:
+        """Plays the scene without chips or drivers, which is faster. Reading `n` is taken at `n / hz`."""
+        for now in self._play():
+            yield self.table.sense(now)
+            self._clock.sleep(1 / hz)
 
     def _play(self) -> Iterator[float]:
         """Yields the time whenever the rig should be polled."""
