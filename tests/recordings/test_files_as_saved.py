@@ -85,7 +85,8 @@ EXACT = {
     "a last line cut in the time": CLEAN + "9.",
     "a last line cut at the comma": CLEAN + "9.0,",
     "a last line cut in the counts": CLEAN + "9.0,-46201",
-    "zeros after a power cut": CLEAN + "\0" * 300,
+    "zeros after a power cut": CLEAN + "9.0,-4" + "\0" * 100_000,
+    "erased flash after a power cut": CLEAN.encode() + b"\xff" * 8192,
 }
 SHIFTED = {
     "Unix times": spelt(lambda ms, counts: f"{1_700_000_000 + ms / 1000:.3f},{counts}"),

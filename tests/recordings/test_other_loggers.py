@@ -74,6 +74,7 @@ WEIGHTS = {
     "the weight before a Unix time": logged("{g:.3f},180000000{s:.3f}"),
     "a stamp, a time and a weight": logged("20:15:01.250 -> {ms},{g:.3f}"),
     "microseconds in Latin-1": logged("{ms}000,{g:.3f}", "Time (µs),g").encode("latin-1"),
+    "labels with no space before them": logged("t: {ms}weight: {kg:.7f}kgtemp: 21.5"),
     "a reset's zero at the start": "\0\0" + logged("{s},{g:.3f}"),
 }
 
@@ -209,7 +210,7 @@ def test_the_columns_that_an_unknown_table_advises_fit_it(tmp_path):
     path = save(tmp_path, logged("{ms},21.5,3,{g:.3f}"))
 
     with pytest.raises(UserError, match="--columns time,-,-,grams"):
-        read(path)
+        read(path, counts_per_gram=None)
     assert same(read(path, Hints(columns="time,-,-,grams")), GRAMS, within=1e-4)
 
 
@@ -241,6 +242,49 @@ def test_a_weight_that_never_stands_still_is_no_quiet_evening(towerkeeper, tmp_p
 
     assert (ran.status, ran.out) == (0, "")
     assert "never stood still, so there was no zero" in ran.err
+
+
+def test_two_glued_readings_are_told_apart_by_the_columns_that_are_advised(tmp_path):
+    path = save(tmp_path, load_csv(None, "left: 4983right: {counts}"))
+
+    with pytest.raises(UserError, match=r"'left: 4983 \| right: .*--columns -,counts,"):
+        read(path, Hints(rate_hz=80))
+    assert [counts for _, counts in read(path, Hints("-,counts", rate_hz=80))] == [c for _, c in load_rows()]
+
+
+@pytest.mark.parametrize(("bits", "lowest"), [(16, -(2**15)), (16, 0), (24, 0), (24, -(2**23)), (32, 0)])
+def test_counts_that_wrap_around_are_unwrapped_with_a_note(towerkeeper, tmp_path, bits, lowest):
+    rows = [(ms, (counts + 470_000) % 2**bits + lowest) for ms, counts in load_rows()]
+
+    ran = towerkeeper("detect", save(tmp_path, load_csv(rows=rows)), *BARE, "--json")
+
+    assert [round(json.loads(line)["grams"]) for line in ran.out.splitlines()] == [9, 4]
+    assert f"wrap around at {bits} bits" in ran.err
+
+
+@pytest.mark.parametrize("spike", [0, -1, 2**23 - 1, -(2**23)])
+def test_a_spike_is_no_wrap(tmp_path, spike):
+    rows = [(ms, spike if ms == 1200 else counts) for ms, counts in load_rows()]
+
+    assert [counts for _, counts in read(save(tmp_path, load_csv(rows=rows)))] == [c for _, c in rows]
+
+
+@pytest.mark.parametrize(
+    ("g", "dps", "warning"),
+    [
+        (1, 1, ""),
+        (1, 2, "turns 2"),
+        (1, -1, "turns -1"),
+        (1, math.pi / 180, "turns 0.01"),
+        (2, 1, "reads 2 g"),
+    ],
+)
+def test_an_imu_that_cannot_be_right_gets_a_warning(towerkeeper, tmp_path, g, dps, warning):
+    text = imu_csv("ms,ax_g,ay_g,az_g,gx_dps,gy_dps,gz_dps", scaled(g, dps))
+
+    ran = towerkeeper("detect", save(tmp_path, text), "--game", "tipsy-tower")
+
+    assert warning in ran.err if warning else not ran.err
 
 
 def at_rate(hertz):

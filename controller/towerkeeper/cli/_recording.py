@@ -15,7 +15,7 @@ from towerkeeper.errors import UserError
 from towerkeeper.games import Game, find_game
 from towerkeeper.recordings.columns import Hints
 from towerkeeper.recordings.reader import Recording
-from towerkeeper.recordings.times import MAX_RATE_HZ
+from towerkeeper.recordings.signals import MAX_RATE_HZ
 from towerkeeper.rules import Refused
 from towerkeeper.text import plain
 from towerkeeper_hw.samples import Sample
@@ -113,7 +113,6 @@ def with_progress(recording: Recording) -> Iterator[list[Sample]]:
     progress = Progress()
     for batch in recording.batches():
         yield batch
-        share = f"{recording.bytes_read / recording.size_bytes:.0%}, " if recording.size_bytes else ""
-        progress.tell(f"{recording.path.name}: {share}at minute {batch[-1].time_s / 60:.0f}")
+        progress.tell(f"{recording.path.name}: at minute {batch[-1].time_s / 60:.0f}")
     for note in recording.notes:
         print(plain(note), file=sys.stderr)

@@ -1,4 +1,4 @@
-"""Internal: a recording's folder in a zip file, as a dispute is fetched."""
+"""Unpacks a recording's zip file."""
 
 import zipfile
 import zlib
@@ -8,7 +8,7 @@ from shutil import copyfileobj
 from towerkeeper.errors import UserError
 from towerkeeper.recordings.setup import DISPUTE_FILE, PROFILE_FILE, SETUP_FILE, TRUTH_FILE
 
-MOST_BYTES = 256 << 20
+MAX_BYTES = 256 << 20
 """Unpacked. A dispute takes under 1 MB."""
 
 _NAMES = (SETUP_FILE, TRUTH_FILE, PROFILE_FILE, DISPUTE_FILE, "load.csv", "imu.csv")
@@ -24,8 +24,8 @@ def unpack(path: Path, into: Path) -> Path:
                 raise UserError(
                     f"{path} must hold one recording's folder. Unpack it, and name the one to read."
                 )
-            if sum(member.file_size for _, member in wanted) > MOST_BYTES:
-                raise UserError(f"{path} holds over {MOST_BYTES >> 20} MB. Unpack it, and name its folder.")
+            if sum(member.file_size for _, member in wanted) > MAX_BYTES:
+                raise UserError(f"{path} holds over {MAX_BYTES >> 20} MB. Unpack it, and name its folder.")
             (folder := into / path.stem).mkdir(exist_ok=True)
             for name, member in wanted:
                 with archive.open(member) as source, (folder / name.name).open("wb") as copy:

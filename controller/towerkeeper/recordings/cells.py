@@ -1,4 +1,4 @@
-"""Internal: the ways in which people's files spell a row, a number or a time."""
+"""Splits a row into cells, and parses the numbers, labels, units and times in them."""
 
 import csv
 import re
@@ -19,6 +19,8 @@ _STAMP = re.compile(rf"\[?(?P<time>{_CLOCK.pattern})(?:\]| ?-?>) ?(?P<rest>.*)",
 """How a serial monitor dates a line."""
 _UNIT = "(?i:" + "|".join(map(re.escape, UNIT_WORDS)) + ")"
 _WORD = re.compile(rf"(?:[^\W\d][^:=]{{0,40}}[:=]\s*)?\S+(?:(?<=\d)\s+[(\[]?{_UNIT}[)\]]?(?!\S))?")
+_GLUED = re.compile(r"([:=] *[-+]?[\d.,]*\d(?i:[km]g|lbs?|oz|ms)?+)(?=[^\W\d]\w*[:=])")
+"""A value that runs into the next label, as in `left: 4983right: 11013`."""
 _ONE_VALUE = re.compile(r"[^\d,]*\d+,\d+[^\d,]*")
 """After a stamp, and with a label or a unit, this has a decimal comma."""
 _MISSING = re.compile(r"-?|n/?a|null|none|ovf|[-+]?(?:nan|inf|infinity)|#[^\s,;]*|err:\d+")
@@ -60,7 +62,7 @@ def split(line: str, separator: str) -> list[str]:
         whole = _ONE_VALUE.fullmatch(rest := stamped["rest"]) and any(map(str.isalpha, rest))
         return [stamped["time"], *([rest] if whole else split(rest, separator) or [""])]
     if separator == " ":
-        return _WORD.findall(line)
+        return _WORD.findall(_GLUED.sub(r"\1 ", line))
     line = line.replace(":\t", ": ").replace("=\t", "= ")
     row = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     for place in range(1, len(row)):

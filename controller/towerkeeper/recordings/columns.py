@@ -1,9 +1,12 @@
-"""Internal: tells which column holds what, and in which unit. It asks rather than guess."""
+"""Works out what each column holds, and in which unit. An ambiguous file is refused."""
 
 import math
 from itertools import pairwise, zip_longest
 from statistics import median
 from typing import NamedTuple
+
+import numpy as np
+import numpy.typing as npt
 
 from towerkeeper.recordings import cells
 from towerkeeper.recordings.header import IMU_AXES, TIME_UNITS, Heading, per_unit, understand
@@ -18,6 +21,9 @@ _GRAVITY = {"g": 1.0, "mps2": 9.80665, "mg": 1000.0}
 _SPIN = {"dps": 1.0, "mdps": 1000.0, "rads": math.pi / 180}
 # More than any gyro's offset and a rocking tower together, and less than an offset in other units.
 _RESTING_DPS = 100
+
+Rows = npt.NDArray[np.float64]
+"""A sample in each row, with its time first. Inside the reader, its line's number comes last."""
 
 
 class Unreadable(Exception):
@@ -119,7 +125,8 @@ def _pick(found: list[Column], row: list[str], hints: Hints) -> tuple[list[Colum
         times = _rising([rest[0], rest[-1]]) or times
         rest = [column for column in rest if column not in times[:1]]
     if not readings and len(rest) not in (1, 6):
-        example = ["time", *["-"] * (len(row) - 2), "grams"]
+        example = ["-"] * (len(row) - 1) + ["counts" if hints.has_counts_per_gram else "grams"]
+        example[0] = example[0] if hints.rate_hz else "time"
         raise Unreadable(
             f"cannot tell which of {' | '.join(row)[:80]!r} is a weight, or which are six axes."
             + f" Name each, as in --columns {','.join(example)}, where - is one to ignore." * (len(row) > 1)

@@ -1,4 +1,4 @@
-"""Internal: what a column's name, or a cell's label and unit, says about its content."""
+"""What a column's name, or a cell's label and unit, says about its content."""
 
 import math
 import re

@@ -1,4 +1,4 @@
-"""Internal: finds the table in a file's first lines. It is what the file goes on with after any boot text."""
+"""Finds the table in a file's first lines. It is what the file goes on with after any boot text."""
 
 import re
 from collections import Counter

@@ -1,4 +1,4 @@
-"""Internal: draws a recording's weight, tilt and calls. Needs the `plot` extra."""
+"""Draws a recording's weight, tilt and calls. Needs the `plot` extra."""
 
 import math
 from collections.abc import Iterable, Sequence

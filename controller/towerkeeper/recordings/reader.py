@@ -1,20 +1,21 @@
-"""Internal: a recording, which is a folder, its zip or one bare CSV, read as a stream in time order."""
+"""Reads a recording, which is a folder, its zip or one bare CSV, as a stream in time order."""
 
-import heapq
 import shutil
 import tempfile
 import weakref
 from collections.abc import Iterator, Mapping
-from itertools import chain, islice
+from itertools import islice
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from towerkeeper.detect import Detector, Memory, Profile, Settings
 from towerkeeper.errors import UserError
 from towerkeeper.games import Game, find_game, installed_games
 from towerkeeper.recordings.archive import unpack
-from towerkeeper.recordings.columns import UNIX_S, Hints
+from towerkeeper.recordings.columns import UNIX_S, Hints, Rows
 from towerkeeper.recordings.profile_file import read_profile_for
 from towerkeeper.recordings.setup import (
     DISPUTE_FILE,
@@ -27,8 +28,6 @@ from towerkeeper.recordings.setup import (
 from towerkeeper.recordings.table import open_table
 from towerkeeper.rules import Refused
 from towerkeeper_hw.samples import ImuSample, LoadSample, Sample
-
-_BATCH = 2000
 
 
 class Recording:
@@ -60,7 +59,6 @@ class Recording:
             tip_degrees=self.setup.tip_degrees,
         )
         self.memory = Memory(up=self.setup.up, gyro_bias_dps=self.setup.gyro_bias_dps)
-        self.size_bytes = sum(file.stat().st_size for file in files)
         name, piece_grams = self.game.rules.name, self.setup.piece_grams
         if not profile and all((self.path / file).exists() for file in (DISPUTE_FILE, PROFILE_FILE)):
             profile = self.path / PROFILE_FILE  # A dispute replays as it was called.
@@ -70,12 +68,8 @@ class Recording:
         return Detector(self.settings, self.memory, self._profile)
 
     @property
-    def bytes_read(self) -> int:
-        return sum(table.file.bytes_read for table in self._tables)
-
-    @property
     def notes(self) -> list[str]:
-        """The rows that were skipped so far."""
+        """What was skipped, mended or found impossible so far."""
         return [note for table in self._tables for note in table.notes]
 
     def never_still(self, memory: Memory) -> list[str]:
@@ -88,23 +82,40 @@ class Recording:
             if (memory.up if table.holds == "imu" else memory.zero_counts) is None
         ]
 
-    def batches(self) -> Iterator[list[Sample]]:
-        """Both sensors' samples in time order, a few thousand at a time."""
-        begun = [
-            (first, rows) for rows in (table.rows() for table in self._tables) for first in islice(rows, 1)
-        ]
-        if not (starts := [first[0] for first, _ in begun]):
+    def arrays(self) -> Iterator[tuple[Rows, Rows]]:
+        """The IMU's and the scale's samples of some seconds. Their columns are those of the sample types."""
+        may_wrap = self.path.is_file() or not (self.path / SETUP_FILE).exists()  # Our own counts never do.
+        streams = [table.blocks(may_wrap) for table in self._tables]
+        held = [(rows, stream) for stream in streams for rows in islice(stream, 1)]
+        if not (starts := [rows[0, 0] for rows, _ in held]):
             raise UserError(" ".join([f"{self.path} holds no samples.", *self.notes]))
         if min(starts) <= UNIX_S < max(starts):
             raise UserError(f"{self.path}: one file has Unix times and one has not. They must share a clock.")
         dated = min(starts) > UNIX_S or all(table.columns[0].is_clock for table in self._tables)
-        origin = min(starts) if dated else 0.0
-        merged = heapq.merge(*(chain([first], rows) for first, rows in begun), key=itemgetter(0))
-        return iter(lambda: [_sample(row, origin) for row in islice(merged, _BATCH)], [])
+        while held:
+            until, due = min(rows[-1, 0] for rows, _ in held), {7: np.empty((0, 7)), 2: np.empty((0, 2))}
+            for rows, _ in held:
+                due[rows.shape[1]] = rows[rows[:, 0] <= until]
+                due[rows.shape[1]][:, 0] -= dated * min(starts)
+            yield due[7], due[2]
+            left = [(rows[rows[:, 0] > until], stream) for rows, stream in held]
+            held = [
+                (rows, stream)
+                for rest, stream in left
+                for rows in ([rest] if len(rest) else islice(stream, 1))
+            ]
+
+    def batches(self) -> Iterator[list[Sample]]:
+        """The same as samples in time order. Of two with one time, the IMU's goes first."""
+        for imu, load in self.arrays():
+            samples: list[Sample] = [
+                *map(ImuSample._make, imu.tolist()),
+                *map(LoadSample._make, load.tolist()),
+            ]
+            yield sorted(samples, key=itemgetter(0))
 
 
 def _files(path: Path) -> list[Path]:
-    """The IMU's first: of two samples with one time, it goes first."""
     try:
         saved = {file.name.lower(): file for file in path.iterdir()}
     except NotADirectoryError:
@@ -140,8 +151,3 @@ def _check_content(path: Path, holds: list[str | None], setup: Setup) -> None:
             f"{path} holds the scale's counts, but not what a gram is. "
             f"Pass --counts-per-gram, or set counts_per_gram in {SETUP_FILE}."
         )
-
-
-def _sample(row: list[float], origin: float) -> Sample:
-    row[0] -= origin
-    return LoadSample._make(row) if len(row) == 2 else ImuSample._make(row)

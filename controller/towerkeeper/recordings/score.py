@@ -1,4 +1,4 @@
-"""Internal: compares what the detector told with what truly happened. docs/recordings.md has the figures."""
+"""Compares what the detector told with what truly happened. docs/recordings.md has the figures."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -14,6 +14,8 @@ from towerkeeper.recordings.setup import TRUTH_FILE
 from towerkeeper.recordings.text import TextFile
 from towerkeeper.recordings.truth import Scored, Truth, match_calls
 
+MAX_TRUTH_LINES = 100_000
+"""A week of play."""
 COUNTS = (
     *("calls", "right", "asked", "wrong"),
     *("falls", "falls_caught", "false_falls"),
@@ -103,7 +105,9 @@ def read_truth(folder: Path) -> list[Truth]:
     if not file.path.exists():
         raise UserError(f"{folder} has no {TRUTH_FILE} to say what happened. `record --mock` writes one.")
     truths = []
-    for number, line in file.lines():
+    for number, line in (each for first, lines in file.blocks() for each in enumerate(lines, first)):
+        if number > MAX_TRUTH_LINES:
+            raise file.error(number, f"more than {MAX_TRUTH_LINES} lines, the limit.")
         try:
             truths += [msgspec.json.decode(line, type=Truth)] if line.strip() else []
         except (msgspec.DecodeError, RecursionError) as error:

@@ -1,4 +1,4 @@
-"""Internal: `recording.toml`, which says what was on the table and how to read the sensors."""
+"""`recording.toml`, which says what was on the table and how to read the sensors."""
 
 import difflib
 import json

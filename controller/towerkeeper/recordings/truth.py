@@ -1,4 +1,4 @@
-"""Internal: what truly happened in each call, and whether the detector's events fit it."""
+"""What truly happened in each call, and whether the detector's events fit it."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator

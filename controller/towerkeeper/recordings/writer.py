@@ -1,4 +1,4 @@
-"""Internal: writes a recording's folder as the samples come."""
+"""Writes a recording's folder as the samples come."""
 
 import gzip
 import json
