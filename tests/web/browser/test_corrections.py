@@ -14,7 +14,7 @@ def test_undo_says_what_it_took_back_and_the_scale_suggests_the_score(served, sc
     phone.catch_up(served.state)
 
     phone.tap("Undo")
-    expect(phone.page.get_by_role("alert")).to_have_text("Taken back: 2 pawns fell. Blue takes them.")
+    expect(phone.call).to_have_text("Taken back: 2 pawns fell. Blue takes them.")
     expect(phone.prompt).to_have_text("The tower is 2 pawns short. Put them on.")
     expect(phone.button("Roll")).to_be_visible()
 
@@ -26,6 +26,20 @@ def test_undo_says_what_it_took_back_and_the_scale_suggests_the_score(served, sc
     phone.tap("That is the score")
     expect(phone.prompt).to_have_text("Roll.")
     assert (served.state["piles"], served.state["on_tower"]) == ({"Red": 12, "Blue": 12}, 0)
+
+
+def test_a_refusal_shows_in_front_of_an_open_dialog_and_outlasts_it(served, screens):
+    served.start("tipsy-tower", "Red", "Blue")
+    phone = screens(served.url)
+    for button in ("By hand", "Fix the score", "More: Red", "That is the score"):
+        phone.tap(button)
+
+    refusal = phone.page.get_by_role("dialog").get_by_role("alert").inner_text
+    expect(phone.page.get_by_role("dialog").get_by_role("alert").locator("p")).to_be_in_viewport(ratio=1)
+    words = refusal()
+    phone.page.keyboard.press("Escape")
+    expect(phone.page.locator("body > .toasts")).to_have_text(words)
+    phone.forgive("409")
 
 
 def test_undo_waits_while_a_question_is_open(served, screens):

@@ -3,43 +3,53 @@
 from playwright.sync_api import expect
 
 
-def test_the_page_settles_whether_a_roll_fits_and_forgets_the_tiles_with_the_game(served, screens):
+def enter(phone, nth, colour, number):
+    phone.page.get_by_label(f"Colour of die {nth}").select_option(colour)
+    phone.page.get_by_label(f"Number of die {nth}").select_option(str(number))
+
+
+def test_it_rules_only_on_a_roll_that_was_entered_this_turn(served, screens):
+    served.speed = 0
     served.start("teeter-tower", "Red")
     phone = screens(served.url)
-    phone.tap("Does it fit?")
+    ruling, answers = phone.page.locator(".ruling"), phone.page.locator("dialog output")
+    for button in ("Does it fit?", "1", "red", "yellow", "blue", "2", "3"):
+        phone.tap(button)
+    expect(phone.page.locator(".spaces > span").last).to_be_in_viewport(ratio=1)
+    expect(ruling).to_have_text("Enter each die's colour and number.")
 
-    phone.tap("1")
-    phone.tap("red")
-
-    answers = phone.page.locator("dialog output")
-    expect(answers).to_have_text(
-        ["Tile 1: on 1, or on red, or across 1 and red", *["Does not fit"] * 2, "Tile 1: on red"]
-    )
+    enter(phone, 1, "red", 1)
+    expect(answers).to_have_text(["Tile 1: on 1, or on red, or across 1 and red", "", "", ""])
     phone.page.get_by_text("Dice may share").scroll_into_view_if_needed()
     expect(phone.page.get_by_text("No redraw")).to_be_in_viewport(ratio=1)
 
-    served.start("teeter-tower", "Blue")
+    served.move("redraw")
+    expect(ruling).to_have_text("Enter each die's colour and number.")
 
-    expect(phone.headline).to_have_text("Blue")
+    for move in ("placed", "placed", "pass"):
+        served.move(move)
+    expect(phone.page.get_by_role("dialog")).to_have_count(0)
     phone.tap("Does it fit?")
     expect(phone.page.locator(".spaces")).to_have_text(["No spaces yet"] * 3)
 
 
-def test_the_page_settles_whether_the_last_dice_in_the_bag_may_be_redrawn(served, screens):
+def test_it_settles_whether_the_last_dice_in_the_bag_may_be_redrawn(served, screens):
+    served.speed = 0
     served.start("teeter-tower", "Red")
+    served.move("amend", stack=[4] * 10, bag=2, turn="Red")
     phone = screens(served.url)
+    ruling = phone.page.locator(".ruling")
     phone.tap("Does it fit?")
-    ruling = phone.page.get_by_role("dialog").locator(".notice")
+    enter(phone, 1, "red", 1)
+    enter(phone, 2, "blue", 2)
 
     for nth, space, words in (
         (1, "5", "You may redraw, if no other tile is on offer."),
         (2, "6", "You may redraw, if no other tile is on offer."),
-        (3, "4", "No redraw: a die fits tile 3."),
+        (3, "4", "Nothing fits: you may redraw."),
+        (3, "2", "No redraw: a die fits tile 3."),
     ):
         phone.tap(phone.page.get_by_role("radio", name=f"Tile {nth}"))
         phone.tap(space)
         expect(ruling).to_have_text(words)
-    phone.page.get_by_label("Colour of die 4").select_option("No die")
-
-    expect(ruling).to_have_text("Nothing fits: you may redraw.")
-    expect(phone.page.locator("dialog output")).to_have_text([*["Does not fit"] * 3, ""])
+    expect(phone.page.locator("dialog output")).to_have_text(["Does not fit", "Tile 3: on 2"])

@@ -10,6 +10,16 @@ LONG_NAMES = [f"{seat} {'W' * 30} of the long name".ljust(64, "m") for seat in r
 STICKING_OUT = """() => [...document.querySelectorAll("main :is(h1, p, li, button, input, select, .die)")]
     .filter((element) => element.getBoundingClientRect().right > innerWidth)
     .map((element) => element.outerHTML.slice(0, 80))"""
+CUT_OFF = """() => [...document.querySelectorAll(".view:not([hidden]) .masonry *")]
+    .filter((element) => getComputedStyle(element).textOverflow === "ellipsis")
+    .filter((element) => element.scrollWidth > element.clientWidth)
+    .map((element) => element.textContent)"""
+SHOW_STATE = """async (state) => {
+    const { now, refresh } = await import("/static/live.js");
+    now.state = { ...now.state, ...state };
+    refresh();
+}"""
+SIXES = [*(f"Player {seat} rolled a six" for seat in range(1, 13)), "Nobody"]
 
 
 def audit(screen, axe):
@@ -29,6 +39,10 @@ def test_with_twelve_long_names_every_view_fits_and_passes_axe(served, screens, 
     def audit_play(ready):
         expect(screen.page.locator(".play")).to_contain_text(ready)
         audit(screen, axe)
+        screen.page.evaluate("scrollTo(0, 0)")
+        call, tabs = screen.call.bounding_box(), screen.page.locator("nav").bounding_box()
+        assert size == TV or call["y"] + call["height"] < tabs["y"]
+        assert screen.button("Undo").evaluate("(undo) => parseFloat(getComputedStyle(undo).fontSize)") >= 12
         if size == TV:
             assert screen.page.evaluate("document.documentElement.scrollHeight <= innerHeight")
             expect(screen.page.locator(".seat:visible, .racer button").last).to_be_in_viewport(ratio=1)
@@ -50,7 +64,6 @@ def test_with_twelve_long_names_every_view_fits_and_passes_axe(served, screens, 
 
     served.start("tipsy-tower", *LONG_NAMES)
     audit_play("on the tower")
-    screen.page.evaluate("scrollTo(0, 0)")
     pile, tabs = screen.piles.last.bounding_box(), screen.page.locator("nav").bounding_box()
     assert size == TV or pile["y"] + pile["height"] < tabs["y"]
     served.speed = 0
@@ -70,6 +83,18 @@ def test_with_twelve_long_names_every_view_fits_and_passes_axe(served, screens, 
         screen.go(tab)
         expect(screen.page.locator(".view:visible")).to_contain_text(ready)
         audit(screen, axe)
+        assert tab != "History" or screen.page.evaluate(CUT_OFF) == []
+
+
+def test_a_tv_shows_all_the_answers_for_twelve_players(served, screens):
+    served.start("tower-of-power", *(f"Player {seat}" for seat in range(1, 13)))
+    tv = screens(served.url, TV)
+    served.speed = 0
+    tv.page.evaluate(SHOW_STATE, {"question": {"id": 0, "text": "Who rolled the six?", "choices": SIXES}})
+
+    expect(tv.page.locator(".actions button")).to_have_text(SIXES)
+    for control in (tv.button("Nobody"), tv.button("Undo")):
+        expect(control).to_be_in_viewport(ratio=1)
 
 
 def test_the_keyboard_alone_sets_up_rolls_aims_and_undoes(served, screens):

@@ -82,7 +82,7 @@ def test_set_up_and_history_keep_up_with_the_table(served, screens):
     expect(tv.page.locator(".games li")).to_have_count(2)
     for move in ("roll", "placed"):
         served.move(move)
-    expect(tv.page.locator(".games li").first).to_contain_text("height 1")
+    expect(tv.page.locator(".games li").first).to_contain_text("1 pawn high")
 
     tv.go("New game")
     expect(tv.button("Start the game")).to_be_visible()

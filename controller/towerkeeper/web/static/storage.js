@@ -1,4 +1,4 @@
-/** What this browser remembers: the last names, and whose phone it is. Storage may be switched off. */
+/** What this browser remembers, such as whose phone it is. Storage may be switched off. */
 
 /** @param {string} key @returns {string[]} */
 export function recall(key) {

@@ -1,7 +1,7 @@
 /** Lets in a TV, or any screen that cannot scan, by the code that it shows. */
 
 import { explain, post } from "../api.js";
-import { h, say } from "../dom.js";
+import { h } from "../dom.js";
 import { ownersOnly, shownIf } from "./access.js";
 import { sheet } from "./dialog.js";
 import { toast } from "./toast.js";
@@ -12,7 +12,6 @@ const TITLE = "Let a screen in";
 export function admitScreen() {
   const code = h("input", { inputmode: "numeric", autocomplete: "off", maxlength: 12, required: true });
   const owner = h("input", { type: "checkbox" });
-  const warning = h("p", { role: "alert", class: "notice bad", hidden: true });
 
   /** @param {Event} submit */
   async function onsubmit(submit) {
@@ -22,8 +21,7 @@ export function admitScreen() {
       dialog.close();
       toast("The screen will open in a moment.");
     } catch (error) {
-      warning.hidden = false;
-      say(warning, explain(error));
+      toast(explain(error));
     }
   }
 
@@ -35,13 +33,12 @@ export function admitScreen() {
       h("p", {}, "On the TV, open ", h("b", {}, location.host), ". It shows a code of six digits."),
       h("label", { class: "field" }, "The screen's code", code),
       ownersOnly(h("label", { class: "tick" }, owner, "Let it calibrate and edit History too")),
-      warning,
       h("button", { class: "primary" }, "Let it in"),
     ),
   );
 
   function onclick() {
-    [code.value, owner.checked, warning.hidden] = ["", false, true];
+    [code.value, owner.checked] = ["", false];
     dialog.showModal();
     code.focus();
   }

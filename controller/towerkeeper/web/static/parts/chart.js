@@ -75,7 +75,7 @@ export function bars(rows) {
       h(
         "li",
         {},
-        h("span", { class: "name" }, label),
+        h("span", {}, label),
         h("span", { class: "bar", "--share": value / most, "--paint": paint }),
         h("span", {}, text),
       ),

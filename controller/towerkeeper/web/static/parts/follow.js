@@ -33,7 +33,7 @@ export function follow(path, shown, draw) {
     setTimeout(look, TICK_MS);
   }
 
-  /** @param {string} action @param {object} [fields] */
+  /** Gives whether it was obeyed. @param {string} action @param {object} [fields] */
   async function send(action, fields) {
     sent += 1;
     say(trouble, "");
@@ -41,6 +41,7 @@ export function follow(path, shown, draw) {
     sent += 1;
     trouble.hidden = !trouble.textContent;
     if (!trouble.hidden) trouble.scrollIntoView({ block: "nearest" });
+    return trouble.hidden;
   }
 
   setTimeout(look);

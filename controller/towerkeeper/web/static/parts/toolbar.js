@@ -10,7 +10,6 @@ import { fix, fixButton } from "./fix-score.js";
 import { icon } from "./icons.js";
 import { playersDialog } from "./players-dialog.js";
 import { replay } from "./replay.js";
-import { toast } from "./toast.js";
 
 function byHand() {
   const [score, calls] = [h("div", { class: "stack" }), h("div", { class: "row" })];
@@ -46,8 +45,7 @@ function lastFall() {
 }
 
 export function toolbar() {
-  // On a phone, the line that has the last call may be out of sight.
-  const undo = orderButton({}, [icon("undo"), "Undo"], () => takeBack().then(({ call }) => toast(call.text)));
+  const undo = orderButton({}, [icon("undo"), "Undo"], takeBack);
   const pause = orderButton({}, null, () => post(now.state?.paused ? "/api/resume" : "/api/pause"));
   on("state", () => {
     if (!now.state) return;

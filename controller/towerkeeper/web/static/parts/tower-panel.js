@@ -1,4 +1,4 @@
-/** The tower under its spotlight, as it stands and leans, with the gauges and the last call. */
+/** The tower under its spotlight, as it stands and leans, with the gauges. */
 
 import { counted, h, redraw, say, set } from "../dom.js";
 import { lookOf } from "../games/looks.js";
@@ -7,12 +7,9 @@ import { placeAt } from "../virtual/acts.js";
 import { gauge } from "./gauge.js";
 import { scene } from "./tower-drawing.js";
 
-/** @type {Record<string, string>} */
-const CALLERS = { sensor: "Sensors", referee: "Referee", button: "Button", api: "Page" };
-
 export function towerPanel() {
   const view = scene();
-  const [call, blind] = [h("p", { class: "call", "aria-live": "polite" }), h("p", { class: "blind" })];
+  const blind = h("p", { class: "blind" });
   const paused = h("p", { class: "paused", hidden: true }, "Paused");
   const sideshow = h("div", { class: "sideshow" });
   const floor = h("div", { class: "floor" }, view.element, gauge(), sideshow, paused);
@@ -46,10 +43,6 @@ export function towerPanel() {
     floor.classList.toggle("upstaged", act !== null);
     paused.hidden = !state.paused;
     say(blind, lookOf(state.game).blind);
-    redraw(call, state.call, () => [
-      h("small", {}, CALLERS[state.call?.source ?? ""]),
-      h("span", {}, state.call?.text),
-    ]);
   });
   on("mock", () => {
     draw(Boolean(truth()?.falling.length));
@@ -66,5 +59,5 @@ export function towerPanel() {
     // On a ring, the side that faces us.
     if (Math.abs(x) < 1.3) placeAt(click, x, rocks ? -Math.sqrt(Math.max(0, 1 - x * x)) : 0);
   });
-  return h("section", { class: "stage", "aria-label": "The tower" }, floor, call, blind);
+  return h("section", { class: "stage", "aria-label": "The tower" }, floor, blind);
 }

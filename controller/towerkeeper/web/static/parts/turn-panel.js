@@ -15,6 +15,9 @@ import { trophy } from "./trophy.js";
 
 /** @import { Move, State } from "../types.js" */
 
+// More than these go in two columns of smaller buttons, so that a TV shows them all.
+const FEW_ANSWERS = 4;
+
 const weighing = () => !now.health || (now.health.scale.ok && now.health.calibrated);
 
 /**
@@ -43,13 +46,14 @@ function actions(state) {
   const { game, question } = state;
   if (now.calibrating) return h("a", { class: "button", href: "#rig" }, "To the calibration");
   if (question) {
-    return question.choices.map((label, choice) =>
+    const answers = question.choices.map((label, choice) =>
       orderButton(
         { class: "primary", "data-key": `${question.text} ${label}` },
         h("span", { class: "name" }, label),
         () => post("/api/answers", { question: question.id, choice }),
       ),
     );
+    return answers.length > FEW_ANSWERS ? h("div", { class: "answers" }, answers) : answers;
   }
   if (state.over) {
     return [

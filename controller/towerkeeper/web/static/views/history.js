@@ -29,6 +29,9 @@ const dates = new Intl.DateTimeFormat(undefined, { day: "numeric", month: "short
 const day = (game) => dates.format(1000 * game.started);
 
 /** @param {Game} game */
+const height = ({ height, height_unit: unit }) => `${counted(height, unit.replace(/s$/, ""), unit)} high`;
+
+/** @param {Game} game */
 function result({ over, winners, losers }) {
   if (!over) return "Not finished";
   if (!winners.length) return "The tower won";
@@ -43,13 +46,7 @@ const total = (figure, label) => h("li", { class: "card" }, h("b", {}, figure.to
 function podium(players) {
   const step = (/** @type {Standing} */ { name, won }) => {
     const ahead = players.findIndex((other) => other.won === won);
-    return h(
-      "li",
-      { "--ahead": ahead },
-      trophy(METALS[ahead]),
-      h("bdi", { class: "name" }, name),
-      h("b", {}, won),
-    );
+    return h("li", { "--ahead": ahead }, trophy(METALS[ahead]), h("bdi", {}, name), h("b", {}, won));
   };
   return players.length > 0 && h("ol", { class: "podium", "aria-hidden": true }, players.map(step));
 }
@@ -100,10 +97,10 @@ function recent(games) {
     h(
       "li",
       {},
-      h("b", { class: "name" }, result(game)),
+      h("b", {}, result(game)),
       h("span", { class: "muted" }, day(game)),
-      h("span", { class: "name muted" }, `${game.title}: ${game.players.join(", ")}`),
-      h("span", { class: "muted" }, `height ${game.height}`),
+      h("span", { class: "muted" }, `${game.title}: ${game.players.join(", ")}`),
+      h("span", { class: "muted" }, height(game)),
     );
   return h(
     "section",

@@ -4,6 +4,7 @@ import { fill, h } from "../dom.js";
 import { lookOf } from "../games/looks.js";
 import { now, on } from "../live.js";
 import { effects } from "../parts/effects.js";
+import { lastCall } from "../parts/last-call.js";
 import { seats } from "../parts/seats.js";
 import { towerPanel } from "../parts/tower-panel.js";
 import { turnPanel } from "../parts/turn-panel.js";
@@ -24,7 +25,17 @@ export function playView() {
   const centre = towerPanel();
   const { banner, inset } = effects(centre);
   centre.append(inset);
-  const element = h("div", { class: "play" }, pad(), turnPanel(), seats(), centre, virtualTable(), banner);
+  const element = h(
+    "div",
+    { class: "play" },
+    pad(),
+    lastCall(),
+    turnPanel(),
+    seats(),
+    centre,
+    virtualTable(),
+    banner,
+  );
   // The result is at the top, and a phone may have been scrolled down to the tower.
   on("state", () => now.state?.over && now.before?.over === false && !element.hidden && jumpToTop());
   return { element, enter() {} };

@@ -9,7 +9,6 @@ import { newCall, now, on } from "../live.js";
 import { playerFields } from "../parts/player-fields.js";
 import { choice } from "../parts/radio-group.js";
 import { miniature } from "../parts/tower-drawing.js";
-import { recall, remember } from "../storage.js";
 
 /** @import { Game } from "../types.js" */
 /** @typedef {Game["variants"][number]} Variant */
@@ -74,7 +73,7 @@ function form(games) {
   let pieces = [];
   let asked = 0;
   const starter = orderButton({ class: "primary big start" }, "Start the game", start);
-  const players = playerFields(now.state ? present(now.state) : recall("players"), () => starter.focus());
+  const players = playerFields(now.state ? present(now.state) : [], () => starter.focus());
   const variants = h("div", {
     class: "variants",
     oninput: (typing) => typing.target.type === "number" && showSteps(),
@@ -122,7 +121,6 @@ function form(games) {
   async function start() {
     const seats = players.checked();
     if (!seats || !pieces.every(({ input }) => input.reportValidity())) return;
-    remember("players", seats.players);
     await play({ move: "start", game: game.name, ...seats, options: options() });
     location.hash = "#play";
   }
