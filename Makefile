@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint model accuracy sweep soak stories bench kit test-install test-system test-arm
+.PHONY: demo test lint model accuracy venues sweep soak stories bench kit test-install test-system test-arm
 
 demo: .venv/installed
 	@$(BIN)/towerkeeper demo $(GAME)
@@ -22,6 +22,9 @@ model: .venv/dev-installed
 
 accuracy: .venv/installed
 	$(BIN)/python -m benchmarks.accuracy
+
+venues: .venv/installed
+	$(BIN)/python -m benchmarks.venues $(ARGS)
 
 sweep: .venv/installed
 	$(BIN)/python -m benchmarks.sweep

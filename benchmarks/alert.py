@@ -21,7 +21,7 @@ from towerkeeper.rules import Refused, Roll, Start, Undo
 from towerkeeper.service.app import Service
 from towerkeeper.service.journal_writer import InlineExecutor
 from towerkeeper.service.runner import host
-from towerkeeper.sim.mock.simulation import mock_stage
+from towerkeeper.sim.mock.simulation import Simulation
 from towerkeeper.store.journal import Journal
 from towerkeeper_hw.clock import SystemClock
 from towerkeeper_hw.world import Sensed
@@ -46,7 +46,7 @@ class Rocking:
 
 class Trial:
     def __init__(self, folder: Path, writer: Executor, falls: int, rocking_s: float) -> None:
-        self.simulation = mock_stage(Config(), SystemClock())
+        self.simulation = Simulation(Config(), SystemClock())
         self.service = Service(Config(), folder, self.simulation, writer=writer)
         self.service.core.subscribe(self._hear, Event)
         self.delays_ms: dict[str, list[float]] = {"tipped": [], "fell": []}

@@ -34,7 +34,7 @@ from towerkeeper.referee.view import View
 from towerkeeper.rules import Move, Placed, Roll, Start, Undo
 from towerkeeper.service.app import Service
 from towerkeeper.service.runner import host
-from towerkeeper.sim.mock.simulation import mock_stage
+from towerkeeper.sim.mock.simulation import Simulation
 from towerkeeper.web.client import bound_buffer, message
 from towerkeeper_hw.clock import SystemClock
 
@@ -145,7 +145,7 @@ class Result(NamedTuple):
 
 class Trial:
     def __init__(self, folder: Path, usual: bool, seconds: float) -> None:
-        self.simulation = mock_stage(Config(), SystemClock())
+        self.simulation = Simulation(Config(), SystemClock())
         self.service = Service(Config(), folder, self.simulation)
         self._usual, self._seconds = usual, seconds
         self._ordered_at: dict[int, float] = {}

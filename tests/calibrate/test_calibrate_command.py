@@ -11,7 +11,7 @@ from towerkeeper.calibrate.bench import Bench
 from towerkeeper.cli import calibrate
 from towerkeeper.config import Config
 from towerkeeper.errors import UserError
-from towerkeeper.sim.mock.simulation import mock_stage
+from towerkeeper.sim.mock.simulation import Simulation
 from towerkeeper.store.calibration import Calibration, load_calibration, save_calibration
 from towerkeeper_hw.clock import VirtualClock
 from towerkeeper_hw.rig import Rig
@@ -28,7 +28,7 @@ def state(tmp_path):
 @pytest.fixture
 def simulation(monkeypatch):
     """Stands in for the Pi, so that the command takes it for a real rig and asks a real person."""
-    simulation = mock_stage(Config(), VirtualClock())
+    simulation = Simulation(Config(), VirtualClock())
     monkeypatch.setattr(calibrate, "real_ports", lambda config: simulation.chips.ports)
     monkeypatch.setattr(Rig, "start", lambda rig: None)
     return simulation

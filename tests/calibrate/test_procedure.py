@@ -8,7 +8,7 @@ from towerkeeper.config import Config
 from towerkeeper.errors import UserError
 from towerkeeper.games import find_game
 from towerkeeper.sim.mock.person import Person
-from towerkeeper.sim.mock.simulation import mock_stage
+from towerkeeper.sim.mock.simulation import Simulation
 from towerkeeper.store.calibration import Calibration
 from towerkeeper_hw.clock import VirtualClock
 from towerkeeper_hw.config import Imu, ScaleSection
@@ -22,7 +22,7 @@ EARLIER = Calibration(
 class Workshop:
     def __init__(self, config, game, previous, seed=3):
         self.clock = VirtualClock()
-        self.simulation = mock_stage(config, self.clock, seed)
+        self.simulation = Simulation(config, self.clock, seed)
         self.rig = Rig(config, self.simulation.chips.ports)
         self.bench = Bench(self.rig, self.clock, [find_game(game)], previous)
         self.procedure, self.person = self.bench.procedure, Person(self.simulation)

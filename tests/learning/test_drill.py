@@ -17,8 +17,7 @@ from towerkeeper.games import find_game
 from towerkeeper.service.drilling import new_drill
 from towerkeeper.service.tuning import Tuning
 from towerkeeper.sim import Venue
-from towerkeeper.sim.mock.simulation import mock_stage
-from towerkeeper.sim.mock.venue_simulation import VenueSimulation
+from towerkeeper.sim.mock.simulation import Simulation
 from towerkeeper.store.calibration import save_calibration
 from towerkeeper_hw.clock import VirtualClock
 from towerkeeper_hw.rig import Rig
@@ -52,7 +51,7 @@ def drilled(simulation, instead=(), until=lambda drill: False, game=TIPSY):
 
 @pytest.fixture
 def simulation():
-    return mock_stage(Config(), VirtualClock())
+    return Simulation(Config(), VirtualClock())
 
 
 def test_a_simulated_person_does_the_drill_and_the_service_uses_its_profile(towerkeeper, tmp_path, set_up):
@@ -109,7 +108,7 @@ def test_a_lift_in_place_of_a_knock_is_remarked_on_and_can_be_left_out(simulatio
 def test_the_card_names_a_wire_that_drags_and_marks_no_call_that_was_learnt_from(monkeypatch):
     venue = Venue.draw(1)
     sensors = replace(venue.sensors, wire_grams_per_degree=0.12, hum_pieces=0, noise_pieces=0.02)
-    simulation = VenueSimulation(replace(venue, sensors=sensors), Config(), VirtualClock())
+    simulation = Simulation(Config(), VirtualClock(), venue=replace(venue, sensors=sensors))
     drill, _ = drilled(simulation, until=lambda drill: len(drill.done) == 22)
     taught, marked, learn, play = {}, [], card.learn, card.play
 
@@ -132,7 +131,7 @@ def test_the_card_names_a_wire_that_drags_and_marks_no_call_that_was_learnt_from
 
 
 def test_a_wire_that_hides_a_pawns_weight_costs_no_step_and_is_measured():
-    simulation = VenueSimulation(Venue.draw(7), Config(), VirtualClock())
+    simulation = Simulation(Config(), VirtualClock(), venue=Venue.draw(7))
     drill, remarks = drilled(simulation, until=lambda drill: len(drill.done) == 18)
     lesson = drill.sitting().lesson
 
@@ -145,7 +144,7 @@ def test_a_wire_that_hides_a_pawns_weight_costs_no_step_and_is_measured():
 
 
 def test_a_step_that_a_noisy_scale_hides_is_not_put_down_to_the_wire():
-    simulation = VenueSimulation(Venue.draw(45), Config(), VirtualClock())
+    simulation = Simulation(Config(), VirtualClock(), venue=Venue.draw(45))
     drill, remarks = drilled(simulation, until=lambda drill: drill.number == 3)
 
     assert all(done.changes for done in drill.done)

@@ -5,7 +5,7 @@ import pytest
 from towerkeeper.sim import Venue
 from towerkeeper.sim.mock.harness import Harness
 from towerkeeper.sim.mock.scenes import Scene
-from towerkeeper.sim.mock.venue_simulation import VenueSimulation
+from towerkeeper.sim.mock.simulation import Simulation
 
 
 def act(harness, name, **fields):
@@ -69,7 +69,7 @@ def test_an_evening_at_a_venue_has_the_rig_of_its_scenes(tmp_path):
     venue = Venue.draw(4)
     drill = Scene("tipsy-tower", "drill", venue=venue)
 
-    with Harness(tmp_path, seed=9, simulation=partial(VenueSimulation, venue)) as harness:
+    with Harness(tmp_path, seed=9, simulation=partial(Simulation, venue=venue)) as harness:
         harness.start("tipsy-tower", "Red", "Blue")
         act(harness, "place", count=2)
 

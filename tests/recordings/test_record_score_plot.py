@@ -10,7 +10,7 @@ from towerkeeper.detect import Event
 from towerkeeper.recordings.plot import Envelope
 from towerkeeper.recordings.reader import Recording
 from towerkeeper.recordings.score import Score
-from towerkeeper.sim.mock.simulation import mock_stage
+from towerkeeper.sim.mock.simulation import Simulation
 from towerkeeper.store.calibration import Calibration, save_calibration
 from towerkeeper_hw.clock import VirtualClock
 from towerkeeper_hw.rig import Rig
@@ -27,7 +27,7 @@ def simulated(towerkeeper, tmp_path):
 def simulation(monkeypatch):
     """Stands in for the Pi. Waiting for samples moves its clock on."""
     clock, take = VirtualClock(), Rig.take
-    simulation = mock_stage(Config(), clock)
+    simulation = Simulation(Config(), clock)
 
     def sample_and_take(rig, timeout_s):
         clock.sleep(rig.poll() - clock.now())

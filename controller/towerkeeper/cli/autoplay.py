@@ -1,6 +1,7 @@
 """`towerkeeper autoplay`."""
 
 import json
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
@@ -13,6 +14,8 @@ from towerkeeper.config import Config, load_config
 from towerkeeper.referee.view import View
 from towerkeeper.sim.mock import autoplay as bots
 from towerkeeper.sim.mock.harness import Harness
+from towerkeeper.sim.mock.simulation import Simulation
+from towerkeeper.sim.venue import Venue
 
 
 def autoplay(
@@ -20,6 +23,9 @@ def autoplay(
     players: Players = None,
     seed: Seed = 0,
     option: GameOptions = None,
+    venue: Annotated[
+        int | None, Option(metavar="N", help="Play at this simulated household, and not on the plain table.")
+    ] = None,
     config: ConfigFile = None,
     state: Annotated[Path | None, Option(metavar="DIR", help="Keep the game in this journal.")] = None,
     as_json: AsJson = False,
@@ -27,7 +33,11 @@ def autoplay(
     """Let bots play a whole game on mock hardware, faster than real time. Exits with 1 on a wrong call."""
     start = read_opening(game, players, seed, option)
     settings = load_config(config) if config else Config()
-    with TemporaryDirectory() as scratch, Harness(state or Path(scratch), settings, seed) as harness:
+    simulation = partial(Simulation, venue=None if venue is None else Venue.draw(venue))
+    with (
+        TemporaryDirectory() as scratch,
+        Harness(state or Path(scratch), settings, seed, simulation=simulation) as harness,
+    ):
         told = None
 
         def tell(news: View) -> None:
@@ -42,6 +52,7 @@ def autoplay(
     if as_json:
         print(json.dumps(harness.view.as_json() | tally.as_json()))
     else:
-        print(*tally.misses, sep="\n")
-        print(f"{tally.calls} calls, {tally.wrong_calls} wrong, {tally.questions} asked (simulated).")
+        print(*tally.doubted, *tally.misses, sep="\n")
+        asked = f"{tally.questions} asked, {tally.doubts} of them out of doubt"
+        print(f"{tally.calls} calls, {tally.wrong_calls} wrong, {asked} (simulated).")
     raise Exit(1 if tally.wrong_calls else 0)

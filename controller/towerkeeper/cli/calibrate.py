@@ -21,7 +21,7 @@ from towerkeeper.errors import UserError
 from towerkeeper.games import Game, installed_games
 from towerkeeper.recordings.setup import NewerFormat
 from towerkeeper.sim.mock.person import Person
-from towerkeeper.sim.mock.simulation import mock_stage
+from towerkeeper.sim.mock.simulation import Simulation
 from towerkeeper.store.calibration import (
     FILE_NAME,
     Calibration,
@@ -71,7 +71,7 @@ def _calibrate(
     config: Config, folder: Path, games: list[Game], mock: bool, fault: str | None, out: Console
 ) -> Calibration:
     previous = _previous(folder, out)
-    simulation = mock_stage(config, VirtualClock()) if mock else None
+    simulation = Simulation(config, VirtualClock()) if mock else None
     if fault and simulation:
         simulation.do({"do": "fault", "name": fault})
     ports = simulation.chips.ports if simulation else real_ports(config)

@@ -26,8 +26,7 @@ from towerkeeper.service.drilling import after_drill, check_scale, new_drill
 from towerkeeper.service.speaker import Speaker
 from towerkeeper.service.tuning import Tuning
 from towerkeeper.sim import Venue
-from towerkeeper.sim.mock.simulation import Simulation, mock_stage
-from towerkeeper.sim.mock.venue_simulation import VenueSimulation
+from towerkeeper.sim.mock.simulation import Simulation
 from towerkeeper.store.calibration import Calibration, calibration_folder, load_calibration
 from towerkeeper.store.folder import sole_writer
 from towerkeeper.store.profiles import Profiles
@@ -75,8 +74,8 @@ def drill(
 
 def _simulation(config: Config, mock: bool, venue: int | None) -> Simulation | None:
     if venue is not None:
-        return VenueSimulation(Venue.draw(venue), config, VirtualClock())
-    return mock_stage(config, VirtualClock()) if mock else None
+        return Simulation(config, VirtualClock(), venue=Venue.draw(venue))
+    return Simulation(config, VirtualClock()) if mock else None
 
 
 def _sit(game: Game, tuning: Tuning, simulation: Simulation | None, out: Console) -> Drill:

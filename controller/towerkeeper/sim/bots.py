@@ -12,6 +12,7 @@ from towerkeeper.referee.verdicts import Ask, Call, Verdict
 from towerkeeper.referee.view import View
 from towerkeeper.rules import Face, Move, Roll, Rules, Settled, State
 from towerkeeper.rules.engine import S
+from towerkeeper.sim.acts import Doing
 from towerkeeper.sim.pieces import Deed
 from towerkeeper.sim.table import VirtualTable
 from towerkeeper_hw.outputs import Outputs
@@ -25,6 +26,10 @@ Script = Generator[None, None, T]
 TAP_S = 0.12
 # How long they wait for a call that they expect, before they take it as missed.
 PATIENCE_S = 8.0
+# Longer than a broken button takes to be mended in the soak test.
+ROLL_PATIENCE_S = 60.0
+# How long it takes them to notice their own slip, unless the rig tells them first.
+SLIP_NOTICED_S = 2.0
 FIDGETS = ("bump", "touch", "roll-dice", "rest", "lean-on")
 
 
@@ -45,10 +50,15 @@ class Turn(NamedTuple):
     before: State
     moves: Sequence[Move]
     """The truth."""
-    questions: int
     right: bool
     behind: bool
     """The game holds nothing but the truth, if not the whole of it."""
+    no_move: str = "no move"
+    """What they did, if it came to no move."""
+
+    @property
+    def truth(self) -> str:
+        return str([move.as_json() for move in self.moves]) if self.moves else self.no_move
 
 
 class Bots(ABC, Generic[S, Table]):
@@ -58,6 +68,7 @@ class Bots(ABC, Generic[S, Table]):
     def __init__(self, rules: Rules[S], table: Table, around: Surroundings, rng: Random) -> None:
         self.rules, self.table, self.rng = rules, table, rng
         self._around = around
+        self._no_move, self._slip_was_called = "no move", False
 
     @abstractmethod
     def play(self, state: S) -> Script[Sequence[Move]]:
@@ -70,30 +81,62 @@ class Bots(ABC, Generic[S, Table]):
     def turn(self, state: S) -> Script[Turn]:
         """Plays once, and answers truthfully whatever the referee asks about it."""
         moves: Sequence[Move] = ()
-        if self._around.view.question or self._around.view.mismatch:
+        self._no_move, self._slip_was_called = "no move", False
+        if self._interrupted:
             pass  # It is about nothing that they did, so the truth is that nothing happened.
         elif (state.phase, Settled) in self.rules.table:
             moves = [Settled()]
         elif self.rng.random() < self.fidgeting:
-            self.table.do(self.rng.choice(FIDGETS))
+            self.table.do(fidget := self.rng.choice(FIDGETS))
+            self._no_move = f"only a `{fidget}`"
             yield from self.watch()
         else:
             moves = yield from self.play(state)
         truth = self._after(state, moves)
 
         def agreed() -> bool:
-            view = self._around.view
-            return self._agree(view.state, truth) and not view.mismatch and not view.question
+            return self._agree(self._around.view.state, truth) and not self._interrupted
 
-        questions = 0
         while (yield from self._until(lambda: agreed() or bool(self._around.view.question))):
             if agreed():
                 break
             yield from self._answer(truth)
-            questions += 1
         stands = self.pieces(truth) in (None, len(self.table.pieces))
         parts = [self._after(state, moves[:length]) for length in range(len(moves) + 1)]
-        return Turn(state, moves, questions, agreed() and stands, self._around.view.state in parts)
+        behind = self._around.view.state in parts and not self._slip_was_called
+        return Turn(state, moves, agreed() and stands and not self._slip_was_called, behind, self._no_move)
+
+    def slips(self, chance: float) -> bool:
+        """Whether they make a mistake now. They make none on the plain table."""
+        return self.table.venue is not None and self.rng.random() < chance
+
+    def lift_and_put_back(self) -> Script[Sequence[Move]]:
+        """A slip: the last piece is lifted when the rules do not allow it. It comes to no move."""
+        pieces = self.table.pieces[-1:]
+        self._no_move = f"a {pieces[0].kind} that was lifted and put back"
+        yield from self._slip(self.table.take(pieces), self.table.put(pieces))
+        return []
+
+    def place_too_early(self, piece: str) -> Script[Sequence[Move]]:
+        """A slip: a piece goes on before it may, and is taken off again. It comes to no move."""
+        pieces = self.table.fetch(piece, 1, None, None)
+        self._no_move = f"a {pieces[0].kind} that went on too early and was taken off"
+        yield from self._slip(self.table.put(pieces), self.table.take(pieces))
+        return []
+
+    def _slip(self, mistake: Doing, remedy: Doing) -> Script[None]:
+        around, before = self._around, self._around.view.state
+        self.table.enqueue(mistake)
+        yield from self.watch()
+        while (yield from self._until(lambda: self._interrupted, SLIP_NOTICED_S)) and around.view.question:
+            yield from self._answer(None)
+        self._slip_was_called = around.view.state != before
+        self.table.enqueue(remedy)
+        yield from self.watch()
+
+    @property
+    def _interrupted(self) -> bool:
+        return bool(self._around.view.question or self._around.view.mismatch)
 
     def watch(self) -> Script[list[Deed]]:
         """Waits for the table to come to rest, and returns what has happened on it."""
@@ -116,9 +159,11 @@ class Bots(ABC, Generic[S, Table]):
 
     def roll(self, read: Callable[[Outputs], Face | None]) -> Script[Roll]:
         """Presses Roll, and has the die `read` off its pins once it has stopped."""
-        moves = self._around.view.moves
+        moves, began = self._around.view.moves, self._around.now()
         while self._around.view.moves == moves:
-            yield from self.press("roll")
+            if self._around.now() - began > ROLL_PATIENCE_S:
+                raise ValueError("Roll does not roll the die. Have `Judge.press` return `call(Roll())`.")
+            yield from self._answer(None) if self._around.view.question else self.press("roll")
             yield from self._until(lambda: self._around.view.moves != moves, patience_s=2.5)
         yield from self.wait(TUMBLE_S)
         yield from self._until(lambda: _shows_a_face(self._around.outputs()))
@@ -135,16 +180,15 @@ class Bots(ABC, Generic[S, Table]):
             yield
         return True
 
-    def _answer(self, truth: S) -> Script[None]:
+    def _answer(self, truth: S | None) -> Script[None]:
+        """Gives the answer that leads to the truth. If none does, it gives the last, which is a denial."""
         yield from self.wait(NOTICE_S + 0.1)
         view = self._around.view
         if not (question := view.question):
             return
         choices = question.ask.choices
-        true = (
-            index for index, (_, verdict) in enumerate(choices) if self._leads(verdict, view.state, truth)
-        )
-        choice = next(true, len(choices) - 1)
+        true = [truth is not None and self._leads(verdict, view.state, truth) for _, verdict in choices]
+        choice = true.index(True) if any(true) else len(choices) - 1
         if question.ask.paired:
             yield from self.press("undo" if choice == 1 else "roll", hold=choice == 2)
             return

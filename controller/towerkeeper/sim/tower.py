@@ -46,6 +46,8 @@ class StandingTower:
         self.in_hand: list[Piece] = []
         self._nominal = dict(grams)
         self.seed = seed
+        self.venue: Venue | None = None
+        """None on the plain table."""
         self.rng = Random(f"table:{seed}")
         self.stand = Stand(self.rng, self.empty_grams * self.rng.uniform(0.9, 1.1), self.wobble)
         self.hands = GentleHands(self.stand, self.rng, self.finger)
@@ -58,7 +60,7 @@ class StandingTower:
 
         `seed` is this one game's.
         """
-        self.seed, self.rng = seed, Random(f"venue {venue.seed} game {seed}")
+        self.venue, self.seed, self.rng = venue, seed, Random(f"venue {venue.seed} game {seed}")
         lightest = min(self._nominal.values())
         self.stand = stand = SprungStand(self.rng, self.empty_grams, self.wobble, venue, lightest)
         self.hands = RealHands(stand, self.rng, self.finger, venue.habits)

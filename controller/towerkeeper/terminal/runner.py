@@ -5,8 +5,6 @@ from math import inf
 from pathlib import Path
 from typing import Any
 
-from towerkeeper.config import Config
-from towerkeeper.games import installed_games
 from towerkeeper.referee.commands import Play
 from towerkeeper.referee.view import View
 from towerkeeper.rules import Start
@@ -31,9 +29,6 @@ class _OpenSimulation(Simulation):
     """Bots reach for the table and the buttons directly, so whatever comes through `do` is a guest's."""
 
     visited_at = -inf
-
-    def __init__(self, config: Config, clock: Clock, seed: int) -> None:
-        super().__init__(config, clock, seed, {name: game.grams for name, game in installed_games().items()})
 
     def do(self, fields: dict[str, Any]) -> None:
         self.visited_at = self.now()

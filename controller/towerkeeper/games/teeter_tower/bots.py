@@ -52,6 +52,10 @@ class TeeterBots(Bots[Teeter, TeeterTable]):
         return [Pass()]
 
     def _tile(self, state: Teeter) -> Script[Sequence[Move]]:
+        if state.stack and self.slips(0.06):
+            return (yield from self.lift_and_put_back())
+        if state.stack and state.bag and self.slips(0.06):
+            return (yield from self.place_too_early("die"))
         if self._draw():
             return (yield from self._put("tile", 1))
         yield from self.press("roll")

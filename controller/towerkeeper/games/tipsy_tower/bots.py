@@ -12,6 +12,10 @@ class TipsyBots(Bots[Tipsy, TipsyTable]):
     def play(self, state: Tipsy) -> Script[Sequence[Move]]:
         moves: list[Move] = []
         box = state.options.die == "box"
+        if state.phase == "roll" and state.on_tower and self.slips(0.03):
+            return (yield from self.lift_and_put_back())
+        if state.phase == "roll" and not box and self.slips(0.02):
+            return (yield from self.place_too_early("pawn"))
         if state.phase == "roll" and not box and state.on_tower and self.rng.random() < 0.03:
             self.table.knock()
         elif state.phase == "roll" and not box:

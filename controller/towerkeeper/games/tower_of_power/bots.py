@@ -23,7 +23,8 @@ class PowerBots(Bots[Power, PowerTable]):
     def play(self, state: Power) -> Script[Sequence[Move]]:
         if state.round == 3:
             return (yield from self._race(state))
-        if state.phase == "roll" and state.levels and self.rng.random() < 0.01:
+        knocks = state.phase == "roll" and state.levels and self.rng.random() < 0.01
+        if knocks or (state.phase == "take" and self.slips(0.07)):
             self.table.knock()
             yield from self.watch()
             return [Fell()]
@@ -36,6 +37,10 @@ class PowerBots(Bots[Power, PowerTable]):
 
     def _roll(self, state: Power) -> Script[Sequence[Move]]:
         if state.options.die != "box":
+            if self.slips(0.012):  # Somebody moves without a six.
+                return (
+                    yield from self.place_too_early("level") if state.round == 1 else self.lift_and_put_back()
+                )
             return [(yield from self.roll(lambda shown: shown.pips))]
         # With their own dice they tell the rig nothing until someone has a six, and has acted on it.
         six = Roll(face=6, player=self.rng.choice(state.players))

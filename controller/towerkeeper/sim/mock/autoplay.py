@@ -1,14 +1,15 @@
 """Bots play a whole game, and each call is held against the virtual table's truth."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from towerkeeper.detect import Event
 from towerkeeper.referee.commands import Matches, Play, TakeBack
 from towerkeeper.referee.scoresheet import OWN_SOURCES, Made
+from towerkeeper.referee.verdicts import Ask, is_move
 from towerkeeper.referee.view import View
-from towerkeeper.rules import Fell, Move, Start
+from towerkeeper.rules import Fell, Placed, Removed, Start
 from towerkeeper.sim.bots import Turn
 from towerkeeper.sim.mock.harness import Harness
 
@@ -35,6 +36,8 @@ class Performance:
     sensed: int = 0
     """The calls in which the sensors made a move. The others are presses, answers and silences."""
     questions: int = 0
+    doubted: list[str] = field(default_factory=list)
+    """The questions that were asked because the sensors were unsure, each with the truth."""
     tips: int = 0
     falls: int = 0
     false_falls: int = 0
@@ -45,9 +48,17 @@ class Performance:
     def wrong_calls(self) -> int:
         return len(self.misses)
 
+    @property
+    def doubts(self) -> int:
+        return len(self.doubted)
+
     def as_json(self) -> dict[str, Any]:
-        misses = [str(miss) for miss in self.misses]
-        return vars(self) | {"seconds": round(self.seconds, 1), "misses": misses, "wrong_calls": len(misses)}
+        return vars(self) | {
+            "seconds": round(self.seconds, 1),
+            "misses": [str(miss) for miss in self.misses],
+            "wrong_calls": self.wrong_calls,
+            "doubts": self.doubts,
+        }
 
 
 def opening(game: str, players: int, seed: int, options: Mapping[str, Any]) -> Start:
@@ -77,28 +88,33 @@ class _Scorer:
         self.tally = Performance()
         self._harness = harness
         self._heard: dict[int, Made] = {}
+        self._asked: dict[int, Ask] = {}
+        self._counted: set[int] = set()
         self._scored = 0
         self._agreed, self._agreed_s = harness.view.state, 0.0
 
     def hear(self, news: View | Event) -> None:
         if isinstance(news, Event):
             self.tally.tips += news.event == "tipped"
-        elif news.call and news.call.number > self._scored:
+            return
+        if news.call and news.call.number > self._scored:
             self._heard[news.call.number] = news.call
+        if news.question:
+            self._asked[news.question.id] = news.question.ask
 
     def score(self, turn: Turn) -> None:
         tally, heard = self.tally, list(self._heard.values())
         fell = any(isinstance(move, Fell) for move in turn.moves)
         tally.calls += 1
         tally.sensed += any(call.source in OWN_SOURCES for call in heard)
-        tally.questions += turn.questions
+        self._count_questions(turn.truth)
         tally.falls += fell
         tally.false_falls += not fell and any(
             (call.kind, call.source) == ("fell", "sensor") for call in heard
         )
         # Bots take each turn from the referee's state, so a call between two turns would pass as true.
         if not turn.right or turn.before != self._agreed:
-            self._miss(turn.moves, behind=turn.behind and turn.before == self._agreed)
+            self._miss(turn.truth, behind=turn.behind and turn.before == self._agreed)
             self._put_right(turn)
         self._scored = max(self._heard, default=self._scored)
         self._heard.clear()
@@ -106,15 +122,26 @@ class _Scorer:
 
     def finish(self) -> None:
         """After the last turn the tower may still be called settled, and that is all."""
+        self._count_questions("no move")
         if any(call.kind != "settled" for call in self._heard.values()):
-            self._miss((), behind=False)
+            self._miss("no move", behind=False)
         view, tally = self._harness.view, self.tally
         if not (view.state and view.state.over):
             tally.misses.append(Miss(self._agreed_s, tally.seconds, f"the game did not end. {view.prompt}"))
 
-    def _miss(self, moves: Sequence[Move], behind: bool) -> None:
+    def _count_questions(self, truth: str) -> None:
+        """Each counts once it has been shown, even if it was withdrawn before anybody answered."""
+        tally = self.tally
+        for number in self._asked.keys() - self._counted:
+            tally.questions += 1
+            if _is_doubt(ask := self._asked[number]):
+                tally.doubted.append(
+                    f"{tally.seconds:.1f} s: it was {truth}, and the referee asked: {ask.text}"
+                )
+        self._counted = set(self._asked)
+
+    def _miss(self, truth: str, behind: bool) -> None:
         tally, heard = self.tally, self._heard.values()
-        truth = [move.as_json() for move in moves]
         said = " ".join([*(call.text for call in heard), self._harness.view.prompt])
         text = f"it was {truth}, and the referee said: {said}"
         false_call = not behind and any(call.source in OWN_SOURCES for call in heard)
@@ -129,3 +156,19 @@ class _Scorer:
             self._harness.order(Play(move))
         self._harness.order(Matches())
         self._harness.simulation.do({"do": "bots"})
+
+
+def _is_doubt(ask: Ask) -> bool:
+    """No sensor can tell who did something, so a question that is only about that is no doubt.
+
+    Nor is the list of calls that players open themselves.
+    """
+    if ask.text.startswith(("Who ", "What happened?")):
+        return False
+    on_the_table = {
+        tuple(move for move in verdict.moves if isinstance(move, Placed | Removed | Fell))
+        if is_move(verdict)
+        else None
+        for _, verdict in ask.choices
+    }
+    return None in on_the_table or len(on_the_table) > 1

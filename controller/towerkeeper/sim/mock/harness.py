@@ -12,7 +12,7 @@ from towerkeeper.rules import Start
 from towerkeeper.service.app import Service
 from towerkeeper.service.core import Core
 from towerkeeper.service.journal_writer import InlineExecutor
-from towerkeeper.sim.mock.simulation import Simulation, mock_stage
+from towerkeeper.sim.mock.simulation import Simulation
 from towerkeeper.store.calibration import Calibration
 from towerkeeper_hw.clock import VirtualClock
 
@@ -30,7 +30,7 @@ class Harness:
         config: Config | None = None,
         seed: int = 0,
         calibration: Calibration | None = None,
-        simulation: Callable[[Config, VirtualClock, int], Simulation] = mock_stage,
+        simulation: Callable[[Config, VirtualClock, int], Simulation] = Simulation,
     ) -> None:
         """Without a `calibration` it has the one in `folder`, or else the mock's true one."""
         self.clock = VirtualClock()

@@ -5,6 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import Annotated, Any, Literal
@@ -23,8 +24,10 @@ from towerkeeper.service.tuning import Tuning
 from towerkeeper.sim.bots import TAP_S, Script, Turn
 from towerkeeper.sim.mock.person import Person
 from towerkeeper.sim.mock.pupil import VirtualPupil
+from towerkeeper.sim.mock.scenes import venue_grams
 from towerkeeper.sim.mock.table_file import TableFile
 from towerkeeper.sim.table import VirtualTable
+from towerkeeper.sim.venue import Venue
 from towerkeeper.store.calibration import Calibration, calibration_folder
 from towerkeeper_hw.clock import Clock
 from towerkeeper_hw.config import RigConfig
@@ -64,22 +67,25 @@ class _Bots(_Order):
     seats: Literal["all"] | tuple[str, ...] = "all"
 
 
-def mock_stage(config: Config, clock: Clock, seed: int = 0) -> "Simulation":
-    """Its pieces weigh what the config says."""
-    tuning = Tuning(config, Calibration())
-    return Simulation(
-        config, clock, seed, {name: tuning.grams(game) for name, game in installed_games().items()}
-    )
-
-
 class Simulation:
     """Any thread may use it. It is told the game only to set the table, and tells the referee nothing."""
 
     def __init__(
-        self, config: RigConfig, clock: Clock, seed: int, grams: Mapping[str, Mapping[str, float]]
+        self,
+        config: Config,
+        clock: Clock,
+        seed: int = 0,
+        grams: Mapping[str, Mapping[str, float]] | None = None,
+        venue: Venue | None = None,
     ) -> None:
-        """`grams` is what each game's pieces truly weigh."""
-        self._clock, self._seed, self.grams = clock, seed, grams
+        """`grams` is what each game's pieces truly weigh. By default the venue or the config says.
+
+        A `venue` fixes the table, the chips and the pieces, so `seed` then changes only how the games go.
+        """
+        self._clock, self._seed, self.venue = clock, seed, venue
+        self._rig_seed = venue.seed if venue else seed
+        weigh = partial(venue_grams, venue=venue) if venue else Tuning(config, Calibration()).grams
+        self.grams = grams or {name: weigh(game) for name, game in installed_games().items()}
         self._lock = threading.RLock()
         self._plugin_guard = PluginGuard()
         self.view = View()
@@ -100,7 +106,9 @@ class Simulation:
 
     @property
     def calibration(self) -> Calibration:
-        return Calibration(counts_per_gram=self.chips.counts_per_gram)
+        """A venue's pieces are not those of the config, so they count as weighed."""
+        grams = {name: dict(each) for name, each in self.grams.items()} if self.venue else {}
+        return Calibration(counts_per_gram=self.chips.counts_per_gram, grams=grams)
 
     def own_folder(self, state: Path) -> Path:
         return calibration_folder(state, mock=True)
@@ -158,7 +166,7 @@ class Simulation:
             except GameBug:
                 self._script, self._seats = None, ()
             except (ValueError, Refused) as error:
-                log.warning("The bots leave their seats: the table is not as the game has it. %s", error)
+                log.warning("The bots cannot go on, and leave their seats. %s", error)
                 self._script, self._seats = None, ()
 
     def do(self, fields: dict[str, Any]) -> None:
@@ -208,10 +216,14 @@ class Simulation:
         return self.chips.outputs()
 
     def _make_chips(self, config: RigConfig) -> MockRig:
-        return MockRig(config, self, self._clock, self._seed)
+        return MockRig(config, self, self._clock, self._rig_seed)
 
     def _make_table(self, game: Game, state: State) -> VirtualTable:
-        return game.table(state, self.grams[state.game], self._seed)
+        table = game.table(state, self.grams[state.game], self._rig_seed)
+        if self.venue:
+            table.move_to(self.venue, 1000 * self._seed + self.view.serial)
+            table.pause_s = self.venue.habits.pause_s
+        return table
 
     def _recall(self, state: State, file: TableFile) -> bool:
         self.set_table(state)
@@ -264,7 +276,8 @@ class Simulation:
         try:
             with self._plugin_guard.around(state.game):
                 self.table: VirtualTable = self._make_table(game, state)
-                rng = Random(f"{self._seed} bots {self.view.serial}")
+                at_venue = f" {self.venue.seed}" if self.venue else ""
+                rng = Random(f"{self._seed} bots {self.view.serial}{at_venue}")
                 self._bots = game.bots(game.rules, self.table, self, rng) if game.bots else None
         except GameBug:
             self._set_plain_table()
