@@ -20,7 +20,7 @@ from towerkeeper.referee.commands import Play
 from towerkeeper.rules import Refused, Roll, Start, Undo
 from towerkeeper.service.app import Service
 from towerkeeper.service.journal_writer import InlineExecutor
-from towerkeeper.service.runner import host
+from towerkeeper.service.runner import run_service
 from towerkeeper.sim.mock.simulation import Simulation
 from towerkeeper.store.journal import Journal
 from towerkeeper_hw.clock import SystemClock
@@ -98,7 +98,7 @@ def measure(name: str, writer: Executor, falls: int, rocking_s: float) -> tuple[
 
     with TemporaryDirectory() as folder, patch.object(Journal, "append", slowly):
         trial = Trial(Path(folder), writer, falls, rocking_s)
-        host(trial.service, network(trial.service, "127.0.0.1", 0), trial.run)
+        run_service(trial.service, network(trial.service, "127.0.0.1", 0), trial.run)
     delays = sorted(trial.delays_ms["tipped"] + trial.delays_ms["fell"])
     median, p99 = (delays[int(share * len(delays))] for share in (0.5, 0.99))
     print(

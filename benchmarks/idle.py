@@ -14,7 +14,7 @@ from towerkeeper.referee.commands import Play
 from towerkeeper.rules import Start
 from towerkeeper.service.app import Service
 from towerkeeper.service.fault_log import FaultLog
-from towerkeeper.service.runner import host
+from towerkeeper.service.runner import run_service
 from towerkeeper.store.calibration import Calibration, save_calibration
 
 SECONDS, SETTLE_S = 30, 8
@@ -53,7 +53,7 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         save_calibration(Path(folder), Calibration(counts_per_gram=COUNTS_PER_GRAM))
         service = Service(Config(), Path(folder), canned_ports(Config()))
-        host(service, network(service, "127.0.0.1", 0), idle)
+        run_service(service, network(service, "127.0.0.1", 0), idle)
     peak = next(line for line in Path("/proc/self/status").read_text().splitlines() if "VmHWM" in line)
     megabytes, imu, scale = int(peak.split()[1]) * 1024 / 1e6, figures["imu"], figures["scale"]
     targets = {"at rest": MOST_AT_REST_PERCENT, "in a game": MOST_IN_A_GAME_PERCENT}

@@ -14,7 +14,7 @@ from statistics import median
 from benchmarks.kills import TOWERKEEPER, running
 from tests.store.games import tipsy, whole_game
 from towerkeeper.rules import Fell, Move, Placed, Roll
-from towerkeeper.store.history import read_history
+from towerkeeper.store.history import load_history
 from towerkeeper.store.journal import Journal
 
 GAMES = 10_000
@@ -100,7 +100,7 @@ def stored_games(empty: Path, few: Path, full: Path) -> list[bool]:
     start_ups = by_turns(5, lambda: start_up_s(empty), lambda: start_up_s(full))
     moves = by_turns(300, mover(empty), mover(full))
     openings = by_turns(50, *(lambda at=at: seconds(lambda: Journal(at)) for at in (empty, full)))
-    histories = by_turns(50, *(lambda at=at: seconds(lambda: read_history(at)) for at in (few, full)))
+    histories = by_turns(50, *(lambda at=at: seconds(lambda: load_history(at)) for at in (few, full)))
     figures = {
         "`run --mock`, until it answers": start_ups,
         "a move, until it is durable": moves,

@@ -33,7 +33,7 @@ from towerkeeper.referee.commands import Play
 from towerkeeper.referee.view import View
 from towerkeeper.rules import Move, Placed, Roll, Start, Undo
 from towerkeeper.service.app import Service
-from towerkeeper.service.runner import host
+from towerkeeper.service.runner import run_service
 from towerkeeper.sim.mock.simulation import Simulation
 from towerkeeper.web.client import bound_buffer, message
 from towerkeeper_hw.clock import SystemClock
@@ -213,7 +213,7 @@ def resident_mib() -> float:
 def measure(name: str, usual: bool, seconds: float) -> Result:
     with TemporaryDirectory() as folder, patch.object(buffer, "KEPT_S", 0):
         trial = Trial(Path(folder), usual, seconds)
-        host(trial.service, network(trial.service, "127.0.0.1", 0), trial.run)
+        run_service(trial.service, network(trial.service, "127.0.0.1", 0), trial.run)
     result = trial.result
     median, p99 = (percentile(result.delays_ms, share) for share in (0.5, 0.99))
     print(

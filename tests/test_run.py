@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from urllib.request import urlopen
@@ -16,10 +17,11 @@ COMMAND = Path(sys.executable).with_name("towerkeeper")
 
 
 class Running:
-    def __init__(self, folder):
+    def __init__(self, folder, command=(COMMAND,), state="own"):
         self.sound, config = folder / "speech.raw", folder / "rig.toml"
         config.write_text(f'[speech]\ndevice = "file:FILE={self.sound},FORMAT=raw"')
-        arguments = [COMMAND, "run", "--mock", "--port", "0", "--state", folder, "--config", config]
+        arguments = [*command, "run", "--mock", "--port", "0", "--config", config]
+        arguments += ["--state", folder / state] if state else []
         self.process = subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True)
         self.url = next(
             found[0] for line in self.process.stderr if (found := re.search(r"http://[^/\s]+", line))
@@ -41,10 +43,11 @@ class Running:
 @pytest.fixture
 def run(tmp_path):
     started = []
-    yield lambda: started.append(Running(tmp_path)) or started[-1]
+    yield lambda **options: started.append(Running(tmp_path, **options)) or started[-1]
     for running in started:
         running.process.kill()
-        running.process.communicate()
+        running.process.wait()
+        running.process.stderr.close()
 
 
 def test_a_turn_is_played_through_the_mock_and_outlives_a_kill(run):
@@ -68,6 +71,51 @@ def test_a_turn_is_played_through_the_mock_and_outlives_a_kill(run):
 
     rig.process.terminate()
     assert rig.process.wait(30) == 0
+
+
+def test_the_log_names_seats_and_a_mock_keeps_its_games_apart(run, towerkeeper, tmp_path):
+    rig = run(state=None)
+    rig.ask("moves", move="start", game="tipsy-tower", players=["Annika", "Borislav"], first="Borislav")
+    rig.ask("moves", move="join", player="Cyrus")
+    rig.ask("moves", move="undo")
+    rig.process.terminate()
+
+    log = rig.process.communicate()[1]
+
+    assert "Seat 2 begins" in log
+    assert (log.count("Seat 3"), re.findall("Annika|Borislav|Cyrus", log)) == (2, [])
+    assert "add --mock" in towerkeeper("history").out
+    assert "Tipsy Tower" in towerkeeper("history", "--mock").out
+    assert not (tmp_path / "state/mock/mock").exists()
+
+
+HANGING = """
+import threading
+from towerkeeper.cli import main
+from towerkeeper.games import installed_games
+from towerkeeper.service import plugin_guard, runner
+
+def hang(*_):
+    threading.Event().wait()
+
+plugin_guard.HUNG_AFTER_S, runner.ORDERLY_STOP_S = 0.5, 0
+game = installed_games()["tipsy-tower"]
+game.judge.narrate = type(game).setup_steps = hang
+main()
+"""
+
+
+@pytest.mark.parametrize("path", ["moves", "games/tipsy-tower/steps"])
+def test_health_names_a_game_that_hangs_and_the_service_still_stops(run, path):
+    rig = run(command=[sys.executable, "-c", HANGING])
+    rig.ask("moves", move="start", game="tipsy-tower", players=["Red", "Blue"])
+    with suppress(TimeoutError):
+        urlopen(f"{rig.url}/api/{path}", b'{"move": "roll"}' if path == "moves" else None, 0.5)
+
+    health = rig.until("health", lambda health: health["status"] == "stuck")
+    rig.process.terminate()
+
+    assert ("tipsy-tower hangs" in health["problem"], rig.process.wait(30)) == (True, 0)
 
 
 def test_it_speaks_and_a_speaker_that_hangs_holds_nothing_up(run, program):

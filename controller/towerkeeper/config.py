@@ -72,19 +72,25 @@ class Config(RigConfig, frozen=True):
     mqtt: Mqtt = Mqtt()
 
 
-def state_folder(given: Path | None) -> Path:
+def state_folder(given: Path | None, mock: bool = False) -> Path:
     """Where the journal, the calibration, the key and saved recordings are."""
     if given:
         return given
+    if mock:  # Its games must not mix with real ones.
+        return state_folder(None) / "mock"
     if named := os.environ.get("STATE_DIRECTORY"):
         return Path(named)
     return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state") / "towerkeeper"
 
 
+def config_file(given: Path | None) -> Path | None:
+    return given or (SYSTEM_CONFIG if SYSTEM_CONFIG.exists() else None)
+
+
 def load_config(path: Path | None) -> Config:
     """Reads `path`, or else the system's file if there is one."""
-    if path is None:
-        return load_config(SYSTEM_CONFIG) if SYSTEM_CONFIG.exists() else Config()
+    if (path := config_file(path)) is None:
+        return Config()
     try:
         tables = read_toml(path, errors="strict")  # A password must not be garbled in silence.
         _check_keys(tables, Config(), prefix="")

@@ -4,7 +4,7 @@ import io
 import json
 import re
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import IO, Any
 
@@ -20,6 +20,17 @@ _TOO_DEEP = f"it nests more than {MAX_SETTINGS_DEPTH} deep, the limit"
 
 def plain(text: str) -> str:
     return _UNFIT.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def replace_names(text: str, replacements: Mapping[str, str]) -> str:
+    """Replaces each name that stands as a whole word. Of two that overlap, the longer counts."""
+    names = "|".join(map(re.escape, sorted(replacements, key=len, reverse=True)))
+    return re.sub(rf"(?<!\w)(?:{names})(?!\w)", lambda found: replacements[found[0]], text) if names else text
+
+
+def seat_names(players: Iterable[str]) -> dict[str, str]:
+    """What the log calls each player. Nothing could erase a name from there."""
+    return {name: f"Seat {seat}" for seat, name in enumerate(players, start=1)}
 
 
 def decoded(stream: IO[bytes], start: bytes, errors: str) -> io.TextIOWrapper:

@@ -19,7 +19,7 @@ from towerkeeper.rules import Fell, Placed, Refused, Settled
 from towerkeeper.sim import Piece, Spot
 from towerkeeper.sim.mock.harness import Harness
 from towerkeeper.store.calibration import Calibration, save_calibration
-from towerkeeper.store.history import read_history
+from towerkeeper.store.history import load_history
 from towerkeeper.store.journal import Journal
 from towerkeeper.web.static_files import file_routes
 
@@ -140,7 +140,7 @@ def test_a_bug_in_play_ends_that_game_and_is_logged_once(install, tmp_path, capl
         assert (harness.view.state.game, harness.view.moves) == ("coin-stack", 1)
         assert_another_game_plays(harness)
     assert Journal(tmp_path).notice is None
-    assert [game["moves"] for game in read_history(tmp_path, 5)["recent"]] == [2, 1, 1]
+    assert [game.moves for game in load_history(tmp_path, 5).recent] == [2, 1, 1]
 
 
 @pytest.mark.parametrize("bug", [*ON_REPLAY, "constructor"])
@@ -155,7 +155,7 @@ def test_a_saved_game_that_no_longer_replays_stays_in_the_history(install, tmp_p
         assert (harness.view.state, "coin-stack" in harness.view.notice) == (None, True)
         assert ["coin-stack" in line for line in complaints(caplog)] == [True]
         assert_another_game_plays(harness)
-    assert [game["moves"] for game in read_history(tmp_path, 5)["recent"]] == [2, 2]
+    assert [game.moves for game in load_history(tmp_path, 5).recent] == [2, 2]
 
 
 @pytest.mark.parametrize("bug", AT_SET_UP)

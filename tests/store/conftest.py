@@ -1,6 +1,8 @@
+import os
+
 import pytest
 
-from towerkeeper.store import history, journal
+from towerkeeper.store import history, journal, journal_rescue
 
 
 @pytest.fixture
@@ -15,6 +17,8 @@ def path(folder):
 
 
 @pytest.fixture(autouse=True)
-def _no_patience(monkeypatch):
+def _no_waiting(monkeypatch):
     monkeypatch.setattr(journal, "PATIENCE_S", 0)
     monkeypatch.setattr(history, "PATIENCE_S", 0)
+    monkeypatch.setattr(journal_rescue, "LONGEST_GAP", 50)
+    monkeypatch.setattr(os, "fsync", lambda _: None)

@@ -1,6 +1,7 @@
 """Games to put in a journal."""
 
 import json
+from functools import cache
 
 from tests.rules.walks import GAMES, walk
 from towerkeeper.games import read_move
@@ -20,6 +21,7 @@ def tipsy(turns=3, players=("Red", "Blue")):
     return entries(Start("tipsy-tower", players, players[0], 7), *[Roll("green"), Placed("pawn")] * turns)
 
 
+@cache
 def whole_game(seed):
     """Each of the three in turn, to its end, with falls and undos."""
     game = GAMES[seed % len(GAMES)]
@@ -41,6 +43,13 @@ def stored(folder):
 
 def moves(*games):
     return [[entry.move for entry in game] for game in games]
+
+
+def files_holding(folder, *names):
+    """In UTF-8, or as JSON escapes them."""
+    forms = [form.encode() for name in names for form in (name, json.dumps(name)[1:-1])]
+    paths = (path for path in folder.rglob("*") if path.is_file())
+    return [path for path in paths if any(form in path.read_bytes() for form in forms)]
 
 
 def files(folder):

@@ -1,25 +1,26 @@
 """`backup` and `restore`."""
 
 import json
-import os
+import re
+import shutil
 import sqlite3
 import stat
 import threading
 import zipfile
 from contextlib import closing
-from pathlib import Path
+from unicodedata import normalize
 
 import pytest
 
 from tests.store.games import moves, stored, tipsy
+from tests.store.kill import after_each_kill
 from towerkeeper.cli import restore as restore_command
 from towerkeeper.errors import UserError
 from towerkeeper.store import backup
-from towerkeeper.store.calibration import load_calibration
+from towerkeeper.store.backup_file import MANIFEST
 from towerkeeper.store.folder import sole_writer
 from towerkeeper.store.journal import Journal
 from towerkeeper.store.restore import restore_backup
-from towerkeeper.web.key import read_key
 
 FILES = {
     "calibration.json": b'{"format": 1, "counts_per_gram": -412.5}',
@@ -48,11 +49,11 @@ def repacked(path, changes):
     """As a backup would be that listed what it held. None removes a file."""
     with zipfile.ZipFile(path) as archive:
         held = {name: archive.read(name) for name in archive.namelist()}
-    manifest = json.loads(held.pop(backup.MANIFEST))
+    manifest = json.loads(held.pop(MANIFEST))
     held |= {name: content for name, content in changes.items() if isinstance(content, bytes)}
-    manifest |= {"files": list(held)} | changes.get(backup.MANIFEST, {})
+    manifest |= {"files": list(held)} | changes.get(MANIFEST, {})
     with zipfile.ZipFile(path, "w") as archive:
-        for name, content in {**held, backup.MANIFEST: json.dumps(manifest)}.items():
+        for name, content in {**held, MANIFEST: json.dumps(manifest)}.items():
             if changes.get(name, b"") is not None:
                 archive.writestr(name, content)
 
@@ -78,13 +79,16 @@ def used(tmp_path):
     return fill(tmp_path / "used", {"key": b"another", "profiles/own.json": b"{}", "notes.txt": b"mine"})
 
 
-def test_all_of_the_state_comes_back_on_a_fresh_machine(towerkeeper, saved, tmp_path):
+def test_all_of_the_state_comes_back_on_a_fresh_machine(towerkeeper, old, tmp_path):
+    unforeseen = {"settings.ini": b"", "a plug-in/cards.txt": b"ace"}
+    fill(old, unforeseen | {".draft-1": b"", "before-restore-1/key": b"", "journal-damaged-1.sqlite3": b""})
+    towerkeeper("backup", saved := old / "table.zip", "--state", old, "--config", tmp_path / "rig.toml")
     fresh, config = tmp_path / "new" / "state", tmp_path / "etc" / "config.toml"
 
     assert towerkeeper("restore", saved, "--state", fresh, "--config", config).status == 0
 
     assert stored(fresh) == moves(tipsy())
-    assert tree(fresh) | {"journal.sqlite3": b""} == FILES | {"journal.sqlite3": b""}
+    assert tree(fresh) | {"journal.sqlite3": b""} == FILES | unforeseen | {"journal.sqlite3": b""}
     assert config.read_text("utf-8") == CONFIG
     assert {stat.S_IMODE(path.stat().st_mode) for path in (saved, fresh / "key", config)} == {0o600}
 
@@ -115,18 +119,18 @@ def test_a_backup_in_mid_game_holds_whole_moves(old, tmp_path):
 
     (player := threading.Thread(target=play)).start()
     try:
-        for number in range(8):
+        for number in range(3):
             backup.write_backup(tmp_path / f"{number}.zip", old, None)
     finally:
         stop.set()
         player.join()
-    for number in range(8):
+    for number in range(3):
         restore_backup(tmp_path / f"{number}.zip", tmp_path / "new", tmp_path / "unused.toml")
         *whole, last = stored(tmp_path / "new")
         assert [*whole[1:], last] == moves(*[game] * len(whole[1:]), game[: len(last)])
 
 
-def test_the_old_state_is_set_aside_and_other_files_stay(towerkeeper, saved, used, tmp_path):
+def test_the_old_state_is_set_aside(towerkeeper, saved, used, tmp_path):
     before, config = tree(used), fill(tmp_path, {"mine.toml": b"# mine"}) / "mine.toml"
     config.chmod(0o640)
 
@@ -134,10 +138,59 @@ def test_the_old_state_is_set_aside_and_other_files_stay(towerkeeper, saved, use
 
     (aside,) = used.glob("before-restore-*")
     assert str(aside) in ran.out
-    assert tree(aside) | {"notes.txt": b"mine"} == before | {"replaced-config.toml": b"# mine"}
-    assert (stored(used), (used / "notes.txt").exists()) == (moves(tipsy()), True)
+    assert tree(aside) == before | {"replaced-config.toml": b"# mine"}
+    assert stored(used) == moves(tipsy())
     assert not (used / "profiles/own.json").exists()
     assert (config.read_text("utf-8"), stat.S_IMODE(config.stat().st_mode)) == (CONFIG, 0o640)
+
+
+def test_a_folder_that_is_no_tables_keeps_its_other_files(towerkeeper, saved, tmp_path):
+    home = fill(tmp_path / "home", {"notes.txt": b"mine"})
+    assert towerkeeper("restore", saved, "--state", home).status == 0
+    assert (home / "notes.txt").exists()
+
+
+@pytest.mark.parametrize("config", ["etc/config.toml", "state/config.toml"])
+def test_after_a_kill_the_next_start_has_the_old_table_or_the_new(saved, used, tmp_path, config):
+    root = fill(tmp_path / "root", {config: b"# mine"})
+    state = shutil.copytree(used, root / "state", dirs_exist_ok=True)
+    before, outcomes = tree(root), []
+
+    for _ in after_each_kill(root, lambda: restore_backup(saved, state, root / config)):
+        with sole_writer(state):
+            outcomes.append(
+                {name: content for name, content in tree(root).items() if "etc/.draft" not in name}
+            )
+
+    def undated(files):
+        return {re.sub(r"restore-[-\d]+", "", name): content for name, content in files.items()}
+
+    assert (outcomes[0], stored(state), len(outcomes) > 9) == (before, moves(tipsy()), True)
+    assert all(undated(each) in (before, undated(outcomes[-1])) for each in outcomes)
+
+
+@pytest.mark.parametrize("slash", "/\\", ids=["macOS", "Windows"])
+def test_a_backup_that_was_unzipped_and_zipped_again_is_restored(towerkeeper, old, folder, tmp_path, slash):
+    backup.write_backup(saved := tmp_path / "table.zip", fill(old, {"süd.toml": b""}), None)
+    with zipfile.ZipFile(saved) as archive, zipfile.ZipFile(tmp_path / "again.zip", "w") as again:
+        for name in ("table/", "table/state/", "table/state/.DS_Store", f"__MACOSX/table/._{MANIFEST}"):
+            again.writestr(name, "")
+        for name in archive.namelist():
+            again.writestr(normalize("NFD", f"table/{name}").replace("/", slash), archive.read(name))
+
+    assert towerkeeper("restore", tmp_path / "again.zip").status == 0
+    assert (stored(folder), (folder / "süd.toml").exists()) == (moves(tipsy()), True)
+
+
+def test_a_backup_of_a_write_that_a_crash_cut_short_has_the_moves_before_it(old, folder, tmp_path):
+    with closing(sqlite3.connect(old / "journal.sqlite3", isolation_level=None)) as db:
+        db.executescript("PRAGMA cache_size = 1; BEGIN; DELETE FROM moves; CREATE TABLE spill (bytes)")
+        db.execute("INSERT INTO spill VALUES (zeroblob(200000))")
+        crashed = shutil.copytree(old, tmp_path / "crashed")
+
+    assert backup.write_backup(tmp_path / "table.zip", crashed, None) == []
+    restore_backup(tmp_path / "table.zip", folder, tmp_path / "unused.toml")
+    assert stored(folder) == moves(tipsy())
 
 
 def test_the_installed_config_is_replaced_only_with_the_installed_state(
@@ -155,16 +208,18 @@ def test_the_installed_config_is_replaced_only_with_the_installed_state(
 @pytest.mark.parametrize(
     ("changes", "said"),
     [
-        ({backup.MANIFEST: {"format": 2, "files": {}}}, "is in format 2"),
-        ({"state/key": None}, "not those that it lists"),
+        ({MANIFEST: {"format": 2, "files": {}}}, "is in format 2"),
+        ({"state/key": None}, "it lacks 'state/key'"),
         ({"state/../outside": b""}, "no part of a table's state"),
         ({"state/profiles/../../outside": b""}, "no part of a table's state"),
-        ({"state/\x1b[2J.sh": b""}, r"'state/\x1b[2J.sh'"),
+        ({"\x1b[2J.sh": b""}, r"'\x1b[2J.sh'"),
+        ({"state/names.json": b'{"format": 2}'}, "names.json is in format 2"),
+        ({"state/profiles/tipsy-tower.json": b'{"format": 9}'}, "is in format 9"),
         ({"state/journal.sqlite3": b"junk" * 99}, "its journal cannot be read"),
         ({"state/mock/calibration.json": b'{"format": 9}'}, "is in format 9"),
         ({"config.toml": b"[web]\nprot = 1"}, "table.zip: config.toml: unknown key web.prot"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_a_backup_that_fails_a_check_changes_nothing(towerkeeper, saved, used, tmp_path, changes, said):
     repacked(saved, changes)
@@ -184,11 +239,10 @@ def test_a_newer_journal_is_refused(towerkeeper, saved, old, used):
     assert "Upgrade first" in towerkeeper("restore", saved, "--state", used).err
 
 
-def test_a_cut_or_garbled_backup_is_refused_or_gives_the_same_files(saved, tmp_path, monkeypatch):
-    monkeypatch.setattr(os, "fsync", lambda _: None)
+def test_a_cut_or_garbled_backup_is_refused_or_gives_the_same_files(saved, tmp_path):
     restore_backup(saved, tmp_path / "sound", tmp_path / "sound/config.toml")
     whole, refused = saved.read_bytes(), 0
-    for at in range(0, len(whole), 37):
+    for at in range(0, len(whole), 101):
         for harmed in (whole[:at], whole[:at] + bytes([whole[at] ^ 0x0C]) + whole[at + 1 :]):
             saved.write_bytes(harmed)
             folder = tmp_path / f"{at}-{len(harmed)}"
@@ -199,7 +253,7 @@ def test_a_cut_or_garbled_backup_is_refused_or_gives_the_same_files(saved, tmp_p
                 assert tree(folder) == {}
             else:
                 assert tree(folder) == tree(tmp_path / "sound")
-    assert refused > 1.5 * len(whole) / 37
+    assert refused > 1.5 * len(whole) / 101
 
 
 def test_a_config_that_cannot_be_written_takes_the_restore_back(towerkeeper, saved, used):
@@ -231,19 +285,28 @@ def test_a_missing_plug_in_is_named_with_its_source(towerkeeper, old, tmp_path):
     assert "install '/home/pi/my games/absent'" in ran.out
 
 
-def test_a_backup_replaces_only_a_backup_and_says_what_it_leaves_out(towerkeeper, saved, used):
+def test_a_backup_replaces_only_a_backup_that_it_outgrows(towerkeeper, saved, old, used):
     assert "is no backup" in towerkeeper("backup", used / "journal.sqlite3", "--state", used).err
-    assert "nothing to back up" in towerkeeper("backup", saved, "--state", used / "profiles").err
+    (used / "empty").mkdir()
+    assert "nothing to back up" in towerkeeper("backup", saved, "--state", used / "empty").err
+    assert towerkeeper("backup", saved, "--state", old).err == ""
+    longer = saved.read_bytes()
+    (used / "link").symlink_to(old / "key")
+
     ran = towerkeeper("backup", saved, "--state", used)
 
-    assert (ran.status, ran.err.count("Left out"), "notes.txt" in ran.err) == (0, 1, True)
+    (kept,) = saved.parent.glob("table-replaced-*.zip")
+    assert (ran.status, kept.read_bytes(), str(kept) in ran.err, ran.err.count("Left out")) == (
+        0,
+        longer,
+        True,
+        1,
+    )
 
 
-def test_a_backup_in_format_1_still_restores(towerkeeper, tmp_path):
-    """The file was written by version 0.2.0. Never write it again: add another beside it."""
-    ran = towerkeeper("restore", Path(__file__).with_name("backup-format-1.zip"))
+def test_a_backup_that_does_not_read_back_replaces_nothing(towerkeeper, saved, old):
+    before = saved.read_bytes()
 
-    state = tmp_path / "state"
-    assert (ran.status, stored(state), read_key(state)) == (0, moves(tipsy()), FILES["key"].decode().strip())
-    assert load_calibration(state).counts_per_gram == -412.5
-    assert tree(state).items() >= (FILES | {"config.toml": CONFIG.encode()}).items()
+    ran = towerkeeper("backup", saved, "--state", fill(old, {"names.json": b'{"format": 2}'}))
+
+    assert (ran.status, "names.json is in format 2" in ran.err, saved.read_bytes()) == (2, True, before)

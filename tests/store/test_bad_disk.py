@@ -93,8 +93,8 @@ def test_a_start_in_such_trouble_still_resumes_the_game(folder, trouble, told):
     Journal(folder).append(tipsy(2), {"zero": 1})
     with trouble(folder):
         journal = Journal(folder)
-        saved = journal.append(tipsy(3)[5:])
-    assert (saved, journal.resume()) == (False, (tipsy(2), {"zero": 1}))
+        resumed, saved = journal.resume(), journal.append(tipsy(3)[5:])
+    assert (saved, resumed) == (False, (tipsy(2), {"zero": 1}))
     assert told in journal.problem
     journal.close()
     assert stored(folder) == moves(tipsy(3))

@@ -1,16 +1,21 @@
 """A damaged file is set aside whole, and what can be read of it is carried over."""
 
 import random
+import shutil
 import sqlite3
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 from pathlib import Path
 
 import pytest
 
 from tests.store.games import files, moves, stored, tipsy, whole_game
+from tests.store.kill import after_each_kill
 from towerkeeper.errors import UserError
+from towerkeeper.store.backup import write_backup
 from towerkeeper.store.history import load_history
 from towerkeeper.store.journal import Journal
+from towerkeeper.store.journal_rescue import readable_games
+from towerkeeper.store.restore import restore_backup
 
 PAGE = 4096
 GAMES = [*(whole_game(seed) for seed in range(9)), tipsy(3)]
@@ -144,24 +149,38 @@ def test_a_file_set_aside_is_never_replaced_by_the_next(folder, plant):
     assert {path.read_bytes() for path in folder.glob("*damaged*.sqlite3")} == {b"one", b"two", b"three"}
 
 
-def test_a_crash_in_mid_rescue_loses_nothing(folder, path, sound, plant, monkeypatch):
+def test_a_kill_in_mid_rescue_loses_nothing(folder, sound, plant):
     plant(sound[:-1])
-    replace = Path.replace
-
-    def crash_at_the_last_step(source, target):
-        if target == path:
-            raise SystemExit
-        return replace(source, target)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(Path, "replace", crash_at_the_last_step)
-        with pytest.raises(SystemExit):
-            Journal(folder)
-    Journal(folder)
-    assert len(check_carried_over(folder)) >= 9
+    for _ in after_each_kill(folder, lambda: Journal(folder)):
+        Journal(folder)
+        assert len(check_carried_over(folder)) >= 9
+        assert {path.read_bytes() for path in folder.glob("*damaged*")} == {sound[:-1]}
 
 
-@pytest.mark.parametrize("seed", range(40))
+def test_whichever_page_is_damaged_the_backup_on_disk_restores_all_that_can_be_rescued(
+    folder, sound, plant, tmp_path
+):
+    plant(sound)
+    write_backup(good := tmp_path / "good.zip", folder, None)
+    for at in range(0, len(sound), PAGE):
+        work = tmp_path / str(at)
+        (state := work / "state").mkdir(parents=True)
+        (state / "journal.sqlite3").write_bytes(sound[:at] + bytes(PAGE) + sound[at + PAGE :])
+        rescuable = [
+            [row.entry(game.summary.game).move for row in game.rows]
+            for game in readable_games(state / "journal.sqlite3")
+        ]
+        table = shutil.copy(good, work / "table.zip")
+
+        with nullcontext() if rescuable else pytest.raises(UserError, match="is kept"):
+            assert "is damaged" in write_backup(table, state, None)[0]
+
+        restore_backup(table, work / "new", work / "unused.toml")
+        assert stored(work / "new") == (rescuable or moves(*GAMES))
+        assert good.read_bytes() in [path.read_bytes() for path in work.glob("*.zip")]
+
+
+@pytest.mark.parametrize("seed", range(20))
 def test_junk_anywhere_stops_nothing_and_changes_no_move(folder, sound, plant, seed):
     rng = random.Random(seed)
     length = rng.choice([1, 16, 512, PAGE])

@@ -12,6 +12,7 @@ from towerkeeper.games import advance, registry
 from towerkeeper.rules import Fell, Options, Placed, Roll, Rules, Settled, Start, State, Undo
 from towerkeeper.store.history import every_game, load_history
 from towerkeeper.store.journal import Entry, Journal
+from towerkeeper.store.names import Merge, save_names
 
 
 def won_by(*players):
@@ -41,6 +42,17 @@ def test_wins_count_finished_games_and_records_count_all(journal, folder):
         ("Green", 0, 1),
     ]
     assert [(past.id, past.height) for past in found.by_game[0].tallest] == [(1, 23), (2, 23), (3, 23)]
+
+
+def test_merged_seats_of_one_game_keep_their_results_and_unicode_forms_are_one(journal, folder, towerkeeper):
+    journal.append(won_by("zoe", "Zo\xeb") + won_by("Zoe\u0308", "Bo"))
+    save_names(folder, Merge("zoe", "Zo\xeb"))
+    rows = csv.DictReader(io.StringIO(towerkeeper("history", "--csv").out))
+    assert [(row["player"], row["result"]) for row in rows] == [
+        *(("Zo\xeb", result) for result in ("won", "lost", "won")),
+        ("Bo", "lost"),
+    ]
+    assert [(each.name, each.won) for each in load_history(folder).players] == [("Zo\xeb", 2), ("Bo", 0)]
 
 
 def test_an_undone_win_is_no_win(journal, folder):
@@ -79,7 +91,7 @@ def test_a_call_of_several_moves_is_corrected_once_and_a_call_by_hand_never(jour
     assert (load_history(folder).calls, load_history(folder).corrected) == (2, 1)
 
 
-def test_the_running_totals_agree_with_a_replay_of_the_export(journal, towerkeeper, tmp_path):
+def test_the_totals_agree_with_a_replay_of_the_export(journal, towerkeeper, tmp_path):
     games = [whole_game(seed) for seed in range(9)]
     for game in games:
         for at in range(0, len(game), 25):
@@ -102,7 +114,7 @@ def test_an_export_takes_a_number_or_last_or_all(journal, towerkeeper, which, li
 
 
 def test_a_slow_reader_of_an_export_does_not_hold_up_the_game(journal, folder):
-    journal.append(tipsy(1) * 120)
+    journal.append(tipsy(0) * 120)
     games = every_game(folder)
     next(games)
     assert journal.append(tipsy())

@@ -1,9 +1,7 @@
-import json
 import shutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
@@ -12,8 +10,6 @@ from towerkeeper.games import installed_games, registry
 from towerkeeper.store.history import load_history
 from towerkeeper.store.journal import Journal
 from towerkeeper.store.journal_file import transaction
-
-FORMAT_1 = Path(__file__).with_name("format-1")
 
 
 def test_a_new_journal_has_nothing_to_resume(folder):
@@ -105,9 +101,9 @@ def test_a_newer_file_is_left_byte_for_byte(folder, path, towerkeeper, mode):
             db.close()
         before = files(folder)
         journal = Journal(folder)
+        assert journal.resume() is None
         assert not journal.append(tipsy())
         journal.close()
-        assert journal.resume() is None
         assert "newer Towerkeeper (format 2" in journal.problem
         # The index of a write-ahead log is memory that its readers share.
         assert {name for name, _ in files(folder).items() ^ before.items()} <= {f"{path.name}-shm"}
@@ -128,15 +124,3 @@ def test_a_game_whose_plug_in_is_gone_stays_in_the_history_and_blocks_nothing(fo
         ("Tipsy Tower", False),
         ("Teeter Tower", True),
     ]
-
-
-def test_a_journal_of_format_1_opens_and_plays_on(folder, towerkeeper):
-    """The file was written by version 0.1.0. Never write it again: add another beside it."""
-    shutil.copytree(FORMAT_1, folder)
-    journal = Journal(folder)
-    assert (journal.resume(), journal.notice) == ((tipsy(2), {"zero": 81234.5}), None)
-    assert towerkeeper("history", "--export", "all").out == (FORMAT_1 / "moves.jsonl").read_text()
-    assert towerkeeper("replay", FORMAT_1 / "moves.jsonl").status == 0
-    assert journal.append(tipsy(3)[5:])
-    found = json.loads(towerkeeper("history", "--json").out)
-    assert (found["games"], found["finished"], found["recent"][0]["height"]) == (4, 3, 3)

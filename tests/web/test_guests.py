@@ -9,7 +9,7 @@ from tests.web.listener import Listener
 from towerkeeper.config import Config, TableSection
 from towerkeeper.web import join
 from towerkeeper.web.client import KEY_REPLACED
-from towerkeeper.web.key import Rank, ensure_key, read_key
+from towerkeeper.web.key import Role, ensure_key, read_key
 
 START = {"move": "start", "game": "tipsy-tower", "players": ["Red", "Blue"]}
 
@@ -38,6 +38,31 @@ def code_on(answer):
     return re.search(r'class="code">([\d ]+)<', answer.body.decode())[1]
 
 
+def test_a_phone_with_an_old_card_is_told_so_and_a_new_screen_is_not(served, guest, towerkeeper):
+    old_key = read_key(served.folder, Role.GUEST)
+    towerkeeper("link", "--guest", "--new-key", "--json", "--state", served.folder)
+
+    scanned = served.get(f"/?key={old_key}")
+
+    for answer in (scanned, served.get("/", **cookie(scanned)), served.get("/api/state", **guest)):
+        assert (answer.status, b"out of date" in answer.body) == (401, True)
+    assert b"out of date" not in served.get("/").body
+
+
+def test_the_owner_downloads_a_backup_that_restores(served, owner, towerkeeper, tmp_path):
+    served.harness.service.config_file = tmp_path / "rig.toml"
+    (tmp_path / "rig.toml").write_text("# mine")
+    served.post("/api/moves", START, **owner)
+
+    answer = served.get("/api/backup.zip", **owner)
+
+    (tmp_path / "table.zip").write_bytes(answer.body)
+    assert 'attachment; filename="towerkeeper-' in answer.headers["Content-Disposition"]
+    assert towerkeeper("restore", tmp_path / "table.zip", "--state", new := tmp_path / "new").status == 0
+    assert "Tipsy Tower" in towerkeeper("history", "--state", new).out
+    assert (read_key(new), (new / "config.toml").read_text()) == (read_key(served.folder), "# mine")
+
+
 def test_a_guest_plays(served, guest):
     assert served.post("/api/moves", START, **guest).status == 200
     assert {served.get(path, **guest).status for path in ("/", "/api/history", "/api/health")} == {200}
@@ -48,6 +73,7 @@ def test_a_guest_plays(served, guest):
     ("method", "path"),
     [
         ("GET", "/api/calibration"),
+        ("GET", "/api/backup.zip"),
         ("POST", "/api/calibration/start"),
         ("GET", "/api/%63alibration"),
         ("POST", "/api/drill/start"),
@@ -67,7 +93,7 @@ def test_a_new_guests_key_leaves_the_owner_in_and_a_new_key_shuts_out_both(serve
     with Listener(served, **guest) as page:
         towerkeeper("link", "--guest", "--new-key", "--state", served.folder)
         assert page.close_code() == KEY_REPLACED
-    newer = {"Authorization": f"Bearer {read_key(served.folder, Rank.GUEST)}"}
+    newer = {"Authorization": f"Bearer {read_key(served.folder, Role.GUEST)}"}
     assert [served.get("/api/state", **key).status for key in (guest, newer, owner)] == [401, 200, 200]
 
     towerkeeper("link", "--new-key", "--state", served.folder)
@@ -78,7 +104,7 @@ def test_a_new_guests_key_leaves_the_owner_in_and_a_new_key_shuts_out_both(serve
 def test_an_owner_who_scans_the_guests_card_stays_the_owner(served):
     kept = cookie(served.get(f"/?key={read_key(served.folder)}"))
 
-    kept = cookie(served.get(f"/?key={ensure_key(served.folder, Rank.GUEST)}", **kept))
+    kept = cookie(served.get(f"/?key={ensure_key(served.folder, Role.GUEST)}", **kept))
 
     assert served.get("/api/access", **kept).json["owner"]
 
@@ -107,19 +133,19 @@ def test_only_a_key_approves_and_never_with_more_than_its_own_powers(served, gue
 
 
 def test_a_code_ends_when_its_screen_is_gone_or_it_is_old():
-    lobby = join.Lobby()
-    gone, staying = lobby.visit("", "a", 0), lobby.visit("", "b", 0)
-    assert lobby.visit(staying.ticket, "b", 60) is staying
-    assert not lobby.approve(gone.code, "key", 61)
+    screens = join.WaitingScreens()
+    gone, staying = screens.visit("", "a", 0), screens.visit("", "b", 0)
+    assert screens.visit(staying.ticket, "b", 60) is staying
+    assert not screens.approve(gone.code, "key", 61)
     for now in range(120, join.LIFE_S + 1, 60):
-        assert lobby.visit(staying.ticket, "b", now) is staying
-    assert not lobby.approve(staying.code, "key", join.LIFE_S + 1)
+        assert screens.visit(staying.ticket, "b", now) is staying
+    assert not screens.approve(staying.code, "key", join.LIFE_S + 1)
 
 
 def test_one_address_that_keeps_asking_crowds_out_only_itself():
-    lobby = join.Lobby()
-    tv = lobby.visit("", "tv", 0)
-    codes = [lobby.visit("", "pest", 1).code for _ in range(200)]
+    screens = join.WaitingScreens()
+    tv = screens.visit("", "tv", 0)
+    codes = [screens.visit("", "pest", 1).code for _ in range(200)]
 
-    assert sum(lobby.approve(code, "key", 2) for code in codes) == join.MOST_PER_ADDRESS
-    assert lobby.approve(tv.code, "key", 2)
+    assert sum(screens.approve(code, "key", 2) for code in codes) == join.MOST_PER_ADDRESS
+    assert screens.approve(tv.code, "key", 2)

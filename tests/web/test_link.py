@@ -13,7 +13,7 @@ import pytest
 import segno
 
 from towerkeeper.web.addresses import local_name
-from towerkeeper.web.key import read_key
+from towerkeeper.web.key import Role, read_key
 
 SVG = "{http://www.w3.org/2000/svg}"
 HOTSPOT = 'ssid = "a;b"\npassword = "p<w>12345"\naddress = "10.42.0.1"'
@@ -75,7 +75,7 @@ def test_the_card_works_at_home_and_on_the_hotspot_and_names_stay_text(towerkeep
     assert towerkeeper("link", "--config", config, "--card", card).status == 0
 
     drawing = ElementTree.parse(card)
-    key = read_key(tmp_path / "state")
+    key = read_key(tmp_path / "state", Role.GUEST)
     home, away = (f"http://{host}:8001/?key={key}" for host in (local_name(), "10.42.0.1"))
     codes = [re.findall(r"M(\d+) (\d+)", path.get("d")) for path in drawing.iter(f"{SVG}path")]
     assert codes == [squares(home), squares(r"WIFI:T:WPA;S:a\;b;P:p<w>12345;;"), squares(away)]
@@ -83,6 +83,13 @@ def test_the_card_works_at_home_and_on_the_hotspot_and_names_stay_text(towerkeep
     assert {"<Bar> & grill", "Password: p<w>12345"} <= {text.text for text in drawing.iter(f"{SVG}text")}
     assert stat.S_IMODE(card.stat().st_mode) == 0o600
     assert towerkeeper("link", "--config", config, "--card", "-").out == card.read_text()
+
+
+def test_a_card_has_the_owners_key_only_if_that_is_asked_for(towerkeeper, config, tmp_path):
+    card = ElementTree.fromstring(towerkeeper("link", "--config", config, "--owner", "--card", "-").out)
+
+    link = f"http://{local_name()}:8001/?key={read_key(tmp_path / 'state')}"
+    assert re.findall(r"M(\d+) (\d+)", card.find(f"{SVG}path").get("d")) == squares(link)
 
 
 def test_the_crib_has_this_rigs_games_and_no_key(towerkeeper, config, tmp_path):

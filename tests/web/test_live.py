@@ -10,7 +10,7 @@ import pytest
 from tests.web.listener import Listener
 from towerkeeper.detect.events import Event
 from towerkeeper.service.trace import LEAD_IN_S
-from towerkeeper.web.client import BACKLOG, Page
+from towerkeeper.web.client import BACKLOG, Client
 from towerkeeper.web.limits import Limits
 
 HANDSHAKE = (
@@ -128,7 +128,7 @@ class Clogged:
     def __init__(self, patience_s):
         self.sent, self.reading, self.aborted = [], asyncio.Event(), asyncio.Event()
         transport = SimpleNamespace(abort=self.aborted.set, is_closing=lambda: True)
-        self.page = Page(SimpleNamespace(transport=transport), self, patience_s)
+        self.page = Client(SimpleNamespace(transport=transport), self, patience_s)
         self.writer = asyncio.create_task(self.page.write())
 
     async def send_frame(self, text, _):
@@ -140,8 +140,8 @@ def test_a_slow_page_gets_every_state_but_only_the_newest_reading():
     async def scenario():
         far_end = Clogged(patience_s=60)
         for number in b"123":
-            far_end.page.tell(bytes([number]))
-            far_end.page.show("reading", b"reading %c" % number)
+            far_end.page.send(bytes([number]))
+            far_end.page.send_latest("reading", b"reading %c" % number)
             await asyncio.sleep(0)
         far_end.reading.set()
         await asyncio.sleep(0)
@@ -153,12 +153,12 @@ def test_a_slow_page_gets_every_state_but_only_the_newest_reading():
 def test_a_page_that_never_reads_is_cut_off_by_time_or_by_backlog():
     async def scenario():
         silent, flooded = Clogged(patience_s=0.01), Clogged(patience_s=60)
-        silent.page.tell(b"state")
+        silent.page.send(b"state")
         await silent.writer
         for _ in range(BACKLOG):
-            flooded.page.tell(b"state")
+            flooded.page.send(b"state")
         spared = not flooded.aborted.is_set()
-        flooded.page.tell(b"one more")
+        flooded.page.send(b"one more")
         return silent.aborted.is_set(), spared, flooded.aborted.is_set()
 
     assert asyncio.run(scenario()) == (True, True, True)

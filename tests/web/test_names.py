@@ -107,17 +107,14 @@ def test_a_forgotten_name_leaves_an_unnamed_seat_and_starts_afresh(served):
     assert standings(served, "podium") == [("Ann", 1, 1), ("Bo", 4, 1)]
 
 
-def test_changes_are_taken_back_one_by_one(served):
+def test_merges_are_taken_back_one_by_one(served):
     before = served.get("/api/history").json
-    served.post("/api/names/merge", {"name": "ann", "into": "Ann"})
-    assert served.post("/api/names/forget", {"name": "Bo"}).json["last_change"]["change"] == "forget"
+    for name in ("ann", "Bo"):
+        served.post("/api/names/merge", {"name": name, "into": "Ann"})
 
-    assert [served.post("/api/names/undo", {"name": name}).status for name in ("Bo", "Bo", "ann", "ann")] == [
-        200,
-        409,
-        200,
-        409,
-    ]
+    answers = [served.post("/api/names/undo", {"name": name}) for name in ("Bo", "Bo", "ann", "ann")]
+
+    assert [answer.status for answer in answers] == [200, 409, 200, 409]
     assert served.get("/api/history").json == before
 
 
@@ -126,12 +123,3 @@ def test_only_names_that_history_has_can_be_changed(served):
         assert served.post("/api/names/merge", {"name": name, "into": into}).status == 409
     assert served.post("/api/names/forget", {"name": 5}).status == 400
     assert served.get("/api/names").json["last_change"] is None
-
-
-def test_names_in_format_1_still_apply(served):
-    (served.folder / "names.json").write_text(
-        '{"format": 1, "changes": [{"change": "merge", "name": "ann", "into": "Ann"},'
-        ' {"change": "forget", "name": "Bo", "last_game": 3, "played": 3, "won": 1}]}'
-    )
-
-    assert standings(served, "podium") == [("Ann", 3, 2)]

@@ -16,7 +16,7 @@ from towerkeeper.cli._game import read_opening
 from towerkeeper.cli._network import network
 from towerkeeper.config import Web
 from towerkeeper.errors import UserError
-from towerkeeper.service.runner import host
+from towerkeeper.service.runner import run_service
 from towerkeeper.terminal.runner import DemoRunner
 from towerkeeper.terminal.schedule import ALL_THREE, FEATURED, Schedule
 from towerkeeper.terminal.screen import Screen
@@ -50,7 +50,9 @@ def demo(
         runner = DemoRunner(Path(folder), schedule, speed, SystemClock())
         show = partial(_draw, console, runner) if pictures else partial(_narrate, runner)
         service = runner.harness.service
-        host(service, network(service, LOOPBACK, _free_port() if port is None else port), show, runner.step)
+        run_service(
+            service, network(service, LOOPBACK, _free_port() if port is None else port), show, runner.step
+        )
     print(*map(plain, runner.observer.results.values()), sep="\n")
     print("To play yourself, run `towerkeeper run --mock` and open its page.")
 

@@ -13,10 +13,11 @@ from rich.table import Column, Table
 from rich.text import Text
 from typer import Option
 
-from towerkeeper.cli._options import AsJson, StateFolder
+from towerkeeper.cli._options import AsJson, MockState, StateFolder
 from towerkeeper.config import state_folder
 from towerkeeper.errors import UserError
-from towerkeeper.store.history import GameTotals, History, Past, every_game, load_history, moves_of
+from towerkeeper.store.folder import recover
+from towerkeeper.store.history import GameTotals, History, PastGame, every_game, load_history, moves_of
 from towerkeeper.store.history_csv import write_csv
 from towerkeeper.text import plain
 
@@ -25,6 +26,7 @@ BAR_WIDTH = 30
 
 def history(
     state: StateFolder = None,
+    mock: MockState = False,
     limit: Annotated[int, Option(min=1, max=100_000, metavar="N", help="How many games to list.")] = 10,
     export: Annotated[
         str | None, Option(metavar="GAME", help="Print moves for `replay`: a game's number, `last` or `all`.")
@@ -33,13 +35,13 @@ def history(
     as_json: AsJson = False,
 ) -> None:
     """Show past games, wins, the tallest towers and the die's faces."""
-    folder = state_folder(state)
+    folder = recover(state_folder(state, mock))
     if state and not state.is_dir():
         raise UserError(f"There is no folder {state}. Give the --state that `towerkeeper run` has.")
     if as_csv and (as_json or export):
         raise UserError("--csv goes with neither --json nor --export. Choose one.")
     if export is not None:
-        for game_id in _chosen(folder, export):
+        for game_id in _game_ids(folder, export):
             print("\n".join(moves_of(folder, game_id)))
     elif as_csv:
         write_csv(every_game(folder), sys.stdout)
@@ -51,9 +53,11 @@ def history(
             console.print(part)
     else:
         print(f"No game has been played yet. The journal will be in {folder}.")
+        if not (state or mock) and state_folder(None, mock=True).exists():
+            print("For the games of `run --mock`, add --mock.")
 
 
-def _chosen(folder: Path, which: str) -> Iterable[int]:
+def _game_ids(folder: Path, which: str) -> Iterable[int]:
     if which == "all":
         return (past.id for past in every_game(folder))
     if which == "last":
@@ -83,10 +87,10 @@ def _report(found: History) -> Iterator[RenderableType]:
         )
     for kind in found.by_game:
         yield _heading(f"\n{kind.title}", f"{kind.games:,} played, {kind.finished:,} to the end")
-        yield from _about(kind)
+        yield from _records(kind)
 
 
-def _about(kind: GameTotals) -> Iterator[RenderableType]:
+def _records(kind: GameTotals) -> Iterator[RenderableType]:
     facts = Table.grid(padding=(0, 2))
     facts.add_column(style="dim", width=9)
     for rank, past in enumerate(kind.tallest):
@@ -127,15 +131,15 @@ def _figures(header: str) -> Column:
     return Column(header, justify="right", no_wrap=True)
 
 
-def _when(past: Past) -> str:
+def _when(past: PastGame) -> str:
     return f"{datetime.fromtimestamp(past.started):%Y-%m-%d %H:%M}"
 
 
-def _height(past: Past) -> str:
+def _height(past: PastGame) -> str:
     return f"{past.height} {past.height_unit.removesuffix('s') if past.height == 1 else past.height_unit}"
 
 
-def _result(past: Past) -> str:
+def _result(past: PastGame) -> str:
     if not past.over:
         return "unfinished"
     if past.winners and not 0 < len(past.losers) < len(past.winners):

@@ -1,4 +1,4 @@
-"""`towerkeeper link`"""
+"""`towerkeeper link`: the page's address and key, as QR codes and as a card to print."""
 
 import json
 import os
@@ -8,14 +8,15 @@ from typing import Annotated
 import segno
 from typer import Option
 
-from towerkeeper.cli._options import AsJson, ConfigFile, StateFolder
+from towerkeeper.cli._options import AsJson, ConfigFile, MockState, StateFolder
 from towerkeeper.config import SYSTEM_CONFIG, load_config, state_folder
 from towerkeeper.errors import UserError
 from towerkeeper.games import installed_games
+from towerkeeper.store.folder import recover
 from towerkeeper.text import plain
 from towerkeeper.web.addresses import is_everywhere, is_loopback, local_name, network_addresses, url
 from towerkeeper.web.cheat_sheet import draw_crib
-from towerkeeper.web.key import Rank, ensure_key, replace_key
+from towerkeeper.web.key import Role, ensure_key, replace_key
 from towerkeeper.web.qr_card import STAY_CONNECTED, Hotspot, draw_card, read_hotspot
 
 STDOUT = Path("-")
@@ -24,17 +25,19 @@ STDOUT = Path("-")
 def link(
     config: ConfigFile = None,
     state: StateFolder = None,
+    mock: MockState = False,
     host: Annotated[str | None, Option(help="Where the service listens, if not as in the config.")] = None,
     port: Annotated[int | None, Option(min=1, max=65535, help="Its port, if not as in the config.")] = None,
     guest: Annotated[
         bool,
         Option("--guest", help="Give the guests' key, which plays but cannot calibrate or edit History."),
     ] = False,
+    owner: Annotated[bool, Option("--owner", help="Put the owner's key on the card.")] = False,
     new_key: Annotated[
         bool, Option("--new-key", help="Replace both keys, or with --guest only theirs.")
     ] = False,
     card: Annotated[
-        Path | None, Option(metavar="FILE.svg", help="Write a card to print; - is stdout.")
+        Path | None, Option(metavar="FILE.svg", help="Write a card with the guests' key; - is stdout.")
     ] = None,
     crib: Annotated[
         Path | None, Option(metavar="FILE.svg", help="Write a page on the buttons and lights; - is stdout.")
@@ -42,28 +45,31 @@ def link(
     as_json: AsJson = False,
 ) -> None:
     """Print the page's address as a QR code that carries the key."""
-    settings, folder = load_config(config), state_folder(state)
+    settings, folder = load_config(config), recover(state_folder(state, mock))
     host = settings.web.host if host is None else host
     port = port or settings.web.port
     _check_names(card, crib)
+    if guest and owner:
+        raise UserError("--guest and --owner name two keys. Choose one.")
     if crib:
         games = [game for name, game in installed_games().items() if name not in settings.table.hidden_games]
         _write(crib, "crib", draw_crib(settings.table.name, games), mode=0o666)
         if crib == STDOUT:
             return
     hotspot = read_hotspot((config or SYSTEM_CONFIG).with_name("hotspot.toml"))
-    key = _key(folder, Rank.GUEST if guest else Rank.OWNER, new_key)
+    key = _key(folder, Role.GUEST if guest else Role.OWNER, new_key)
 
-    def link_to(name: str) -> str:
+    def link_to(name: str, key: str = key) -> str:
         return f"{url(name, port)}?key={key}"
 
     # `run --host` may have opened a service that the config keeps on loopback, so offer the network too.
     names = [local_name(), *network_addresses()] if is_everywhere(host) or is_loopback(host) else [host]
-    drawing = draw_card(
-        settings.table.name, link_to(names[0]), hotspot, link_to(hotspot.address) if hotspot else ""
-    )
     if card:
-        _write(card, "card", drawing, mode=0o600)
+        card_key = _key(folder, Role.OWNER if owner else Role.GUEST, new=False)
+        away = link_to(hotspot.address, card_key) if hotspot else ""
+        _write(
+            card, "card", draw_card(settings.table.name, link_to(names[0], card_key), hotspot, away), 0o600
+        )
     if card == STDOUT:
         return
     if hotspot:
@@ -78,12 +84,12 @@ def link(
     if is_loopback(host):
         print(f"\nA service on {host} answers only this machine, at {url(host, port)}")
         print('To let phones in, start it with --host 0.0.0.0, or set web.host = "0.0.0.0".')
-    _tell_of_pages(card, crib, guest)
+    _report_files(card, crib, owner)
 
 
-def _tell_of_pages(card: Path | None, crib: Path | None, guest: bool) -> None:
+def _report_files(card: Path | None, crib: Path | None, owner: bool) -> None:
     if card:
-        powers = "can play" if guest else "can play and calibrate. For a card that only plays, add --guest"
+        powers = "is an owner, so keep it off the table" if owner else "can play, as a guest"
         print(f"\nThe card is in {card}. Whoever holds it {powers}.")
     if crib:
         print(f"\nThe crib is in {crib}. It holds no key, and fits on A4 or Letter.")
@@ -97,9 +103,9 @@ def _check_names(card: Path | None, crib: Path | None) -> None:
         raise UserError("The card and the crib are two pages. Give each a file of its own.")
 
 
-def _key(folder: Path, rank: Rank, new: bool) -> str:
+def _key(folder: Path, role: Role, new: bool) -> str:
     try:
-        return replace_key(folder, rank) if new else ensure_key(folder, rank)
+        return replace_key(folder, role) if new else ensure_key(folder, role)
     except OSError as error:
         raise UserError(
             f"Cannot keep the key in {folder}: {error.strerror}. Try again with sudo, or check --state."

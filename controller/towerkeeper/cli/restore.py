@@ -9,7 +9,8 @@ from typer import Argument, Option
 
 from towerkeeper.cli._options import StateFolder
 from towerkeeper.config import SYSTEM_CONFIG, state_folder
-from towerkeeper.store.backup import CONFIG
+from towerkeeper.store.backup_file import installed_plugins
+from towerkeeper.store.folder import CONFIG
 from towerkeeper.store.restore import restore_backup
 from towerkeeper.text import plain
 
@@ -25,14 +26,19 @@ def restore(
     folder, installed = state_folder(state), state is None and SYSTEM_CONFIG.exists()
     # With a state folder of its own, it must not touch the installed table's config.
     config = config or (SYSTEM_CONFIG if installed else folder / CONFIG)
-    manifest, set_aside, missing_plugins = restore_backup(file, folder, config)
+    manifest, set_aside = restore_backup(file, folder, config)
     lines = [f"Restored the backup of {manifest.made[:10]}, by version {manifest.version}, to {folder}."]
     if CONFIG in manifest.files:
         lines.append(f"Its config is {config}." + " Pass it with --config." * (config != SYSTEM_CONFIG))
     if set_aside:
         lines.append(f"What was there before is in {set_aside}.")
-    for name, source in missing_plugins.items():
+    here = set(map(_canonical, installed_plugins()))
+    for name, source in (each for each in manifest.plugins.items() if _canonical(each[0]) not in here):
         command = f"sudo {INSTALLER} --add-plugin" if installed else f"{sys.executable} -m pip install"
         remedy = f"To add it: {command} {shlex.quote(source)}" if source else "Install it to play its games."
         lines.append(f"The plug-in {name} is not installed here. {remedy}")
     print(*map(plain, lines), sep="\n")
+
+
+def _canonical(package: str) -> str:
+    return package.lower().replace("_", "-").replace(".", "-")

@@ -8,13 +8,14 @@ from typer import Option
 
 from towerkeeper.cli._network import network
 from towerkeeper.cli._options import ConfigFile, Mock, StateFolder
-from towerkeeper.config import Config, load_config, state_folder
+from towerkeeper.config import Config, config_file, load_config, state_folder
 from towerkeeper.errors import UserError
 from towerkeeper.service.app import Service, Simulation
 from towerkeeper.service.fault_log import FaultLog
 from towerkeeper.service.logs import configure_logging
-from towerkeeper.service.runner import host as run_on
+from towerkeeper.service.runner import run_service
 from towerkeeper.service.speaker import Speaker
+from towerkeeper.store.folder import recover
 from towerkeeper_hw.clock import SystemClock
 from towerkeeper_hw.ports import real_ports
 
@@ -36,11 +37,12 @@ def run(
     """Referee games, and serve the page."""
     if recording and not mock:
         raise UserError("--recording plays through the emulated chips. Add --mock.")
-    settings = load_config(config)
     configure_logging()
+    folder = recover(state_folder(state, mock))
+    settings = load_config(config)
     settings, hardware = _simulation(settings, recording) if mock else (settings, real_ports(settings))
     speaker = Speaker(settings.speech)
-    service = Service(settings, state_folder(state), hardware, say=speaker.say)
+    service = Service(settings, folder, hardware, say=speaker.say, config_file=config_file(config))
 
     async def announce(url: str) -> None:
         log.info("Ready%s. The page is at %s", " on mock hardware" if mock else "", url)
@@ -50,7 +52,7 @@ def run(
 
     host = host or ("127.0.0.1" if mock else settings.web.host)
     with speaker:
-        run_on(service, network(service, host, settings.web.port if port is None else port), announce)
+        run_service(service, network(service, host, settings.web.port if port is None else port), announce)
 
 
 def _simulation(settings: Config, recording: Path | None) -> tuple[Config, Simulation]:

@@ -73,8 +73,9 @@ class Service:
         writer: Executor | None = None,
         shut_down: Callable[[], object] = power_off,
         say: Callable[[str], object] = lambda _: None,
+        config_file: Path | None = None,
     ) -> None:
-        self.config, self.folder = config, folder
+        self.config, self.config_file, self.folder = config, config_file, folder
         self.say = say if config.table.sound else lambda _: None
         self.simulation = None if isinstance(hardware, Ports) else hardware
         self.calibration_folder = self.simulation.own_folder(folder) if self.simulation else folder

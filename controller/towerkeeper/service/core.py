@@ -140,6 +140,8 @@ class Core:
 
     def health(self) -> dict[str, Any]:
         report = self._health_monitor.report(self._tuning)
+        if hang := self.plugin_guard.hang():
+            return report | {"status": "stuck", "problem": hang}
         return report | {"problem": report["problem"] or self.view.notice}
 
     def step(self, now: float, batches: list[Batch]) -> None:

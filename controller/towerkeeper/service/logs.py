@@ -1,4 +1,4 @@
-"""Internal: log lines, for the journal or for a terminal."""
+"""Internal: formats log lines for systemd's journal or for a terminal."""
 
 import logging
 import os
@@ -50,15 +50,15 @@ class LogHandler(logging.Handler):
             self.handleError(record)
 
     def _bucket(self, level: int, message: str) -> Bucket:
-        # One fault comes back with other numbers in it, whereas news with other numbers is other news.
+        # Warnings that differ only in their numbers are one fault. Other messages must match exactly.
         kind = (level, re.sub(r"\d+", "0", message) if level >= logging.WARNING else message)
         return self._buckets.of(kind, self._clock.now(), per_s=1 / REPEAT_EVERY_S, burst=BURST)
 
     def _write(self, record: logging.LogRecord, message: str) -> None:
         plain = logging.Formatter()
         lines = [message]
-        if record.exc_info:
-            lines += [f"  {line}" for line in plain.formatException(record.exc_info).split("\n")]
+        if trace := record.exc_text or (record.exc_info and plain.formatException(record.exc_info)):
+            lines += [f"  {line}" for line in trace.split("\n")]
         if self._to_journal:
             prefix = f"<{_priority(record.levelno)}>"
         else:

@@ -1,10 +1,11 @@
-"""Internal: where a bug in a game stops. It costs that game, and nothing else.
+"""Internal: contains the bugs of a game's own code, so that one costs that game and nothing else.
 
 All that a game makes is checked here before the journal, a pin or a page gets it.
 """
 
 import logging
 import os
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from traceback import extract_tb
@@ -21,6 +22,9 @@ from towerkeeper_hw.outputs import COLOURS, RINGS, Outputs
 
 log = logging.getLogger(__name__)
 
+# A game's code takes milliseconds, even on a Pi Zero.
+HUNG_AFTER_S = 3.0
+
 
 class GameBug(Refused):
     """A game's own code has failed. The message is for players, and the cause for its author."""
@@ -32,10 +36,19 @@ class PluginGuard:
     def __init__(self) -> None:
         self.bugs: dict[object, BaseException] = {}
         """One for each place at which a game has failed."""
+        self._running: dict[object, tuple[str, float]] = {}
+
+    def hang(self) -> str | None:
+        """Names a game whose code has not returned. Python cannot interrupt it."""
+        for game, since in self._running.copy().values():
+            if time.monotonic() - since > HUNG_AFTER_S:
+                return f"The game {game} hangs. Restart Towerkeeper, and tell the game's author."
+        return None
 
     @contextmanager
     def around(self, game: str, allowing: tuple[type[Exception], ...] = ()) -> Iterator[None]:
         """Turns whatever is raised within, other than `allowing`, into `GameBug`, and logs it once."""
+        self._running[token := object()] = (game, time.monotonic())
         try:
             yield
         except allowing:
@@ -45,6 +58,8 @@ class PluginGuard:
             if self.bugs.setdefault((game, type(error), last.filename, last.lineno), error) is error:
                 log.error("The game %s has a bug: %r", game, error, exc_info=error)
             raise GameBug(f"The game {game} has a bug, which the log describes.") from error
+        finally:
+            del self._running[token]
 
 
 ANSWERS = (Refused, UserError)

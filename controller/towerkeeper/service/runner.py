@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import logging
+import os
 import signal
 import threading
 import time
@@ -11,8 +12,9 @@ from contextlib import AbstractAsyncContextManager
 from functools import partial
 
 from towerkeeper.referee.view import View
-from towerkeeper.service import systemd
+from towerkeeper.service import plugin_guard, systemd
 from towerkeeper.service.app import Service
+from towerkeeper.text import replace_names, seat_names
 from towerkeeper_hw.drivers.source import UNHURRIED_S
 
 log = logging.getLogger(__name__)
@@ -22,6 +24,7 @@ LONGEST_WAIT_S = 0.02
 # Just longer than a batch of samples takes, so that the core wakes once for each.
 UNHURRIED_WAIT_S = UNHURRIED_S + 0.003
 LONGEST_SET_UP_S = 3.0
+ORDERLY_STOP_S = 2.0
 
 Network = AbstractAsyncContextManager[str]
 """Serves while it is entered, and gives the page's address."""
@@ -29,21 +32,26 @@ Main = Callable[[str], Awaitable[object]]
 Stepper = Callable[[], object]
 
 
-def host(service: Service, network: Network, main: Main, step: Stepper | None = None) -> None:
+def run_service(service: Service, network: Network, main: Main, step: Stepper | None = None) -> None:
     """Runs until `main`, which is given the page's address, ends, or until SIGINT or SIGTERM.
 
     A service on a virtual clock brings its own `step`, which moves both the sampler and the core on.
     """
     with service:
-        asyncio.run(_host(service, network, main, step))
+        asyncio.run(_run(service, network, main, step))
 
 
-async def _host(service: Service, network: Network, main: Main, step: Stepper | None) -> None:
+async def _run(service: Service, network: Network, main: Main, step: Stepper | None) -> None:
     stop = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
+        # The loop still gets the signal. This handler runs even if the loop is what a game has blocked.
+        signal.signal(
+            number, lambda *_: threading.Thread(target=_exit_on_hang, args=[service], daemon=True).start()
+        )
     stopping = threading.Event()
-    service.core.subscribe(_Reporter(), View)
+    service.core.subscribe(game_log := _GameLog(service.core.view), View)
+    plugin_guard.log.addFilter(game_log)
     # What start-up has made lives for ever. Unfrozen, each full collection would walk it, and stall a sample.
     gc.freeze()
     if step is None:
@@ -55,7 +63,7 @@ async def _host(service: Service, network: Network, main: Main, step: Stepper | 
         async with network as url:
             marks = {"sampler": lambda: service.rig.alive_at, "referee": lambda: service.core.stepped_at}
             watchdog = asyncio.create_task(systemd.Watchdog(marks).run())
-            systemd.ready(service.core.view.prompt)
+            systemd.ready(replace_names(service.core.view.prompt, game_log.seats))
             endings = [asyncio.ensure_future(main(url)), asyncio.create_task(stop.wait())]
             ended, _ = await asyncio.wait([refereeing, *endings], return_when=asyncio.FIRST_COMPLETED)
             systemd.stopping()
@@ -66,10 +74,23 @@ async def _host(service: Service, network: Network, main: Main, step: Stepper | 
     finally:
         stopping.set()
         await refereeing
+        plugin_guard.log.removeFilter(game_log)
+
+
+def _exit_on_hang(service: Service) -> None:
+    """An orderly stop waits for every thread, and so would wait for ever for a game that hangs."""
+    time.sleep(ORDERLY_STOP_S)
+    while not (hang := service.core.plugin_guard.hang()):
+        time.sleep(LONGEST_WAIT_S)
+    log.error("%s", hang)
+    try:
+        service.close()
+    finally:
+        os._exit(0)
 
 
 async def _chips_set_up(service: Service) -> None:
-    """So that the first answer about health is already true."""
+    """Waits for the chips, so that the first answer about health is already true."""
     for _ in range(round(LONGEST_SET_UP_S / LONGEST_WAIT_S)):
         if service.rig.ready:
             return
@@ -92,21 +113,31 @@ def _referee(step: Stepper, stopping: threading.Event) -> None:
         step()
 
 
-class _Reporter:
-    """Logs each call and question. The writing is left to the event loop, since a pipe can be full."""
+class _GameLog(logging.Filter):
+    """Logs each call and question, with seats for names. The event loop writes, since a pipe can be full."""
 
-    def __init__(self) -> None:
+    def __init__(self, view: View) -> None:
         self._loop = asyncio.get_running_loop()
         self._view = View()
+        self.seats = seat_names(view.state.players if view.state else ())
 
     def __call__(self, view: View) -> None:
-        self._loop.call_soon_threadsafe(self._report, view)
+        # Earlier names stay, because an undone `join` still names who came.
+        self.seats = self.seats | seat_names(view.state.players if view.state else ())
+        self._loop.call_soon_threadsafe(self._report, view, self.seats)
 
-    def _report(self, view: View) -> None:
+    def filter(self, record: logging.LogRecord) -> bool:
+        """A game's own exception may quote a name."""
+        record.msg, record.args = replace_names(record.getMessage(), self.seats), ()
+        if record.exc_info:
+            record.exc_text = replace_names(logging.Formatter().formatException(record.exc_info), self.seats)
+        return True
+
+    def _report(self, view: View, seats: dict[str, str]) -> None:
         before, self._view = self._view, view
-        if view.call and view.call is not before.call:
-            log.info("%s", view.call.text)
+        if view.call and (view.serial, view.moves) != (before.serial, before.moves):
+            log.info("%s", replace_names(view.call.text, seats))
         if view.prompt != before.prompt:
-            systemd.status(view.prompt)
+            systemd.status(prompt := replace_names(view.prompt, seats))
             if view.question or view.mismatch:
-                log.info("%s", view.prompt)
+                log.info("%s", prompt)

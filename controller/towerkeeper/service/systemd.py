@@ -14,16 +14,16 @@ CHECKS_PER_TIMEOUT = 4
 
 
 def ready(text: str) -> None:
-    _tell("READY=1", _status_line(text))
+    _notify("READY=1", _status_line(text))
 
 
 def status(text: str) -> None:
     """Sets the line that `systemctl status` shows."""
-    _tell(_status_line(text))
+    _notify(_status_line(text))
 
 
 def stopping() -> None:
-    _tell("STOPPING=1", _status_line("Stopping"))
+    _notify("STOPPING=1", _status_line("Stopping"))
 
 
 def power_off() -> bool:
@@ -61,7 +61,7 @@ class Watchdog:
             log.error("No progress from the %s: not feeding the watchdog.", " and the ".join(stuck))
             return
         self._fed_on = readings
-        _tell("WATCHDOG=1")
+        _notify("WATCHDOG=1")
 
     async def run(self) -> None:
         """Checks until it is cancelled. Returns at once if systemd keeps no watch on this process."""
@@ -83,7 +83,7 @@ def _status_line(text: str) -> str:
     return "STATUS=" + "".join(letter if letter.isprintable() else " " for letter in text)
 
 
-def _tell(*assignments: str) -> None:
+def _notify(*assignments: str) -> None:
     address = os.environ.get("NOTIFY_SOCKET")
     if not address:
         return

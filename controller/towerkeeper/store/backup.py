@@ -1,146 +1,132 @@
-"""Internal: all of a table's state in one zip file. It only reads, so it may run beside the service."""
+"""Internal: saves all of a table's state in one zip file. It only reads, so it may run beside the service."""
 
 import os
+import shutil
 import sqlite3
-import tempfile
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from datetime import UTC, datetime
-from fnmatch import fnmatchcase
-from importlib.metadata import entry_points, version
-from pathlib import Path, PurePosixPath
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import msgspec
-from msgspec import Struct
 
+from towerkeeper.config import load_config
 from towerkeeper.errors import UserError
-from towerkeeper.store import journal_file
-from towerkeeper.store.folder import replacing
-from towerkeeper.store.history import reading
+from towerkeeper.store import backup_file, journal_file, journal_rescue
+from towerkeeper.store.backup_file import MANIFEST, STATE, Manifest, is_state
+from towerkeeper.store.folder import CONFIG, DRAFT, dated, replacing
+from towerkeeper.store.journal_file import Damaged, Newer
 
-FORMAT = 1
-MANIFEST = "towerkeeper-backup.json"
-CONFIG = "config.toml"
-STATE = "state/"
-SET_ASIDE = "before-restore-"
 PLUGIN_LIST = "plugins.txt"
 """The installer keeps it beside the config, as lines of `NAME SOURCE`."""
-
-# All that a backup holds of the state folder, and all that a restore may write there.
-FILES = (
-    journal_file.FILE_NAME,
-    "calibration.json",
-    "names.json",
-    "last-fall.json",
-    "key",
-    "guest-key",
-    "*.toml",
-)
-FOLDERS = ("profiles", "mock", "black-box")
+# A script's moves leave few gaps for a reader.
+PATIENCE_S = 30.0
 
 
-class Manifest(Struct, frozen=True, kw_only=True):
-    format: int
-    version: str
-    made: str
-    plugins: dict[str, str]
-    """Where each came from, if the installer knows."""
-    files: list[str]
-
-
-def is_state(name: str) -> bool:
-    """`name` is a file's path within the state folder. Drafts begin with a dot."""
-    first, *below = parts = name.split("/")
-    if any(not part or part.startswith(".") for part in parts):
-        return False
-    return first in FOLDERS if below else any(fnmatchcase(first, pattern) for pattern in FILES)
-
-
-def installed_plugins() -> set[str]:
-    games = entry_points(group="towerkeeper.games")
-    return {entry.dist.name for entry in games if entry.dist} - {"towerkeeper"}
-
-
-def write_backup(path: Path, folder: Path, config: Path | None) -> tuple[Manifest, list[str]]:
-    """With the names in `folder` that it left out."""
+def write_backup(path: Path, folder: Path, config: Path | None) -> list[str]:
+    """Returns warnings for the owner. Nothing is replaced until the new file has been read back."""
     try:
-        found = sorted(_files(folder, ""))
-        names = [name for name in found if is_state(name) and not (folder / name).is_symlink()]
-        if not names:
-            raise UserError(
-                f"{folder} holds nothing to back up. Give the --state that `towerkeeper run` has."
-            )
-        _check_target(path)
-        plugins = _plugins(config)
-        with (
-            replacing(path, 0o600) as file,
-            zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,
-        ):
-            for name in names:
-                _add(archive, folder, name, scratch=path.parent)
-            if config:
-                archive.write(config, CONFIG)
-            made = datetime.now(UTC).astimezone().isoformat(timespec="seconds")
-            manifest = Manifest(
-                format=FORMAT,
-                version=version("towerkeeper"),
-                made=made,
-                plugins=plugins,
-                files=archive.namelist(),
-            )
-            archive.writestr(MANIFEST, msgspec.json.format(msgspec.json.encode(manifest)))
-    except (OSError, UnicodeError, sqlite3.Error) as error:
-        raise UserError(f"Cannot back up {folder} to {path}: {explain(error)}.") from error
-    usual = (".", SET_ASIDE, f"{journal_file.FILE_NAME}-journal", path.name)
-    return manifest, [name for name in found if name not in names and not name.startswith(usual)]
+        load_config(config) if config else None
+    except UserError as error:
+        raise UserError(f"{error} Mend that first, or the backup could not be restored.") from error
+    try:
+        found = [each for each in _walk(folder) if each.resolve() != path.resolve()]
+        files = [each for each in found if each.is_file() and not each.is_symlink()]
+        if not files:
+            raise UserError(f"{folder} holds nothing to back up. Give the --state that `run` has.")
+        warnings = [f"Left out {each}: it is a link, or no file." for each in found if each not in files]
+        earlier = _earlier_backup(path)
+        with replacing(path, 0o600) as draft, TemporaryDirectory(dir=path.parent, prefix=DRAFT) as scratch:
+            with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+                damage, moves = _add_state(archive, folder, files, Path(scratch))
+                if config:
+                    archive.write(config, CONFIG)
+                archive.writestr(MANIFEST, _manifest(archive.namelist(), moves, config))
+            draft.flush()
+            backup_file.unpack(Path(draft.name), Path(scratch))
+            if earlier and damage and not moves:
+                raise UserError(
+                    f"No game can be read from the damaged journal in {folder}, so {path} is kept."
+                )
+            if earlier and (damage or moves < earlier.moves):
+                kept = shutil.copy2(path, dated(path.with_stem(f"{path.stem}-replaced")))
+                damage.append(f"The earlier backup may hold games that this one lacks. It is kept as {kept}.")
+    except (Newer, Damaged, OSError, UnicodeError, sqlite3.Error) as error:
+        raise UserError(
+            f"Cannot back up {folder} to {path}: {backup_file.explain(error).rstrip('.')}."
+        ) from error
+    return warnings + damage
 
 
-def explain(error: Exception) -> str:
-    """With the file at fault, unless it is only a draft."""
-    if not isinstance(error, OSError):
-        return str(error)
-    named = error.filename and not Path(error.filename).name.startswith(".")
-    return f"{error.strerror} ({error.filename})" if named else str(error.strerror or error)
+def _walk(folder: Path) -> Iterator[Path]:
+    for path in sorted(path for path in folder.iterdir() if is_state(path.name)):
+        with suppress(FileNotFoundError):  # The service deletes its oldest recordings.
+            yield from _walk(path) if path.is_dir() and not path.is_symlink() else [path]
 
 
-def _files(folder: Path, below: str) -> Iterator[str]:
-    for path in (folder / below).iterdir():
-        name = str(PurePosixPath(below, path.name))
-        if (below or name in FOLDERS) and path.is_dir() and not path.is_symlink():
-            with suppress(FileNotFoundError):  # The service deletes its oldest recordings.
-                yield from () if path.name.startswith(".") else _files(folder, name)
-        else:
-            yield name
-
-
-def _check_target(path: Path) -> None:
-    """An earlier backup may be replaced. A slip must not cost any other file."""
+def _earlier_backup(path: Path) -> Manifest | None:
+    """An earlier backup may be replaced, but a slip must not cost any other file."""
     if not os.path.lexists(path) or (path.is_file() and not path.stat().st_size):
-        return
+        return None
     if path.is_file():
-        with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
-            if MANIFEST in archive.namelist():
-                return
+        with suppress(*backup_file.DAMAGE), zipfile.ZipFile(path) as archive:
+            return backup_file.read_manifest(archive)[0]
     raise UserError(f"{path} exists, and is no backup. Name a new file, such as towerkeeper.zip.")
 
 
-def _plugins(config: Path | None) -> dict[str, str]:
+def _add_state(
+    archive: zipfile.ZipFile, folder: Path, files: list[Path], scratch: Path
+) -> tuple[list[str], int]:
+    """Returns a warning for each damaged journal, and the number of moves in the table's own."""
+    warnings, moves = [], 0
+    for path in files:
+        name = STATE + path.relative_to(folder).as_posix()
+        if path.name != journal_file.FILE_NAME:
+            with suppress(FileNotFoundError):
+                archive.write(path, name)
+            continue
+        _copy_journal(path, copy := scratch / path.name)
+        if damage := journal_rescue.rewrite(copy):
+            warnings.append(
+                f"{path} is damaged ({damage}). The backup has each game as far as it can be read."
+            )
+        with journal_file.unlocked(copy) as db:
+            moves += db.execute("SELECT count(*) FROM moves").fetchone()[0] * (path.parent == folder)
+        archive.write(copy, name)
+        copy.unlink()
+    return warnings, moves
+
+
+def _copy_journal(path: Path, copy: Path) -> None:
+    """One transaction takes the copy, so that it holds whole moves. The service waits only for that."""
+    try:
+        with (
+            journal_file.transaction(path, write=False, wait_s=PATIENCE_S) as db,
+            closing(sqlite3.connect(copy)) as target,
+        ):
+            target.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
+            db.backup(target)
+    except (Damaged, sqlite3.Error) as error:
+        if isinstance(error, sqlite3.Error) and journal_file.error_name(error) != "READONLY":
+            raise
+        # It is damaged, or a crash cut its last write short. The copy is then mended as `run` would mend it.
+        for each in (path, *journal_rescue.side_files(path)):
+            shutil.copyfile(each, copy.with_name(each.name))
+
+
+def _manifest(files: list[str], moves: int, config: Path | None) -> bytes:
     listed = config and config.with_name(PLUGIN_LIST)
     lines = listed.read_text("utf-8", "replace").splitlines() if listed and listed.exists() else []
     sources = {name: source for name, _, source in (line.strip().partition(" ") for line in lines) if name}
-    return dict.fromkeys(sorted(installed_plugins()), "") | sources
-
-
-def _add(archive: zipfile.ZipFile, folder: Path, name: str, scratch: Path) -> None:
-    if name != journal_file.FILE_NAME:
-        with suppress(FileNotFoundError):
-            archive.write(folder / name, STATE + name)
-        return
-    # Copied within one transaction, so that it holds whole moves. The service waits only for the copy.
-    with tempfile.NamedTemporaryFile(dir=scratch, prefix=".draft-") as draft:
-        with closing(sqlite3.connect(draft.name)) as copy:
-            copy.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
-            with reading(folder, patience=10) as journal:  # A script's moves leave few gaps.
-                journal.backup(copy)
-        archive.write(draft.name, STATE + name)
+    manifest = Manifest(
+        format=backup_file.FORMAT,
+        version=version("towerkeeper"),
+        made=datetime.now(UTC).astimezone().isoformat(timespec="seconds"),
+        plugins=dict.fromkeys(sorted(backup_file.installed_plugins()), "") | sources,
+        files=files,
+        moves=moves,
+    )
+    return msgspec.json.format(msgspec.json.encode(manifest))

@@ -7,6 +7,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct, field
 
+from towerkeeper.config import state_folder
 from towerkeeper.errors import UserError
 from towerkeeper.recordings.setup import (
     CountsPerGram,
@@ -40,7 +41,7 @@ class Calibration(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
 
 def calibration_folder(state: Path, *, mock: bool) -> Path:
     """What is learned about emulated chips must never replace what is known of real ones."""
-    return state / "mock" if mock else state
+    return state / "mock" if mock and state != state_folder(None, mock=True) else state
 
 
 def load_calibration(folder: Path) -> Calibration | None:

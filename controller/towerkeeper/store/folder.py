@@ -1,21 +1,45 @@
-"""Internal: how the state folder is written: by one program at a time, and each file whole or not at all."""
+"""Internal: writes the state folder safely: one program at a time, and each change whole or not at all."""
 
 import fcntl
+import logging
 import os
+import shutil
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import IO
 
+import msgspec
+from msgspec import Struct
+
 from towerkeeper.errors import UserError
+
+log = logging.getLogger(__name__)
+
+DRAFT = ".draft-"
+"""Begins the name of whatever is still being written. The next start deletes what a kill has left."""
+STAGED = ".restore"
+"""A checked backup that is being moved into place: its `state`, its config and a `RestorePlan`."""
+PLAN = "plan.json"
+CONFIG = "config.toml"
+OLD_CONFIG = "replaced-config.toml"
+
+
+class RestorePlan(Struct):
+    set_aside: str
+    """The name of the folder that takes the old state."""
+    old_names: list[str]
+    config_path: str
 
 
 @contextmanager
 def sole_writer(folder: Path, instead: str = "give this one another --state") -> Iterator[None]:
-    """Raises UserError at once if another has the folder. Two that wrote there would fork its game.
+    """Locks the folder, or raises UserError at once, and tidies up after a writer that was killed.
 
-    The lock is on the folder itself, so it needs no room on the disk, and ends with its process.
+    Two writers would fork the game. The lock is on the folder itself, so it needs no room on the disk.
     """
     with ExitStack() as held:
         # A disk in trouble must not stop a game. Whoever writes reports it.
@@ -30,37 +54,99 @@ def sole_writer(folder: Path, instead: str = "give this one another --state") ->
                     "changed. Stop it first (if it is the service: sudo systemctl stop towerkeeper), "
                     f"or {instead}."
                 ) from error
+            if (folder / STAGED).exists():
+                outcome = "finished" if finish_restore(folder) else "dropped, and nothing has changed"
+                log.warning("A restore was interrupted. It is now %s.", outcome)
+            for draft in list(folder.rglob(f"{DRAFT}*")):
+                shutil.rmtree(draft) if draft.is_dir() else draft.unlink(missing_ok=True)
         yield
+
+
+def recover(folder: Path) -> Path:
+    """For a command that reads the folder without its lock, and must not see half of a restore."""
+    with sole_writer(folder) if os.path.lexists(folder / STAGED) else ExitStack():
+        return folder
+
+
+def finish_restore(folder: Path) -> bool:
+    """Moves a staged backup into place. It can be killed at any point, and run again.
+
+    The service may not write the config, so `restore` does that first, and that write commits the
+    restore. If it never happened, the staged backup is dropped, and this returns False.
+    """
+    staged = folder / STAGED
+    try:
+        if committed := _is_committed(staged):
+            plan = msgspec.json.decode((staged / PLAN).read_bytes(), type=RestorePlan)
+            aside = folder / Path(plan.set_aside).name
+            (staged / CONFIG).unlink(missing_ok=True)
+            sync(staged)
+            old = [*(folder / Path(name).name for name in plan.old_names), staged / OLD_CONFIG]
+            new = sorted((staged / "state").iterdir())
+            for path, target in [*((path, aside) for path in old), *((path, folder) for path in new)]:
+                if os.path.lexists(path) and not os.path.lexists(target / path.name):
+                    target.mkdir(0o700, exist_ok=True)
+                    hand_over(target, like=folder)
+                    path.rename(target / path.name)
+                    sync(target)
+        (staged / PLAN).unlink(missing_ok=True)
+        shutil.rmtree(staged)
+    except (OSError, msgspec.DecodeError) as error:
+        raise UserError(
+            f"Cannot finish the restore in {staged}: {error}. Mend that, and try again."
+        ) from error
+    return committed
+
+
+def _is_committed(staged: Path) -> bool:
+    try:
+        config = Path(msgspec.json.decode((staged / PLAN).read_bytes(), type=RestorePlan).config_path)
+        return not (staged / CONFIG).exists() or (staged / CONFIG).read_bytes() == config.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return False
 
 
 @contextmanager
 def replacing(path: Path, mode: int, like: Path | None = None) -> Iterator[IO[bytes]]:
-    """Leaves the old file or the new one, whenever the power goes. Under sudo it gets the owner of `like`."""
-    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".draft-")
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            if like and os.geteuid() == 0:
-                os.fchown(descriptor, like.stat().st_uid, like.stat().st_gid)
+    """Leaves the old file or the new one, whenever the power goes. The draft's path is the file's `name`."""
+    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=DRAFT, delete=False) as file:
+        draft = Path(file.name)
+        try:
+            if like:
+                hand_over(draft, like)
             with suppress(PermissionError):  # A memory stick may know no modes.
-                os.fchmod(descriptor, mode)
+                os.fchmod(file.fileno(), mode)
             yield file
             file.flush()
-            os.fsync(descriptor)
-        Path(draft).replace(path)
-    finally:
-        Path(draft).unlink(missing_ok=True)
-    sync_folder(path.parent)
+            os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    sync(path.parent)
 
 
-def sync_folder(folder: Path) -> None:
-    """A new name outlives a power cut only once its folder is synced."""
-    with suppress(PermissionError), _opened(folder) as descriptor:
+def hand_over(path: Path, like: Path) -> None:
+    """What is written under sudo must still be the service's, so it gets the owner of `like`."""
+    if os.geteuid() == 0:
+        os.chown(path, like.stat().st_uid, like.stat().st_gid, follow_symlinks=False)
+
+
+def dated(path: Path) -> Path:
+    """Adds the date and a number to the stem. No file's name begins with the result."""
+    stamp, taken = time.strftime("%Y%m%d-%H%M%S"), [each.name for each in path.parent.iterdir()]
+    paths = (path.with_stem(f"{path.stem}-{stamp}-{number}") for number in count(1))
+    return next(path for path in paths if not any(name.startswith(path.name) for name in taken))
+
+
+def sync(path: Path) -> None:
+    """Waits until a file, or the names in a folder, would outlive a power cut."""
+    with suppress(PermissionError), _opened(path) as descriptor:
         os.fsync(descriptor)
 
 
 @contextmanager
-def _opened(folder: Path) -> Iterator[int]:
-    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+def _opened(path: Path) -> Iterator[int]:
+    descriptor = os.open(path, os.O_RDONLY)
     try:
         yield descriptor
     finally:

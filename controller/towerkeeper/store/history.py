@@ -1,34 +1,38 @@
-"""Internal: reads the journal, in transactions short enough that a running service need not wait."""
+"""Internal: reads past games and adds them up, in transactions so short that the service need not wait."""
 
 import re
 import sqlite3
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from heapq import nlargest
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from msgspec import Struct
 
 from towerkeeper.errors import UserError
 from towerkeeper.store import journal_file as file
+from towerkeeper.store.erasure import anonymised
 from towerkeeper.store.journal_file import Damaged, Newer
 from towerkeeper.store.journal_rescue import damage_report
 from towerkeeper.store.journal_summary import Summary
-from towerkeeper.store.names import Forget, Names, load_names
+from towerkeeper.store.names import Names, load_names
 
 # Far longer than any commit takes, even on an SD card.
 PATIENCE_S = 3.0
 MOST_PLAYERS = 20
 MOST_RECORDS = 3
-GAMES_AT_A_TIME = 50
+GAMES_AT_A_TIME = 100
 UNNAMED = re.compile(r"Player \d+")
 """What a seat is called that was given no name. It is someone else in each game."""
 
 
-class Past(Summary, frozen=True, kw_only=True):
+class PastGame(Summary, frozen=True, kw_only=True):
     id: int
+    results: tuple[str, ...]
+    """By seat: `won`, `lost`, `left` or `unfinished`. After a merge, two seats may have one name."""
 
 
 class Standing(Struct, frozen=True):
@@ -53,139 +57,109 @@ class GameTotals(Totals, frozen=True, kw_only=True):
     title: str
     height_unit: str
     faces: dict[str, int]
-    tallest: tuple[Past, ...]
+    tallest: tuple[PastGame, ...]
 
 
 class History(Totals, frozen=True, kw_only=True):
     players: tuple[Standing, ...] = ()
     podium: tuple[Standing, ...] = ()
-    """The best who have a name and a win."""
+    """The best of the players who have a name and a win."""
     by_game: tuple[GameTotals, ...] = ()
-    recent: tuple[Past, ...] = ()
+    recent: tuple[PastGame, ...] = ()
 
 
 def load_history(folder: Path, limit: int = 20) -> History:
-    """The totals, and the `limit` latest games. Its cost does not grow with the journal."""
-    names = load_names(folder)
-    with reading(folder) as db:
-        totals = db.execute("SELECT * FROM totals ORDER BY games DESC, game").fetchall()
-        kinds, players = tuple(_kind(db, names, *row) for row in totals), _standings(db, names)
-        return History(
-            **{name: sum(getattr(kind, name) for kind in kinds) for name in Totals.__struct_fields__},
-            players=players[:MOST_PLAYERS],
-            podium=tuple(each for each in players if each.won and not UNNAMED.fullmatch(each.name))[
-                :MOST_RECORDS
-            ],
-            by_game=kinds,
-            recent=_games(db, names, "ORDER BY id DESC LIMIT ?", limit),
-        )
+    """The totals, and the `limit` latest games."""
+    games, by_name = list(every_game(folder)), defaultdict(list)
+    for past in games:
+        by_name[past.game].append(past)
+    players = _standings(games)
+    podium = [each for each in players if each.won and not UNNAMED.fullmatch(each.name)]
+    return History(
+        **_totals(games),
+        players=tuple(players[:MOST_PLAYERS]),
+        podium=tuple(podium[:MOST_RECORDS]),
+        by_game=tuple(sorted(map(_game_totals, by_name.values()), key=lambda each: (-each.games, each.game))),
+        recent=tuple(games[::-1][:limit]),
+    )
 
 
-def read_history(folder: Path, limit: int = 20) -> dict[str, Any]:
-    """`load_history`, ready for JSON."""
-    fields: dict[str, Any] = msgspec.to_builtins(load_history(folder, limit))
-    return fields
-
-
-def every_game(folder: Path) -> Iterator[Past]:
+def every_game(folder: Path) -> Iterator[PastGame]:
     """Oldest first. No lock is held while the caller works, or waits for a pager."""
     last, names = 0, load_names(folder)
-    while True:
+    while (folder / file.FILE_NAME).exists():
         with reading(folder) as db:
-            games = _games(db, names, "WHERE id > ? ORDER BY id LIMIT ?", last, GAMES_AT_A_TIME)
-        if not games:
-            return
+            query = "SELECT id FROM games WHERE id > ? ORDER BY id LIMIT ?"
+            ids = [game_id for (game_id,) in db.execute(query, (last, GAMES_AT_A_TIME))]
+            games = [_past_game(game_id, file.read_summary(db, game_id)[0], names) for game_id in ids]
+            file.latest_id(db)  # This notices a last game that has lost its summary.
         yield from games
-        last = games[-1].id
+        if len(ids) < GAMES_AT_A_TIME:
+            return
+        last = ids[-1]
 
 
 def moves_of(folder: Path, game_id: int) -> list[str]:
-    """Lines that `replay` reads, with the names as they were typed."""
-    with reading(folder) as db:
-        if game_id > file.latest_id(db) or not _games(db, Names(), "WHERE id = ?", game_id):
-            raise UserError(f"There is no game {game_id}. `towerkeeper history` lists their numbers.")
-        rows, _, _ = file.read_game(db, game_id)
-    return [row.move for row in rows]
+    """Lines that `replay` reads. Merged names are as they were typed."""
+    if 0 < game_id < 2**63 and (folder / file.FILE_NAME).exists():
+        with reading(folder) as db:
+            if db.execute("SELECT 1 FROM games WHERE id = ?", (game_id,)).fetchone():
+                return [row.move for row in anonymised(file.read_game(db, game_id), load_names(folder)).rows]
+    raise UserError(f"There is no game {game_id}. `towerkeeper history` lists their numbers.")
 
 
 def known_names(folder: Path) -> Counter[str]:
     """In how many games each name stands, finished or not."""
     return Counter(
-        name for past in every_game(folder) for name in past.players if not UNNAMED.fullmatch(name)
+        name for past in every_game(folder) for name in set(past.players) if not UNNAMED.fullmatch(name)
     )
 
 
-def forgetting(folder: Path, name: str) -> Forget:
-    """The change that takes a name out of all games so far."""
-    with reading(folder) as db:
-        players = _standings(db, load_names(folder))
-        found = next((each for each in players if each.name == name), Standing(name, 0, 0))
-        return Forget(name, file.latest_id(db), found.played, found.won)
+def _past_game(game_id: int, summary: Summary, names: Names) -> PastGame:
+    seats = names.seat_labels(summary.players, game_id)
+    shown = {name: seats.get(name) or names.shown(name, game_id) or name for name in summary.players}
+    results = dict.fromkeys(summary.winners, "won") | dict.fromkeys(summary.losers, "lost")
+    fields = msgspec.structs.asdict(summary)
+    for side in ("players", "winners", "losers"):
+        fields[side] = tuple(shown.get(name, name) for name in fields[side])
+    fields["forgotten"] += tuple(seats.values())
+    by_seat = (results.get(name, "left" if summary.over else "unfinished") for name in summary.players)
+    return PastGame(id=game_id, results=tuple(by_seat), **fields)
 
 
-def _standings(db: sqlite3.Connection, names: Names) -> tuple[Standing, ...]:
-    played, won = Counter[str](), Counter[str]()
-    for row in db.execute("SELECT name, played, won FROM players"):
-        name, played[name], won[name] = _checked(row, tuple[str, int, int])
-    names.recount(played, won)
-    standings = (Standing(name, count, max(won[name], 0)) for name, count in (+played).items())
-    return tuple(sorted(standings, key=lambda each: (-each.won, each.played, each.name)))
+def _totals(games: Sequence[PastGame]) -> dict[str, Any]:
+    sums = {name: sum(getattr(past, name) for past in games) for name in ("calls", "corrected", "questions")}
+    return {"games": len(games), "finished": sum(past.over for past in games), **sums}
 
 
-def _kind(db: sqlite3.Connection, names: Names, *totals: object) -> GameTotals:
-    game, games, finished, calls, corrected = _checked(totals, tuple[str, int, int, int, int])
-    tallest = _games(db, names, "WHERE game = ? ORDER BY height DESC, id LIMIT ?", game, MOST_RECORDS)
-    if not tallest:
-        raise Damaged("its totals and its games disagree")
-    faces = db.execute("SELECT face, count FROM faces WHERE game = ? AND count ORDER BY face", (game,))
+def _standings(games: Sequence[PastGame]) -> list[Standing]:
+    won = Counter(name for past in games for name in past.winners if name not in past.forgotten)
+    lost = Counter(name for past in games for name in past.losers if name not in past.forgotten)
+    standings = (Standing(name, played, won[name]) for name, played in (won + lost).items())
+    return sorted(standings, key=lambda each: (-each.won, each.played, each.name))
+
+
+def _game_totals(games: Sequence[PastGame]) -> GameTotals:
+    faces = Counter[str]()
+    for past in games:
+        faces.update(past.faces)
+    tallest = nlargest(MOST_RECORDS, games, key=lambda past: past.height)
     return GameTotals(
-        game=game,
-        title=tallest[0].title,
-        games=games,
-        finished=finished,
-        calls=calls,
-        corrected=corrected,
-        questions=_checked(file.count_questions(db, game), int),
-        height_unit=tallest[0].height_unit,
-        faces=_checked(dict(faces), dict[str, int]),
+        **_totals(games),
+        game=games[-1].game,
+        title=games[-1].title,
+        height_unit=games[-1].height_unit,
+        faces=dict(sorted(faces.items())),
         tallest=tuple(past for past in tallest if past.height),
     )
 
 
-def _games(db: sqlite3.Connection, names: Names, which: str, *values: object) -> tuple[Past, ...]:
-    ids = [game_id for (game_id,) in db.execute(f"SELECT id FROM games {which}", values)]
-    return tuple(_past(each, file.read_summary(db, each)[0], names) for each in ids)
-
-
-def _past(game_id: int, summary: Summary, names: Names) -> Past:
-    """A player who is forgotten leaves an unnamed seat."""
-    shown = {
-        name: names.shown(name, game_id) or f"Player {seat}" for seat, name in enumerate(summary.players, 1)
-    }
-    sides: dict[str, Any] = {
-        side: tuple(shown.get(name, name) for name in getattr(summary, side))
-        for side in ("players", "winners", "losers")
-    }
-    return Past(id=game_id, **msgspec.structs.asdict(summary) | sides)
-
-
-T = TypeVar("T")
-
-
-def _checked(found: object, shape: type[T]) -> T:
-    try:
-        return msgspec.convert(found, shape)
-    except msgspec.ValidationError as error:
-        raise Damaged("its totals are garbled") from error
-
-
 @contextmanager
-def reading(folder: Path, patience: int = 1) -> Iterator[sqlite3.Connection]:
-    """One transaction, for which it waits `patience` times as long as usual. Raises UserError."""
+def reading(folder: Path) -> Iterator[sqlite3.Connection]:
+    """One transaction. Raises UserError."""
     path = folder / file.FILE_NAME
     try:
-        wait_s = patience * PATIENCE_S
-        with file.transaction(path, write=False, wait_s=wait_s) if path.exists() else file.empty() as db:
+        with file.transaction(path, write=False, wait_s=PATIENCE_S) as db:
             yield db
     except Newer as error:
         raise UserError(str(error)) from error

@@ -1,4 +1,4 @@
-"""Internal: every move of every game, kept so that neither a pulled plug nor a bad disk stops the evening."""
+"""Internal: every move of every game, kept so that neither a pulled plug nor a bad disk stops play."""
 
 import errno
 import logging
@@ -13,11 +13,15 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from towerkeeper.errors import UserError
 from towerkeeper.rules import Refused, Start
 from towerkeeper.store import journal_file as file
 from towerkeeper.store import journal_rescue as rescue
-from towerkeeper.store.journal_file import Damaged, Newer, Row
-from towerkeeper.store.journal_summary import Entry, Summary, Tally
+from towerkeeper.store.erasure import anonymised, erase_forgotten
+from towerkeeper.store.journal_file import Damaged, Newer, Row, StoredGame
+from towerkeeper.store.journal_summary import Entry, Tally
+from towerkeeper.store.names import load_names
+from towerkeeper.text import replace_names, seat_names
 
 __all__ = ["Entry", "Journal", "Saved"]
 
@@ -55,13 +59,15 @@ class Journal:
         self._path = folder / file.FILE_NAME
         self._game: _Game | None = None
         self._unsaved: list[_Game] = []
-        self._saved: Saved | None = None
         if not self._attempt(self._load) and self._game is None:
-            self._load_as_it_lies()
+            self._load_unlocked()
 
     def resume(self) -> Saved | None:
-        """The latest game, as it was when the journal was opened."""
-        return self._saved
+        """The latest game, if it can be played on."""
+        if not (game := self._game):
+            return None
+        name = game.tally.summary().game
+        return Saved([row.entry(name) for row in game.rows], msgspec.json.decode(game.notes))
 
     def append(
         self, entries: Iterable[Entry], notes: dict[str, Any] | None = None, asked: bool = False
@@ -87,8 +93,37 @@ class Journal:
             self._mark(self._game)
         return self._attempt(self._write) if self._unsaved or self.problem else True
 
+    def anonymise_latest(self) -> bool:
+        """Takes forgotten names out of the latest game, which is quick. True if `erase` must follow.
+
+        Raises UserError. The game in memory and the one in the file change together, or not at all.
+        """
+        if not (names := load_names(self._path.parent)).to_erase:
+            return False
+        latest: list[StoredGame] = []
+
+        def rename(db: sqlite3.Connection) -> None:
+            self._write(db)
+            if game_id := file.latest_id(db):
+                latest[:] = [anonymised(file.read_game(db, game_id), names)]
+                file.write_game(db, *latest)
+
+        if not self._attempt(rename):
+            raise UserError(f"The name is hidden, and will be erased at the next start. {self.problem}")
+        for game in latest:
+            self._adopt(game)
+        return True
+
+    def erase(self) -> None:
+        """Takes them out of every other game and file. Raises UserError."""
+        try:
+            erase_forgotten(self._path.parent)
+        except (Newer, sqlite3.Error, OSError) as error:
+            problem = _explain(error, self._path)
+            raise UserError(f"The name is hidden, but not yet erased: {problem} Then restart.") from error
+
     def close(self) -> None:
-        """A last try to catch up. The file is open only while it is written."""
+        """Tries once more to catch up. The file is open only while it is written."""
         if self._unsaved and not self.append([]):
             log.error("The latest moves were never saved. %s", self.problem)
 
@@ -102,7 +137,7 @@ class Journal:
                 self._transact(work)
             except Damaged as damage:
                 aside, games = rescue.set_aside(self._path)
-                self._tell(
+                self._notify(
                     f"The journal was damaged ({damage}), and is kept as {aside}. "
                     f"Games carried over: {games}."
                 )
@@ -132,45 +167,45 @@ class Journal:
             work(db)
 
     def _write(self, db: sqlite3.Connection) -> None:
+        for table in file.OLD_TOTALS:
+            db.execute(f"DROP TABLE IF EXISTS {table}")
         for game in self._unsaved:
             # The file is asked what it has, because a commit that reported an error may have landed.
             stored = file.stored_count(db, game.id, game.rows)
             if not stored:
                 game.id = file.latest_id(db) + 1
-            file.write_game(db, game.id, game.rows[stored:], game.tally.summary(), game.notes)
+            file.write_game(db, StoredGame(game.id, game.rows[stored:], game.tally.summary(), game.notes))
 
     def _load(self, db: sqlite3.Connection) -> None:
         if game_id := file.latest_id(db):
-            self._adopt(game_id, *file.read_game(db, game_id))
+            self._adopt(file.read_game(db, game_id))
 
-    def _load_as_it_lies(self) -> None:
+    def _load_unlocked(self) -> None:
         """A file that cannot be written, or even locked, may still tell whose turn it is."""
         with suppress(Newer, Damaged, sqlite3.Error, OSError):
             file.check_header(self._path)
             try:
-                with file.as_it_lies(self._path) as db:
+                with file.unlocked(self._path) as db:
                     self._load(db)
             except Damaged:
                 for game in deque(rescue.readable_games(self._path), maxlen=1):
-                    self._adopt(*game)
+                    self._adopt(game)
 
-    def _adopt(self, game_id: int, rows: list[Row], summary: Summary, notes: str) -> None:
+    def _adopt(self, game: StoredGame) -> None:
+        summary, self._game = game.summary, None
         try:
-            entries = [row.entry(summary.game) for row in rows]
-            tally = Tally(entries[0])
-            tally.questions = summary.questions
-            for entry in entries[1:]:
-                tally.add(entry)
+            tally = Tally(*(row.entry(summary.game) for row in game.rows))
         except (Exception, SystemExit) as error:  # noqa: BLE001 (a game's own code may raise anything)
-            self._tell(
+            why = replace_names(str(error), seat_names(summary.players))
+            self._notify(
                 f"The last game, of {summary.title}, stays in the history but cannot be resumed. "
-                f"Was its plug-in, {summary.game}, removed or changed? {error}"
+                f"Was its plug-in, {summary.game}, removed or changed? {why}"
             )
         else:
-            self._game = _Game(rows, tally, notes, game_id)
-            self._saved = Saved(entries, msgspec.json.decode(notes))
+            tally.questions, tally.forgotten = summary.questions, summary.forgotten
+            self._game = _Game(list(game.rows), tally, game.notes, game.id)
 
-    def _tell(self, notice: str) -> None:
+    def _notify(self, notice: str) -> None:
         log.warning("%s", notice)
         self.notice = notice
 

@@ -1,14 +1,14 @@
-"""Internal: the journal's SQLite file: its format, and one game read or written.
+"""Internal: the journal's SQLite file: its format, and how one game is read and written.
 
 It uses a rollback journal and not a write-ahead log. That costs two more syncs a move, and buys one file
-that holds every commit: it can be copied, it can be read on a read-only disk, and a cut shows.
+that holds every commit: it can be copied, it can be read on a read-only disk, and truncation shows.
 """
 
 import sqlite3
 import struct
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -30,20 +30,13 @@ CREATE TABLE games (
     id INTEGER PRIMARY KEY, game TEXT NOT NULL, height INTEGER NOT NULL,
     summary TEXT NOT NULL, notes TEXT NOT NULL, crc INTEGER NOT NULL
 );
-CREATE INDEX tallest ON games (game, height DESC, id);
 CREATE TABLE moves (
     game_id INTEGER, number INTEGER, call INTEGER NOT NULL, source TEXT NOT NULL, time REAL NOT NULL,
     move TEXT NOT NULL, crc INTEGER NOT NULL, PRIMARY KEY (game_id, number)
 ) WITHOUT ROWID;
-CREATE TABLE totals (
-    game TEXT PRIMARY KEY, games INTEGER, finished INTEGER, calls INTEGER, corrected INTEGER
-) WITHOUT ROWID;
-CREATE TABLE faces (game TEXT, face TEXT, count INTEGER, PRIMARY KEY (game, face)) WITHOUT ROWID;
-CREATE TABLE players (name TEXT PRIMARY KEY, played INTEGER, won INTEGER) WITHOUT ROWID;
-CREATE INDEX standings ON players (won DESC, played, name);
 """
-# The first question makes this table. Version 0.1 never looks at it, so the format is the same.
-QUESTIONS = "CREATE TABLE IF NOT EXISTS questions (game TEXT PRIMARY KEY, count INTEGER) WITHOUT ROWID"
+# Versions up to 0.2.0 kept running totals in these. If one of them finds the tables gone, it makes them anew.
+OLD_TOTALS = ("totals", "faces", "players", "questions")
 
 
 class Damaged(Exception):
@@ -71,6 +64,14 @@ class Row(NamedTuple):
         return Entry(read_move(msgspec.json.decode(self.move), game), self.call, self.source, self.time)
 
 
+class StoredGame(NamedTuple):
+    id: int
+    rows: Sequence[Row]
+    summary: Summary
+    notes: str
+    """As JSON."""
+
+
 def to_json(value: object) -> str:
     return msgspec.json.encode(value).decode()
 
@@ -78,7 +79,7 @@ def to_json(value: object) -> str:
 @contextmanager
 def transaction(path: Path, *, write: bool, wait_s: float) -> Iterator[sqlite3.Connection]:
     """Opens the file anew each time, so that one which was replaced or harmed meanwhile is noticed."""
-    with _naming_damage(), closing(connect(path, "mode=rw" if write else "mode=ro", wait_s)) as db:
+    with _raising_damaged(), closing(connect(path, "mode=rw" if write else "mode=ro", wait_s)) as db:
         _check_format(path, db.execute("PRAGMA user_version").fetchone()[0])
         if write:
             db.executescript("PRAGMA journal_mode = TRUNCATE; PRAGMA synchronous = FULL")
@@ -89,18 +90,11 @@ def transaction(path: Path, *, write: bool, wait_s: float) -> Iterator[sqlite3.C
 
 
 @contextmanager
-def as_it_lies(path: Path) -> Iterator[sqlite3.Connection]:
-    """Reads past locks and past a cut, and changes nothing."""
-    with _naming_damage(), closing(connect(path, "mode=ro&immutable=1")) as db:
+def unlocked(path: Path) -> Iterator[sqlite3.Connection]:
+    """Reads a file even if it is locked or truncated, and changes nothing."""
+    with _raising_damaged(), closing(connect(path, "mode=ro&immutable=1")) as db:
         db.execute("PRAGMA writable_schema = ON")  # Without it SQLite refuses a file that is too short.
         yield db
-
-
-def empty() -> AbstractContextManager[sqlite3.Connection]:
-    """Reads as a journal with no games."""
-    db = sqlite3.connect(":memory:")
-    db.executescript(SCHEMA)
-    return closing(db)
 
 
 def connect(path: Path, query: str, wait_s: float = 0) -> sqlite3.Connection:
@@ -113,7 +107,7 @@ def connect(path: Path, query: str, wait_s: float = 0) -> sqlite3.Connection:
 def check_header(path: Path) -> None:
     """Judges what it can without SQLite, which may repair, convert or delete what it opens.
 
-    For the writer only, between transactions: closing a file drops all of the process's locks on it.
+    Only the writer may call it, between transactions: closing a file drops all of the process's locks on it.
     """
     with path.open("rb") as file:
         header = file.read(100)
@@ -159,8 +153,8 @@ def _check_length(db: sqlite3.Connection, path: Path) -> None:
 
 
 @contextmanager
-def _naming_damage() -> Iterator[None]:
-    """Leaves as `sqlite3.Error` only what may pass: a lock, or a disk that is full, read-only or failing."""
+def _raising_damaged() -> Iterator[None]:
+    """Only temporary trouble stays an `sqlite3.Error`: a lock, or a full, read-only or failing disk."""
     try:
         yield
     except UnicodeDecodeError as error:  # SQLite's complaint quotes a garbled schema.
@@ -208,18 +202,12 @@ def read_summary(db: sqlite3.Connection, game_id: int) -> tuple[Summary, str]:
     return msgspec.json.decode(found[0], type=Summary), found[1]
 
 
-def read_game(db: sqlite3.Connection, game_id: int) -> tuple[list[Row], Summary, str]:
+def read_game(db: sqlite3.Connection, game_id: int) -> StoredGame:
     summary, notes = read_summary(db, game_id)
     rows = list(read_rows(db, game_id))
     if len(rows) != summary.moves:
         raise Damaged(f"game {game_id} has {len(rows)} of its {summary.moves} moves")
-    return rows, summary, notes
-
-
-def count_questions(db: sqlite3.Connection, game: str) -> object:
-    if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'questions'").fetchone():
-        return 0
-    return (db.execute("SELECT count FROM questions WHERE game = ?", (game,)).fetchone() or (0,))[0]
+    return StoredGame(game_id, rows, summary, notes)
 
 
 def stored_count(db: sqlite3.Connection, game_id: int, rows: Sequence[Row]) -> int:
@@ -230,44 +218,12 @@ def stored_count(db: sqlite3.Connection, game_id: int, rows: Sequence[Row]) -> i
     return int(last[0]) if same else 0
 
 
-def write_game(
-    db: sqlite3.Connection, game_id: int, rows: Sequence[Row], summary: Summary, notes: str
-) -> None:
-    """Adds `rows` to a game, and brings its summary and the totals up to date."""
-    if not rows or rows[0].number > 1:
-        _count(db, read_summary(db, game_id)[0], -1)
-    _count(db, summary, 1)
-    checked = [(game_id, *row, _crc(game_id, *row)) for row in rows]
-    db.executemany("INSERT INTO moves VALUES (?, ?, ?, ?, ?, ?, ?)", checked)
-    text = to_json(summary)
+def write_game(db: sqlite3.Connection, game: StoredGame) -> None:
+    """Stores the game's summary and notes, and those of its rows that are given."""
+    checked = [(game.id, *row, _crc(game.id, *row)) for row in game.rows]
+    db.executemany("REPLACE INTO moves VALUES (?, ?, ?, ?, ?, ?, ?)", checked)
+    text = to_json(game.summary)
     db.execute(
         "REPLACE INTO games VALUES (?, ?, ?, ?, ?, ?)",
-        (game_id, summary.game, summary.height, text, notes, _crc(game_id, text, notes)),
-    )
-
-
-def _count(db: sqlite3.Connection, game: Summary, sign: int) -> None:
-    """Running totals spare `history` from reading every game."""
-    db.execute(
-        "INSERT INTO totals VALUES (?, ?, ?, ?, ?) ON CONFLICT (game) DO UPDATE SET "
-        "games = games + excluded.games, finished = finished + excluded.finished, "
-        "calls = calls + excluded.calls, corrected = corrected + excluded.corrected",
-        (game.game, sign, sign * game.over, sign * game.calls, sign * game.corrected),
-    )
-    if game.questions:
-        db.execute(QUESTIONS)
-        db.execute(
-            "INSERT INTO questions VALUES (?, ?) ON CONFLICT (game) DO UPDATE SET "
-            "count = count + excluded.count",
-            (game.game, sign * game.questions),
-        )
-    db.executemany(
-        "INSERT INTO faces VALUES (?, ?, ?) ON CONFLICT (game, face) DO UPDATE SET "
-        "count = count + excluded.count",
-        [(game.game, face, sign * count) for face, count in game.faces.items()],
-    )
-    db.executemany(
-        "INSERT INTO players VALUES (?, ?, ?) ON CONFLICT (name) DO UPDATE SET "
-        "played = played + excluded.played, won = won + excluded.won",
-        [(name, sign, sign * (name in game.winners)) for name in game.winners + game.losers],
+        (game.id, game.summary.game, game.summary.height, text, game.notes, _crc(game.id, text, game.notes)),
     )

@@ -1,57 +1,77 @@
-"""Internal: makes a new journal, from what can still be read of the old one if there is one."""
+"""Internal: writes a new journal file: an empty one, or one with all that can be read of an old one."""
 
+import shutil
 import sqlite3
-import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
 
 from towerkeeper.store import journal_file as file
-from towerkeeper.store.folder import sync_folder
-from towerkeeper.store.journal_file import Damaged, Row
-from towerkeeper.store.journal_summary import Summary, Tally
+from towerkeeper.store.folder import dated, replacing, sync
+from towerkeeper.store.journal_file import Damaged, Row, StoredGame
+from towerkeeper.store.journal_summary import Tally
 
-SIDE_FILES = ("-journal", "-wal", "-shm")
 # A damaged file may not tell where its games end. This many unreadable ones in a row are taken as the end.
 LONGEST_GAP = 20_000
 UNREADABLE = (Damaged, sqlite3.DatabaseError, UnicodeDecodeError)
-
-
-class Rescued(NamedTuple):
-    id: int
-    rows: list[Row]
-    summary: Summary
-    notes: str
+PATIENCE_S = 3.0
 
 
 def damage_report(path: Path) -> Path:
     """A reader that finds damage makes this empty file, since only the service may replace the journal."""
-    return _beside(path, ".suspect")
+    return Path(f"{path}.suspect")
+
+
+def side_files(path: Path) -> list[Path]:
+    """SQLite applies these to whichever file has that path, so they must go before it is replaced."""
+    sides = (Path(f"{path}{ending}") for ending in ("-journal", "-wal", "-shm"))
+    return [side for side in sides if side.exists() and side.stat().st_size]
 
 
 def create(path: Path) -> None:
     """The journal appears whole or not at all, so that an empty file is always a damaged one."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    if not _beside(path, ".ready").exists():  # If it does, a crash came in the middle of `set_aside`.
-        _build(path, ())
-    if any(side.exists() and side.stat().st_size for side in (_beside(path, end) for end in SIDE_FILES)):
-        _move_away(path)  # SQLite would apply them to the new file.
-    _put_in_place(path)
+    set_aside(path)
+    sync(path.absolute().parent.parent)  # The folder itself may be new.
 
 
 def set_aside(path: Path) -> tuple[Path, int]:
-    """Returns the damaged file's new name, and how many games were carried over."""
-    games = _build(path, readable_games(path))
-    aside = _move_away(path)
-    _put_in_place(path)
+    """Returns the damaged file's new name, and how many games were carried over.
+
+    It is copied, and stays in place until the new file replaces it, so a crash at any point loses nothing.
+    """
+    aside = dated(path.with_stem(f"{path.stem}-damaged"))
+    with replacing(path, 0o644) as draft:
+        games = _fill(Path(draft.name), readable_games(path))
+        if path.exists():
+            with path.open("rb") as damaged, replacing(aside, 0o644) as copy:
+                shutil.copyfileobj(damaged, copy)
+        for side in side_files(path):
+            side.rename(side.with_name(side.name.replace(path.name, aside.name)))
+    damage_report(path).unlink(missing_ok=True)
     return aside, games
 
 
-def readable_games(path: Path) -> Iterator[Rescued]:
+def rewrite(path: Path, edit: Callable[[StoredGame], StoredGame] = lambda game: game) -> Damaged | None:
+    """Replaces the file with one that has its games, and none of its other bytes. Returns any damage."""
+    try:
+        file.check_header(path)
+        with replacing(path, 0o644) as draft, file.transaction(path, write=True, wait_s=PATIENCE_S) as db:
+            ids = db.execute("SELECT id FROM games UNION SELECT DISTINCT game_id FROM moves").fetchall()
+            _fill(Path(draft.name), (edit(file.read_game(db, game_id)) for (game_id,) in ids))
+    except Damaged as damage:
+        with replacing(path, 0o644) as draft:
+            _fill(Path(draft.name), map(edit, readable_games(path)))
+            for side in side_files(path):
+                side.unlink()
+        return damage
+    return None
+
+
+def readable_games(path: Path) -> Iterator[StoredGame]:
     """Each game up to its first bad move."""
-    with suppress(*UNREADABLE), file.as_it_lies(path) as db:
+    with suppress(*UNREADABLE), file.unlocked(path) as db:
         for game_id in _ids(db):
             rows: list[Row] = []
             with suppress(*UNREADABLE):
@@ -62,67 +82,31 @@ def readable_games(path: Path) -> Iterator[Rescued]:
 
 def _ids(db: sqlite3.Connection) -> Iterator[int]:
     """Every number that may be a game's. A scan would end at the first bad page; look-ups get past it."""
-    gap = 0
+    last = 0
     for game_id in count(1):
-        try:
-            found = db.execute("SELECT 1 FROM moves WHERE game_id = ? LIMIT 1", (game_id,)).fetchone()
-        except UNREADABLE:
-            found = None
-        gap = 0 if found else gap + 1
-        if found:
-            yield game_id
-        elif gap > LONGEST_GAP:
+        with suppress(*UNREADABLE):
+            if db.execute("SELECT 1 FROM moves WHERE game_id = ? LIMIT 1", (game_id,)).fetchone():
+                yield (last := game_id)
+        if game_id - last > LONGEST_GAP:
             return
 
 
-def _rescue(db: sqlite3.Connection, game_id: int, rows: list[Row]) -> Rescued | None:
+def _rescue(db: sqlite3.Connection, game_id: int, rows: list[Row]) -> StoredGame | None:
     with suppress(*UNREADABLE):
         summary, notes = file.read_summary(db, game_id)
         if summary.moves == len(rows):
-            return Rescued(game_id, rows, summary, notes)
+            return StoredGame(game_id, rows, summary, notes)
     # The notes describe the table after the last move. If that is lost, they would mislead.
     with suppress(Exception, SystemExit):  # A game's own code may raise anything.
-        tally = Tally(rows[0].entry(None))
-        game = tally.summary().game
-        for row in rows[1:]:
-            tally.add(row.entry(game))
-        return Rescued(game_id, rows, tally.summary(), "{}")
+        game = Tally(rows[0].entry(None)).summary().game
+        return StoredGame(game_id, rows, Tally(*(row.entry(game) for row in rows)).summary(), "{}")
     return None
 
 
-def _build(path: Path, games: Iterable[Rescued]) -> int:
-    draft = _beside(path, ".draft")
-    draft.unlink(missing_ok=True)
-    written = 0
-    try:
-        with closing(file.connect(draft, "mode=rwc")) as db:
-            db.executescript(f"PRAGMA journal_mode = OFF; PRAGMA synchronous = FULL; BEGIN; {file.SCHEMA}")
-            for game in games:
-                file.write_game(db, *game)
-                written += 1
-            db.execute("COMMIT")
-        draft.replace(_beside(path, ".ready"))
-    finally:
-        draft.unlink(missing_ok=True)
-    return written
-
-
-def _move_away(path: Path) -> Path:
-    stamp = time.strftime("%Y%m%d-%H%M%S")
-    names = (path.with_stem(f"{path.stem}-damaged-{stamp}-{number}") for number in count(1))
-    aside = next(name for name in names if not any(_beside(name, end).exists() for end in ("", *SIDE_FILES)))
-    for end in (*SIDE_FILES, ""):
-        with suppress(FileNotFoundError):
-            _beside(path, end).rename(_beside(aside, end))
-    return aside
-
-
-def _beside(path: Path, ending: str) -> Path:
-    return path.with_name(path.name + ending)
-
-
-def _put_in_place(path: Path) -> None:
-    _beside(path, ".ready").replace(path)
-    damage_report(path).unlink(missing_ok=True)
-    for folder in path.absolute().parents[:2]:  # The folder itself may be new.
-        sync_folder(folder)
+def _fill(draft: Path, games: Iterable[StoredGame]) -> int:
+    with closing(file.connect(draft, "mode=rw")) as db:
+        db.executescript(f"PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN; {file.SCHEMA}")
+        for game in games:
+            file.write_game(db, game)
+        db.execute("COMMIT")
+        return int(db.execute("SELECT count(*) FROM games").fetchone()[0])

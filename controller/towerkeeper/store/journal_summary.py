@@ -1,4 +1,4 @@
-"""Internal: what `history` tells of one game. It is kept up move by move, so none is replayed later."""
+"""Internal: the summary of one game. It is updated with each move, so `history` need replay none."""
 
 from collections import Counter
 from typing import Any, NamedTuple
@@ -38,13 +38,15 @@ class Summary(Struct, frozen=True, kw_only=True):
     corrected: int
     faces: dict[str, int]
     questions: int = 0
-    """That the referee put to players. The moves do not show them."""
+    """How many the referee asked. The moves do not show them."""
+    forgotten: tuple[str, ...] = ()
+    """Those of `players` that stand for an erased name. Their wins count for nobody."""
 
 
 class Tally:
     """Follows one game. A move that was undone sets no record and counts for no face."""
 
-    def __init__(self, start: Entry) -> None:
+    def __init__(self, start: Entry, *later: Entry) -> None:
         self._match: Match[Any] = advance(None, start.move)
         self._started = start.time
         self._moves = 1
@@ -53,6 +55,9 @@ class Tally:
         self._corrected: set[int] = set()
         self._faces: Counter[str] = Counter()
         self.questions = 0
+        self.forgotten: tuple[str, ...] = ()
+        for entry in later:
+            self.add(entry)
 
     def add(self, entry: Entry) -> None:
         """Raises `Refused` if the move is not legal."""
@@ -94,4 +99,5 @@ class Tally:
             + sum(isinstance(entry.move, Amend) for entry, _ in self._standing),
             faces=dict(+self._faces),
             questions=self.questions,
+            forgotten=self.forgotten,
         )

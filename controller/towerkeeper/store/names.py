@@ -1,8 +1,11 @@
-"""Internal: names that the owner has merged or forgotten. History applies them. No stored move changes."""
+"""Internal: the names file, which lists the merged names, and forgotten ones until they have been erased."""
 
 import os
-from collections import Counter
+import sys
+from collections.abc import Sequence
+from itertools import count
 from pathlib import Path
+from unicodedata import normalize
 
 import msgspec
 from msgspec import Struct
@@ -17,43 +20,51 @@ FILE_NAME = "names.json"
 
 
 class Merge(Struct, frozen=True, tag_field="change", tag=str.lower):
-    """For games to come too, since a phone that has the slip will offer it again."""
+    """It holds for future games too, since a phone that has the misspelling will offer it again."""
 
     name: str
     into: str
 
 
 class Forget(Struct, frozen=True, tag_field="change", tag=str.lower):
-    """Whoever plays under the name later starts afresh."""
+    """Hides a name until it has been erased. Version 0.2.0 only ever hid names, so its entries are these."""
 
     name: str
-    last_game: int
-    played: int
-    won: int
+    last_game: int = sys.maxsize
+    """Whoever plays under the name after that game is someone else."""
 
 
 class Names(Struct, frozen=True):
     format: int = FORMAT
     changes: tuple[Merge | Forget, ...] = ()
-    """Oldest first. Each sees the names as the earlier ones left them."""
+    """Oldest first. Each applies to the names as the earlier ones left them."""
 
-    def shown(self, name: str, game_id: int) -> str | None:
-        """None if it is forgotten."""
+    def shown(self, name: str, game_id: int = 0) -> str | None:
+        """None if it is forgotten. Two Unicode forms of a name are one person."""
+        name = normalize("NFC", name)
         for change in self.changes:
-            if change.name == name and isinstance(change, Merge):
-                name = change.into
-            elif change.name == name and isinstance(change, Forget) and game_id <= change.last_game:
+            if normalize("NFC", change.name) != name:
+                continue
+            if isinstance(change, Merge):
+                name = normalize("NFC", change.into)
+            elif game_id <= change.last_game:
                 return None
         return name
 
-    def recount(self, played: Counter[str], won: Counter[str]) -> None:
-        for change in self.changes:
-            if isinstance(change, Forget):
-                played[change.name] -= change.played
-                won[change.name] -= change.won
-            else:
-                played[change.into] += played.pop(change.name, 0)
-                won[change.into] += won.pop(change.name, 0)
+    @property
+    def to_erase(self) -> list[Merge | Forget]:
+        """The forgotten names, and the merges that lead to one."""
+        changes = enumerate(self.changes)
+        return [each for at, each in changes if Names(changes=self.changes[at:]).shown(each.name) is None]
+
+    def seat_labels(self, players: Sequence[str], game_id: int) -> dict[str, str]:
+        """What each forgotten player of a game is called: "Player 2" in seat 2, unless that is taken."""
+        labels: dict[str, str] = {}
+        for seat, name in enumerate(players, start=1):
+            if self.shown(name, game_id) is None:
+                options = (f"Player {number}" for number in count(seat))
+                labels[name] = next(each for each in options if each not in (*players, *labels.values()))
+        return labels
 
 
 def load_names(folder: Path) -> Names:
@@ -66,7 +77,7 @@ def load_names(folder: Path) -> Names:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from error
     except (ValueError, msgspec.ValidationError) as error:
         raise UserError(
-            f"{path} is damaged: {plainly(error)}. Delete it, and every name is shown as it was typed."
+            f"{path} is damaged: {plainly(error)}. Delete it, and merge the names again."
         ) from error
 
 

@@ -1,4 +1,4 @@
-"""Who is let in: the Host, the Origin, the rate and the key, checked before any route."""
+"""Access control: the rate, the Host, the Origin and the key are checked before any route."""
 
 import asyncio
 import re
@@ -17,15 +17,16 @@ from towerkeeper.rules import Refused
 from towerkeeper.web import join
 from towerkeeper.web.addresses import is_loopback, local_name
 from towerkeeper.web.json_io import checked, read_object, reply
-from towerkeeper.web.key import Rank, ensure_key, read_key
+from towerkeeper.web.key import Role, ensure_key, read_key
 from towerkeeper.web.limits import Limits, Throttle
 
 COOKIE = "towerkeeper-key"
 TICKET = "towerkeeper-ticket"
 COOKIE_LIFE_S = 365 * 24 * 3600
 NO_KEY = "This table needs its key. Scan the QR code that `towerkeeper link` prints."
+OLD_KEY = "This card or link is out of date: the table has a new key. Ask its owner for the new card."
 NOT_OWNER = "Only the table's owner can do that. A guest's key is for playing."
-OWNERS_PATHS = ("/api/calibration", "/api/drill", "/api/disputes", "/api/profile", "/api/names")
+OWNER_PATHS = ("/api/calibration", "/api/drill", "/api/disputes", "/api/profile", "/api/names", "/api/backup")
 """Every route whose path begins with one of these needs the owner's key."""
 HEADERS = {
     "Content-Security-Policy": (
@@ -52,56 +53,56 @@ class Access:
         self._names = {name.lower().rstrip(".") for name in (*own, *names)}
         self._key_folder = key_folder
         self._throttle = Throttle(limits)
-        self._table, self._lobby = table, join.Lobby()
+        self._table, self._screens = table, join.WaitingScreens()
 
     def routes(self) -> list[web.RouteDef]:
-        return [web.get("/api/access", self._look), web.post("/api/screens", self._let_in)]
+        return [web.get("/api/access", self._describe), web.post("/api/screens", self._let_in)]
 
     @web.middleware
     async def guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
-        if not self.has_credit(request):
+        if not self.within_rate(request):
             raise web.HTTPTooManyRequests(text="Too many requests. Slow down.", headers={"Retry-After": "1"})
         if not self._is_own_host(request):
             raise web.HTTPForbidden(text="This table does not answer to that name. Add it to web.names.")
         if not _is_own_origin(request):
             raise web.HTTPForbidden(text="Pages from other sites may not use this table.")
         keys = self._keys()
-        if not (rank := self._rank(_offered(request), keys)) and request.path not in join.PAGE_FILES:
+        if not (role := self._role(_offered(request), keys)) and request.path not in join.PAGE_FILES:
             return self._ask_for_key(request)
-        if rank is not Rank.OWNER and request.path.startswith(OWNERS_PATHS):
+        if role is not Role.OWNER and request.path.startswith(OWNER_PATHS):
             raise web.HTTPForbidden(text=NOT_OWNER)
         if self._key_folder and request.path == "/" and request.query.get("key"):
             # An owner who scans the guests' card stays the owner.
             kept = request.cookies.get(COOKIE, "")
-            return _keep_key(kept if self._rank(kept, keys) is Rank.OWNER else request.query["key"])
+            return _store_in_cookie(kept if self._role(kept, keys) is Role.OWNER else request.query["key"])
         return await handler(request)
 
-    def has_credit(self, request: web.Request) -> bool:
+    def within_rate(self, request: web.Request) -> bool:
         """Charges the sender for one request or message."""
         return self._throttle.allows(request.remote, _now())
 
     def admitted(self, requests: list[web.Request]) -> list[web.Request]:
-        """Those that carry one of today's keys."""
+        """Those that carry a key that is still valid."""
         keys = self._keys()
-        return [request for request in requests if self._rank(_offered(request), keys)]
+        return [request for request in requests if self._role(_offered(request), keys)]
 
-    def _keys(self) -> dict[Rank, str]:
+    def _keys(self) -> dict[Role, str]:
         """They are read afresh, since `link` may have replaced them."""
         folder = self._key_folder
-        return {rank: key for rank in Rank if folder and (key := read_key(folder, rank))}
+        return {role: key for role in Role if folder and (key := read_key(folder, role))}
 
-    def _rank(self, offered: str, keys: dict[Rank, str]) -> Rank | None:
+    def _role(self, offered: str, keys: dict[Role, str]) -> Role | None:
         if self._key_folder is None:
-            return Rank.OWNER
+            return Role.OWNER
         fitting = (
-            rank for rank, key in keys.items() if offered.isascii() and secrets.compare_digest(offered, key)
+            role for role, key in keys.items() if offered.isascii() and secrets.compare_digest(offered, key)
         )
         return next(fitting, None)
 
     def _is_owner(self, request: web.Request) -> bool:
-        return self._rank(_offered(request), self._keys()) is Rank.OWNER
+        return self._role(_offered(request), self._keys()) is Role.OWNER
 
-    async def _look(self, request: web.Request) -> web.Response:
+    async def _describe(self, request: web.Request) -> web.Response:
         return reply({"keyed": self._key_folder is not None, "owner": self._is_owner(request)})
 
     async def _let_in(self, request: web.Request) -> web.Response:
@@ -111,26 +112,28 @@ class Access:
         if approval.owner and not self._is_owner(request):
             raise web.HTTPForbidden(text=NOT_OWNER)
         try:
-            key = ensure_key(self._key_folder, Rank.OWNER if approval.owner else Rank.GUEST)
+            key = ensure_key(self._key_folder, Role.OWNER if approval.owner else Role.GUEST)
         except OSError as error:
             raise UserError(f"Cannot keep a guests' key in {self._key_folder}: {error.strerror}.") from error
-        if not self._lobby.approve(re.sub(r"[\s-]", "", approval.code), key, _now()):
+        if not self._screens.approve(re.sub(r"[\s-]", "", approval.code), key, _now()):
             raise Refused("No screen shows that code. Look again: it may have changed.")
         return reply({"owner": approval.owner})
 
     def _ask_for_key(self, request: web.Request) -> web.Response:
+        outdated = OLD_KEY if _offered(request) else ""
         if request.path == "/":
-            screen = self._lobby.visit(request.cookies.get(TICKET, ""), request.remote, _now())
+            screen = self._screens.visit(request.cookies.get(TICKET, ""), request.remote, _now())
             if screen.key:
-                return _keep_key(screen.key)
+                return _store_in_cookie(screen.key)
+            screen.notice = screen.notice or outdated
             # With no script, so that it works in any TV's browser.
             response = web.Response(text=screen.page(self._table), content_type="text/html", status=401)
             response.headers["Refresh"] = f"{join.REFRESH_S}; url=/"
             response.set_cookie(TICKET, screen.ticket, httponly=True, samesite="Lax")
         elif request.path.startswith("/api/"):
-            response = reply({"error": NO_KEY}, 401)
+            response = reply({"error": outdated or NO_KEY}, 401)
         else:
-            response = web.Response(text=NO_KEY, status=401)
+            response = web.Response(text=outdated or NO_KEY, status=401)
         response.headers[hdrs.WWW_AUTHENTICATE] = "Bearer"
         return response
 
@@ -166,7 +169,7 @@ def _offered(request: web.Request) -> str:
     return request.query.get("key") or bearer or request.cookies.get(COOKIE, "")
 
 
-def _keep_key(key: str) -> web.Response:
+def _store_in_cookie(key: str) -> web.Response:
     """Moves the key from the address bar, where a TV shows it to the room, into a cookie."""
     response = web.Response(status=303, headers={hdrs.LOCATION: "/"})
     response.set_cookie(COOKIE, key, max_age=COOKIE_LIFE_S, httponly=True, samesite="Lax")

@@ -14,7 +14,7 @@ from towerkeeper.rules import Join, Name, Start, Undo
 from towerkeeper.rules.names import check_new_names
 from towerkeeper.service.app import Service, Simulation
 from towerkeeper.service.idle import Rest
-from towerkeeper.store.history import read_history
+from towerkeeper.store.history import load_history
 from towerkeeper.web.json_io import checked, read_object, reply
 
 
@@ -67,7 +67,7 @@ class Api:
 
     async def history(self, request: web.Request) -> web.Response:
         query = checked(dict(request.query), HistoryQuery, strict=False)
-        return reply(await asyncio.to_thread(read_history, self._folder, query.limit))
+        return reply(await asyncio.to_thread(load_history, self._folder, query.limit))
 
     async def move(self, request: web.Request) -> web.Response:
         fields = await read_object(request)

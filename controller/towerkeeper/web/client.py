@@ -28,31 +28,31 @@ def _set_option(request: web.Request, option: int, value: bytes) -> None:
         transport.get_extra_info("socket").setsockopt(SOL_SOCKET, option, value)
 
 
-class Page:
+class Client:
     def __init__(self, request: web.Request, socket: web.WebSocketResponse, patience_s: float) -> None:
         self.request = request
         self._socket = socket
         self._patience_s = patience_s
-        self._news: deque[bytes] = deque()
+        self._queue: deque[bytes] = deque()
         self._gauges: dict[str, bytes] = {}
-        self._farewell: int | None = None
+        self._close_code: int | None = None
         self._waiting = asyncio.Event()
 
-    def tell(self, news: bytes) -> None:
+    def send(self, text: bytes) -> None:
         """Every state and event arrives, in order, or the page is cut off."""
-        if len(self._news) >= BACKLOG:
-            self._cut_off()
+        if len(self._queue) >= BACKLOG:
+            self._abort()
             return
-        self._news.append(news)
+        self._queue.append(text)
         self._waiting.set()
 
-    def show(self, gauge: str, value: bytes) -> None:
+    def send_latest(self, gauge: str, value: bytes) -> None:
         """Only a gauge's newest value is worth sending."""
         self._gauges[gauge] = value
         self._waiting.set()
 
-    def dismiss(self, code: int) -> None:
-        self._farewell = code
+    def close(self, code: int) -> None:
+        self._close_code = code
         self._waiting.set()
 
     async def write(self) -> None:
@@ -64,16 +64,16 @@ class Page:
                 async with asyncio.timeout(self._patience_s):
                     await self._flush()
         except (TimeoutError, ConnectionError):
-            self._cut_off()
+            self._abort()
 
     async def _flush(self) -> None:
-        while self._farewell is None and (self._news or self._gauges):
-            text = self._news.popleft() if self._news else self._gauges.popitem()[1]
+        while self._close_code is None and (self._queue or self._gauges):
+            text = self._queue.popleft() if self._queue else self._gauges.popitem()[1]
             await self._socket.send_frame(text, WSMsgType.TEXT)
-        if self._farewell is not None:
-            await self._socket.close(code=self._farewell)
+        if self._close_code is not None:
+            await self._socket.close(code=self._close_code)
 
-    def _cut_off(self) -> None:
+    def _abort(self) -> None:
         # A polite close would wait behind the very bytes that it does not read, in the kernel too.
         _set_option(self.request, SO_LINGER, struct.pack("ii", 1, 0))
         if transport := self.request.transport:

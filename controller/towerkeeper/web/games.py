@@ -1,6 +1,7 @@
 """The routes that run a game's own code. Its bug is one refusal, and the game on the table goes on."""
 
 import asyncio
+from collections.abc import Callable
 from functools import partial
 
 from aiohttp import web
@@ -40,15 +41,16 @@ async def _steps(service: Service, request: web.Request) -> web.Response:
     if name not in games:
         raise web.HTTPNotFound(text=f"There is no such game. The games are {', '.join(games)}.")
     options = parse_object(request.query.get("options", "").encode(errors="replace"))
-    with service.core.plugin_guard.around(name, allowing=ANSWERS):
-        return reply({"steps": games[name].setup_steps(service.config.boxes.get(name, {}) | options)})
+    options = service.config.boxes.get(name, {}) | options
+    return await _guarded(service, name, lambda: {"steps": games[name].setup_steps(options)})
 
 
 async def _answer(service: Service, game: str, route: Route, request: web.Request) -> web.Response:
     fields = await read_object(request) if request.method == "POST" else dict(request.query)
+    return await _guarded(service, game, lambda: route(Request(service.folder, fields)))
 
-    def answer() -> web.Response:
-        with service.core.plugin_guard.around(game, allowing=ANSWERS):
-            return reply(route(Request(service.folder, fields)))
 
-    return await asyncio.to_thread(answer)
+async def _guarded(service: Service, game: str, work: Callable[[], object]) -> web.Response:
+    """It runs on a thread, so that a game that hangs cannot stop the server."""
+    guarded = service.core.plugin_guard.around(game, allowing=ANSWERS)(lambda: reply(work()))
+    return await asyncio.to_thread(guarded)

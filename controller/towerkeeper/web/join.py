@@ -22,40 +22,43 @@ PAGE_FILES = ("/static/css/base.css", "/static/css/join.css", "/static/favicon.s
 
 
 @dataclass
-class Waiting:
+class Screen:
     ticket: str
     code: str
     address: str | None
     since: float
     seen_at: float
     key: str | None = None
-    """Once it has been let in."""
+    """Set once it has been let in."""
+    notice: str = ""
+    """It is kept here because the page reloads without the key that was refused."""
 
     def page(self, table: str) -> str:
-        return PAGE.substitute(table=escape(table), code=f"{self.code[:3]} {self.code[3:]}")
+        code = f"{self.code[:3]} {self.code[3:]}"
+        return PAGE.substitute(table=escape(table), code=code, notice=escape(self.notice))
 
 
-class Lobby:
+class WaitingScreens:
     def __init__(self) -> None:
-        self._waiting: dict[str, Waiting] = {}
+        self._waiting: dict[str, Screen] = {}
 
-    def visit(self, ticket: str, address: str | None, now: float) -> Waiting:
+    def visit(self, ticket: str, address: str | None, now: float) -> Screen:
         """A screen with no ticket, or an old one, gets a new one. A ticket fetches its key once."""
-        self._forget(now)
+        self._drop_expired(now)
         if (screen := self._waiting.get(ticket)) is None:
-            return self._admit(address, now)
+            return self._add(address, now)
         screen.seen_at = now
         return self._waiting.pop(ticket) if screen.key else screen
 
     def approve(self, code: str, key: str, now: float) -> bool:
         """False if no screen shows that code."""
-        self._forget(now)
+        self._drop_expired(now)
         found = [screen for screen in self._waiting.values() if screen.code == code and not screen.key]
         for screen in found:
             screen.key, screen.since = key, now
         return bool(found)
 
-    def _admit(self, address: str | None, now: float) -> Waiting:
+    def _add(self, address: str | None, now: float) -> Screen:
         """One address that keeps asking crowds out only itself."""
         everyone = sorted(self._waiting.values(), key=lambda screen: screen.seen_at)
         own = [screen for screen in everyone if screen.address == address]
@@ -65,9 +68,9 @@ class Lobby:
         while (code := f"{secrets.randbelow(10**DIGITS):0{DIGITS}}") in taken:
             pass
         ticket = secrets.token_urlsafe(16)
-        return self._waiting.setdefault(ticket, Waiting(ticket, code, address, now, now))
+        return self._waiting.setdefault(ticket, Screen(ticket, code, address, now, now))
 
-    def _forget(self, now: float) -> None:
+    def _drop_expired(self, now: float) -> None:
         self._waiting = {
             ticket: screen
             for ticket, screen in self._waiting.items()

@@ -1,4 +1,4 @@
-"""The keys that open the table to a phone: one line each in the state folder."""
+"""The owner's key and the guests' key. Each is a file of one line in the state folder."""
 
 import re
 import secrets
@@ -13,39 +13,39 @@ KEY_BYTES = 16
 WELL_FORMED = re.compile(rb"[\w-]{22,128}")
 
 
-class Rank(StrEnum):
-    """Each is the name of its key's file."""
+class Role(StrEnum):
+    """Each value is the name of its key's file."""
 
     OWNER = "key"
     GUEST = "guest-key"
 
 
-def read_key(folder: Path, rank: Rank = Rank.OWNER) -> str | None:
+def read_key(folder: Path, role: Role = Role.OWNER) -> str | None:
     """None if there is none that this user can read."""
     try:
-        return _read(folder / rank)
+        return _read(folder / role)
     except OSError:
         return None
 
 
-def ensure_key(folder: Path, rank: Rank = Rank.OWNER) -> str:
+def ensure_key(folder: Path, role: Role = Role.OWNER) -> str:
     """Makes one if it is missing or damaged. Raises OSError."""
     with suppress(FileNotFoundError):
-        if key := _read(folder / rank):
+        if key := _read(folder / role):
             return key
-    return _write(folder, rank)
+    return _write(folder, role)
 
 
-def replace_key(folder: Path, rank: Rank = Rank.OWNER) -> str:
+def replace_key(folder: Path, role: Role = Role.OWNER) -> str:
     """Whoever had the owner's key may have let guests in, so theirs goes with it. Raises OSError."""
-    (folder / Rank.GUEST).unlink(missing_ok=True)
-    return _write(folder, rank)
+    (folder / Role.GUEST).unlink(missing_ok=True)
+    return _write(folder, role)
 
 
-def _write(folder: Path, rank: Rank) -> str:
+def _write(folder: Path, role: Role) -> str:
     key = secrets.token_urlsafe(KEY_BYTES)
     folder.mkdir(parents=True, exist_ok=True)
-    with replacing(folder / rank, 0o600, like=folder) as file:
+    with replacing(folder / role, 0o600, like=folder) as file:
         file.write(f"{key}\n".encode())
     return key
 

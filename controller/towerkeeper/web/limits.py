@@ -14,7 +14,7 @@ from towerkeeper.web.addresses import is_loopback
 BODY_BYTES = 16 * 1024
 # A move nests three deep. The rest is room for a plug-in's options.
 NESTING = 8
-# More addresses than a table's network holds; beyond it the longest unheard is forgotten.
+# More addresses than a table's network holds; beyond it the one that has been silent longest is dropped.
 REMEMBERED_ADDRESSES = 1024
 
 
@@ -46,7 +46,7 @@ class Throttle:
         return self._buckets.of(address, now, per_s=rate, burst=rate * limits.burst_s).take()
 
 
-class Door(asyncio.Protocol):
+class ConnectionLimiter(asyncio.Protocol):
     """Counts connections before aiohttp sees them, and closes those that never ask for anything."""
 
     def __init__(self, limits: Limits, new_handler: Callable[[], web.RequestHandler]) -> None:
@@ -69,14 +69,14 @@ class Door(asyncio.Protocol):
         transport.set_protocol(handler)
         handler.connection_made(transport)
 
-    def heard(self, transport: asyncio.Transport | None) -> None:
+    def got_request(self, transport: asyncio.Transport | None) -> None:
         """From its first request on, aiohttp's keep-alive timeout watches over a connection."""
         if transport and (timer := self._silent.pop(transport, None)):
             timer.cancel()
 
     def _has_room(self, address: str) -> bool:
         for closed in [transport for transport in self._addresses if transport.is_closing()]:
-            self.heard(closed)
+            self.got_request(closed)
             del self._addresses[closed]
         from_there = 0 if is_loopback(address) else list(self._addresses.values()).count(address)
         limits = self._limits

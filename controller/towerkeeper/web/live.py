@@ -14,7 +14,7 @@ from towerkeeper.service.app import Service
 from towerkeeper.service.fall_replay import Fall
 from towerkeeper.service.trace import TracePoint
 from towerkeeper.web.access import Access
-from towerkeeper.web.client import KEY_REPLACED, Page, bound_buffer, message
+from towerkeeper.web.client import KEY_REPLACED, Client, bound_buffer, message
 from towerkeeper.web.limits import Limits
 
 # Enough for a tower that rocks twice a second; the page eases between them.
@@ -24,7 +24,7 @@ MESSAGE_BYTES = 1024
 """The most that a client may send at once. aiohttp refuses a message that reaches its own limit."""
 
 
-class Live:
+class LiveFeed:
     """Listens to the core only while a page is open."""
 
     def __init__(self, service: Service, access: Access, limits: Limits) -> None:
@@ -33,7 +33,7 @@ class Live:
         self._access = access
         self._limits = limits
         self._loop = asyncio.get_running_loop()
-        self._pages: set[Page] = set()
+        self._pages: set[Client] = set()
         self._watcher: asyncio.Task[None] | None = None
         self._gauges: dict[str, bytes] = {}
 
@@ -45,36 +45,36 @@ class Live:
         )
         _check_handshake(request, socket)
         bound_buffer(request)
-        page = Page(request, socket, self._limits.patience_s)
-        with self._seated(page):
+        page = Client(request, socket, self._limits.patience_s)
+        with self._connected(page):
             await socket.prepare(request)
             writer = asyncio.create_task(page.write())
             try:
-                # The socket takes no orders. Reading it answers pings and notices the end.
+                # The socket takes no commands. Reading it answers pings and notices the end.
                 async for _ in socket:
-                    if not self._access.has_credit(request):
-                        page.dismiss(WSCloseCode.POLICY_VIOLATION)
+                    if not self._access.within_rate(request):
+                        page.close(WSCloseCode.POLICY_VIOLATION)
             finally:
-                page.dismiss(WSCloseCode.OK)
+                page.close(WSCloseCode.OK)
                 await writer
         return socket
 
     async def close(self, _: web.Application) -> None:
         for page in self._pages:
-            page.dismiss(WSCloseCode.GOING_AWAY)
+            page.close(WSCloseCode.GOING_AWAY)
         if self._watcher:
             self._watcher.cancel()
             await asyncio.wait([self._watcher])
 
     @contextlib.contextmanager
-    def _seated(self, page: Page) -> Iterator[None]:
+    def _connected(self, page: Client) -> Iterator[None]:
         if self._watcher is None or self._watcher.done():
             self._watcher = self._start_watching()
         table, mock = self._service.config.table.name, self._service.simulation is not None
-        page.tell(message("hello", table=table, mock=mock, fall=self._service.falls.last))
-        page.tell(_state_message(self._core.view))
+        page.send(message("hello", table=table, mock=mock, fall=self._service.falls.last))
+        page.send(_state_message(self._core.view))
         for gauge, value in self._gauges.items():
-            page.show(gauge, value)
+            page.send_latest(gauge, value)
         self._pages.add(page)
         try:
             yield
@@ -84,20 +84,20 @@ class Live:
     def _start_watching(self) -> asyncio.Task[None]:
         # Subscribed before the first state is read, so that no move can slip between the two.
         listening, falls = contextlib.ExitStack(), self._service.falls
-        listening.callback(self._core.subscribe(self._hear, View, Event))
-        falls.listeners.append(self._hear)
-        listening.callback(falls.listeners.remove, self._hear)
+        listening.callback(self._core.subscribe(self._on_core_thread, View, Event))
+        falls.listeners.append(self._on_core_thread)
+        listening.callback(falls.listeners.remove, self._on_core_thread)
         listening.callback(self._gauges.clear)
 
         async def watch() -> None:
             with listening:
-                await self._animate()
+                await self._send_frames()
 
         watcher = asyncio.create_task(watch())
         watcher.add_done_callback(lambda _: listening.close())  # It may be cancelled before it begins.
         return watcher
 
-    async def _animate(self) -> None:
+    async def _send_frames(self) -> None:
         for frame in count():
             if not self._pages:
                 return
@@ -116,22 +116,21 @@ class Live:
         admitted = {id(request) for request in self._access.admitted([page.request for page in self._pages])}
         for page in self._pages:
             if id(page.request) not in admitted:
-                page.dismiss(KEY_REPLACED)
+                page.close(KEY_REPLACED)
 
     def _show(self, gauge: str, **fields: object) -> None:
         value = message(gauge, **fields)
         if value != self._gauges.get(gauge):
             self._gauges[gauge] = value
             for page in self._pages:
-                page.show(gauge, value)
+                page.send_latest(gauge, value)
 
-    def _hear(self, news: View | Event | Fall) -> None:
-        """On the core's thread."""
+    def _on_core_thread(self, news: View | Event | Fall) -> None:
         # The loop may close between the core's choosing to call this and its doing so.
         with contextlib.suppress(RuntimeError):
-            self._loop.call_soon_threadsafe(self._spread, news)
+            self._loop.call_soon_threadsafe(self._broadcast, news)
 
-    def _spread(self, news: View | Event | Fall) -> None:
+    def _broadcast(self, news: View | Event | Fall) -> None:
         if isinstance(news, Event):
             text = message("event", **msgspec.structs.asdict(news))
         elif isinstance(news, Fall):
@@ -139,7 +138,7 @@ class Live:
         else:
             text = _state_message(news)
         for page in self._pages:
-            page.tell(text)
+            page.send(text)
 
 
 def _state_message(view: View) -> bytes:

@@ -1,76 +1,86 @@
 """The routes by which an owner merges and forgets the names in History."""
 
 import asyncio
-from collections.abc import Callable
-from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from aiohttp import web
 from msgspec import Struct
 
 from towerkeeper.rules import Refused
-from towerkeeper.store.history import forgetting, known_names
+from towerkeeper.service.app import Service
+from towerkeeper.store.history import every_game, known_names
 from towerkeeper.store.names import Forget, Merge, load_names, save_names
 from towerkeeper.web.json_io import checked, read_object, reply
 
-Changes = tuple[Merge | Forget, ...]
 
-
-class OneName(Struct, forbid_unknown_fields=True):
+class NameBody(Struct, forbid_unknown_fields=True):
     name: str
 
 
-class Joined(OneName, forbid_unknown_fields=True):
+class MergeBody(NameBody, forbid_unknown_fields=True):
     into: str
 
 
 class NameRoutes:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._alone = asyncio.Lock()
+    def __init__(self, service: Service) -> None:
+        self._core, self._folder = service.core, service.folder
+        self._one_at_a_time = asyncio.Lock()
 
     def routes(self) -> list[web.RouteDef]:
         changes = (self.merge, self.forget, self.undo)
-        return [web.get("/api/names", self.look), *(web.post(f"/api/names/{c.__name__}", c) for c in changes)]
+        return [
+            web.get("/api/names", self.names),
+            *(web.post(f"/api/names/{c.__name__}", c) for c in changes),
+        ]
 
-    async def look(self, _: web.Request) -> web.Response:
+    async def names(self, _: web.Request) -> web.Response:
         return reply(await asyncio.to_thread(self._as_json))
 
     async def merge(self, request: web.Request) -> web.Response:
-        asked = checked(await read_object(request), Joined)
-        if asked.name == asked.into:
-            raise Refused("Choose two different names.")
-        merge = Merge(asked.name, asked.into)
-        return await self._change(lambda changes: (*changes, merge), asked.name, asked.into)
+        body = checked(await read_object(request), MergeBody)
+        async with self._one_at_a_time:
+            await asyncio.to_thread(self._merge, body)
+        return await self.names(request)
 
     async def forget(self, request: web.Request) -> web.Response:
-        name = checked(await read_object(request), OneName).name
-        return await self._change(lambda changes: (*changes, forgetting(self._folder, name)), name)
+        body = checked(await read_object(request), NameBody)
+        async with self._one_at_a_time:
+            await asyncio.to_thread(self._forget, body.name)
+        return await self.names(request)
 
     async def undo(self, request: web.Request) -> web.Response:
-        """It names the change's name, so that a double tap takes back one change."""
-        name = checked(await read_object(request), OneName).name
+        body = checked(await read_object(request), NameBody)
+        async with self._one_at_a_time:
+            await asyncio.to_thread(self._undo, body.name)
+        return await self.names(request)
 
-        def without_the_last(changes: Changes) -> Changes:
-            if not changes or changes[-1].name != name:
-                raise Refused(f"The last change was not to {name[:64]!r}.")
-            return changes[:-1]
+    def _merge(self, body: MergeBody) -> None:
+        if (name := self._known(body.name)) == (into := self._known(body.into)):
+            raise Refused("Choose two different names.")
+        save_names(self._folder, *load_names(self._folder).changes, Merge(name, into))
 
-        return await self._change(without_the_last)
+    def _forget(self, name: str) -> None:
+        forget = Forget(self._known(name), last_game=max(past.id for past in every_game(self._folder)))
+        save_names(self._folder, *load_names(self._folder).changes, forget)
 
-    async def _change(self, edit: Callable[[Changes], Changes], *names: str) -> web.Response:
-        def work() -> dict[str, Any]:
-            if unknown := set(names) - known_names(self._folder).keys():
-                raise Refused(f"History has nobody called {min(unknown)[:64]!r}.")
-            save_names(self._folder, *edit(load_names(self._folder).changes))
-            return self._as_json()
+    def _undo(self, name: str) -> None:
+        """The request names the merge, so that a double tap takes back only one."""
+        if not (last := self._last_merge()) or last.name != name:
+            raise Refused("The last merge was not of that name, and an erased name cannot be brought back.")
+        save_names(self._folder, *load_names(self._folder).changes[:-1])
 
-        async with self._alone:
-            return reply(await asyncio.to_thread(work))
+    def _known(self, name: str) -> str:
+        if (name := normalize("NFC", name)) not in known_names(self._folder):
+            raise Refused(f"History has nobody called {name[:64]!r}.")
+        return name
+
+    def _last_merge(self) -> Merge | None:
+        return next((each for each in load_names(self._folder).changes[-1:] if isinstance(each, Merge)), None)
 
     def _as_json(self) -> dict[str, Any]:
-        known, changes = known_names(self._folder), load_names(self._folder).changes
+        known = known_names(self._folder)
         return {
             "names": [{"name": name, "games": known[name]} for name in sorted(known, key=str.casefold)],
-            "last_change": changes[-1] if changes else None,
+            "last_change": self._last_merge(),
         }

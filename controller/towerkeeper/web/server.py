@@ -21,12 +21,13 @@ from towerkeeper.web import calibration
 from towerkeeper.web.access import Access, add_headers
 from towerkeeper.web.addresses import is_loopback, url
 from towerkeeper.web.api import Api, mock_routes
+from towerkeeper.web.backup import backup_routes
 from towerkeeper.web.games import game_routes
 from towerkeeper.web.json_io import reply
 from towerkeeper.web.key import ensure_key
 from towerkeeper.web.learning import learning_routes
-from towerkeeper.web.limits import BODY_BYTES, Door, Limits
-from towerkeeper.web.live import Live
+from towerkeeper.web.limits import BODY_BYTES, ConnectionLimiter, Limits
+from towerkeeper.web.live import LiveFeed
 from towerkeeper.web.names import NameRoutes
 from towerkeeper.web.static_files import file_routes
 
@@ -46,13 +47,13 @@ async def serve(
         assert runner.server
         return runner.server()
 
-    door = Door(limits, new_handler)
-    listener = await _listen(door, host, port)
+    limiter = ConnectionLimiter(limits, new_handler)
+    listener = await _listen(limiter, host, port)
     addresses = [bound.getsockname() for bound in listener.sockets]
     if keyed is None:
         keyed = not all(is_loopback(address[0]) for address in addresses)
     runner = web.AppRunner(
-        make_app(service, door, keyed, limits),
+        make_app(service, limiter, keyed, limits),
         logger=log,
         access_log=None,
         auto_decompress=False,
@@ -68,21 +69,23 @@ async def serve(
         await runner.cleanup()
 
 
-def make_app(service: Service, door: Door, keyed: bool, limits: Limits) -> web.Application:
+def make_app(service: Service, limiter: ConnectionLimiter, keyed: bool, limits: Limits) -> web.Application:
     if keyed:
         _prepare_key(service.folder)
     access = Access(
         service.config.table.name, service.config.web.names, service.folder if keyed else None, limits
     )
-    live = Live(service, access, limits)
+    live = LiveFeed(service, access, limits)
     app = web.Application(
-        middlewares=[_explain, access.guard, _receive(door, limits.patience_s)], client_max_size=BODY_BYTES
+        middlewares=[_errors_as_json, access.guard, _receive(limiter, limits.patience_s)],
+        client_max_size=BODY_BYTES,
     )
     app.on_response_prepare.append(add_headers)
     app.on_shutdown.append(live.close)
     app.add_routes(Api(service).routes())
     app.add_routes(access.routes())
-    app.add_routes(NameRoutes(service.folder).routes())
+    app.add_routes(NameRoutes(service).routes())
+    app.add_routes(backup_routes(service))
     app.add_routes(file_routes(service.core.games))
     app.router.add_get("/api/live", live.socket, allow_head=False)
     calibration.add_routes(app, service, coach := Coach(service))
@@ -93,9 +96,11 @@ def make_app(service: Service, door: Door, keyed: bool, limits: Limits) -> web.A
     return app
 
 
-async def _listen(door: Door, host: str, port: int) -> asyncio.Server:
+async def _listen(limiter: ConnectionLimiter, host: str, port: int) -> asyncio.Server:
     try:
-        return await asyncio.get_running_loop().create_server(lambda: door, host, port, start_serving=False)
+        return await asyncio.get_running_loop().create_server(
+            lambda: limiter, host, port, start_serving=False
+        )
     except (socket.gaierror, UnicodeError) as error:
         raise UserError(f"Cannot listen on {host!r}: it is no address. Try 127.0.0.1 or 0.0.0.0.") from error
     except OverflowError as error:
@@ -115,18 +120,18 @@ def _prepare_key(folder: Path) -> None:
     except OSError as error:
         # The rig plays without a page, so this must not stop the service.
         log.error(
-            "Cannot keep a key in %s (%s), so the page is shut. Mend that, then run `towerkeeper link`.",
+            "Cannot keep a key in %s (%s), so the page is locked. Mend that, then run `towerkeeper link`.",
             folder,
             error.strerror,
         )
 
 
-def _receive(door: Door, patience_s: float) -> Middleware:
+def _receive(limiter: ConnectionLimiter, patience_s: float) -> Middleware:
     """Takes in the whole request before any route sees it, so that none can be made to wait."""
 
     @web.middleware
     async def receive(request: web.Request, handler: Handler) -> web.StreamResponse:
-        door.heard(request.transport)
+        limiter.got_request(request.transport)
         try:
             async with asyncio.timeout(patience_s):
                 await request.read()
@@ -140,7 +145,7 @@ def _receive(door: Door, patience_s: float) -> Middleware:
 
 
 @web.middleware
-async def _explain(request: web.Request, handler: Handler) -> web.StreamResponse:
+async def _errors_as_json(request: web.Request, handler: Handler) -> web.StreamResponse:
     try:
         return await handler(request)
     except Refused as refusal:

@@ -1,5 +1,6 @@
 """The page for a screen that joins by its code, for a guest, and for an owner who tidies History."""
 
+import zipfile
 from importlib.metadata import version
 
 from playwright.sync_api import expect
@@ -10,14 +11,14 @@ from tests.web.test_names import won_by
 from towerkeeper.config import Config, TableSection
 from towerkeeper.store.journal import Journal
 from towerkeeper.web import join
-from towerkeeper.web.key import Rank, ensure_key
+from towerkeeper.web.key import Role, ensure_key
 
 BO = "<b>Bo".ljust(64, "o")
 
 
 def test_a_guests_phone_lets_a_tv_in_by_its_code(serving, screens, browser, axe, monkeypatch):
     served = serving(Config(table=TableSection(hidden_games=("teeter-tower",))), keyed=True)
-    phone = screens(f"{served.url}?key={ensure_key(served.folder, Rank.GUEST)}")
+    phone = screens(f"{served.url}?key={ensure_key(served.folder, Role.GUEST)}")
     expect(phone.page.get_by_role("radio", name="Tower of Power")).to_be_visible()
     expect(phone.page.get_by_role("radio", name="Teeter Tower")).to_have_count(0)
     monkeypatch.setattr(join, "REFRESH_S", 1)
@@ -41,7 +42,7 @@ def test_a_guests_phone_lets_a_tv_in_by_its_code(serving, screens, browser, axe,
     phone.forgive("409")
 
 
-def test_an_owner_merges_and_forgets_names(serving, screens, axe, tmp_path):
+def test_an_owner_merges_and_forgets_names_and_downloads_a_backup(serving, screens, axe, tmp_path):
     journal = Journal(tmp_path / "state")
     for players in [("Ann", BO), ("ann", BO), ("Player 1", "Player 2")]:
         journal.append(won_by(*players))
@@ -57,8 +58,15 @@ def test_an_owner_merges_and_forgets_names(serving, screens, axe, tmp_path):
     expect(podium).to_have_text(["Ann2"])
     phone.page.get_by_label("This name").select_option(BO)
     phone.tap("Forget")
-    expect(phone.page.get_by_text(f"{BO} is forgotten.")).to_be_visible()
-    expect(phone.page.locator(".games")).not_to_contain_text("Bo")
+    expect(phone.page.get_by_text("Older backups keep the name.")).to_be_visible()
     audit(phone, axe)
-    phone.tap("Take that back")
     expect(phone.page.locator(".games")).to_contain_text(BO)
+    phone.tap("Erase the name")
+    expect(phone.page.get_by_text("The name is erased.")).to_be_visible()
+    expect(phone.page.locator(".games")).not_to_contain_text("Bo")
+    phone.tap("Close")
+
+    phone.go("Rig")
+    with phone.page.expect_download() as download:
+        phone.page.get_by_role("link", name="Download a backup").click()
+    assert zipfile.is_zipfile(download.value.path())

@@ -5,6 +5,7 @@ import { fill, h, phrase, redraw, say } from "../dom.js";
 import { now, on } from "../live.js";
 import { ownersOnly } from "../parts/access.js";
 import { admitScreen } from "../parts/admit-screen.js";
+import { backupCard } from "../parts/backup.js";
 import { fixed, lineChart } from "../parts/chart.js";
 import { disputes } from "../parts/disputes.js";
 import { drill } from "../parts/drill.js";
@@ -86,6 +87,7 @@ export function rigView() {
       ownersOnly(disputes()),
       h("section", { class: "card" }, h("h2", {}, "What the sensors told"), events),
     ),
+    ownersOnly(backupCard()),
     version,
   );
 
