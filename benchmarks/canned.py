@@ -32,7 +32,6 @@ class CannedBus:
         self._now = clock.now
         self._registers = [bytearray(128) for _ in range(128)]
         self._registers[0x68][mpu6050.WHO_AM_I] = mpu6050.GENUINE
-        self._registers[nau7802.ADDRESS][nau7802.REVISION] = 0x0F
         still = ((0, 40), (0, 40), (8192, 40), (30, 5), (-50, 5), (10, 5))
         frames = ([round(rng.gauss(*axis)) for axis in still] for _ in range(_FRAMES))
         self._frames = 2 * b"".join(struct.pack(">6h", *frame) for frame in frames)

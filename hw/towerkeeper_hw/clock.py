@@ -1,4 +1,4 @@
-"""Time, as something that is passed in."""
+"""The real clock, and a virtual one for tests and simulations."""
 
 import time
 from typing import Protocol

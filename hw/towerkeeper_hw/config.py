@@ -1,17 +1,19 @@
-"""What is fitted, and where it is wired."""
+"""Which parts are fitted, and where they are wired."""
 
-from collections.abc import Iterator
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import asdict
 
 Address = Annotated[int, Meta(ge=0x08, le=0x77)]
 Gpio = Annotated[int, Meta(ge=0, le=27)]
+OptionalGpio = Gpio | bool
+"""`false` for a part that is not fitted."""
 ImuPlace = Literal["plate", "tower"]
 """Under the plate, or on a tower that rocks."""
 
 NAU7802_ADDRESS = 0x2A
-"""It has no other."""
+"""The chip has no other address."""
 
 _I2C_PINS = {2: "the I2C bus (SDA)", 3: "the I2C bus (SCL)"}
 
@@ -41,6 +43,8 @@ class ScaleSection(Section, frozen=True):
     fitted: bool = True
     chip: Literal["nau7802", "hx711"] = "nau7802"
     rate_hz: Literal[10, 20, 40, 80] = 80
+    pga_capacitor: bool = False
+    """The NAU7802's board has a filter capacitor across the second channel's inputs."""
 
 
 class Display(Section, frozen=True):
@@ -57,10 +61,10 @@ class PicoSection(Section, frozen=True):
 
 
 class Rings(Section, frozen=True):
-    blue: Gpio = 12
-    green: Gpio = 16
-    purple: Gpio = 20
-    yellow: Gpio = 21
+    blue: OptionalGpio = 12
+    green: OptionalGpio = 16
+    purple: OptionalGpio = 20
+    yellow: OptionalGpio = 21
 
 
 class Pins(Section, frozen=True):
@@ -68,14 +72,14 @@ class Pins(Section, frozen=True):
 
     factory: Literal["lgpio", "rpi-gpio"] = "lgpio"
     chip: Annotated[int, Meta(ge=0)] | None = None
-    """The N of /dev/gpiochipN. Without it, the Pi's header is found by what it is."""
-    pips: tuple[Gpio, Gpio, Gpio, Gpio, Gpio, Gpio, Gpio] = (4, 17, 27, 22, 10, 9, 11)
+    """The N of /dev/gpiochipN. Without it, the Pi's header is found by its driver's name."""
+    pips: tuple[Gpio, ...] = (4, 17, 27, 22, 10, 9, 11)
     """In reading order: top left and right, the middle row's three, bottom left and right."""
-    die_rgb: tuple[Gpio, Gpio, Gpio] = (13, 19, 26)
+    die_rgb: tuple[Gpio, ...] = (13, 19, 26)
     rings: Rings = Rings()
     roll: Gpio = 5
     undo: Gpio = 6
-    buzzer: Gpio = 18
+    buzzer: OptionalGpio = 18
     racers: tuple[Gpio, ...] = ()
     """A button for each seat, in seat order."""
 
@@ -83,21 +87,25 @@ class Pins(Section, frozen=True):
         racers = {f"racer-{seat}": pin for seat, pin in enumerate(self.racers, start=1)}
         return {"roll": self.roll, "undo": self.undo} | racers
 
-    def uses(self) -> Iterator[tuple[str, int]]:
-        """Every pin with the key that names it."""
-        for key in ("pips", "die_rgb", "racers"):
-            yield from ((f"{key}[{index}]", pin) for index, pin in enumerate(getattr(self, key)))
-        for colour in Rings.__struct_fields__:
-            yield f"rings.{colour}", getattr(self.rings, colour)
-        for key in ("roll", "undo", "buzzer"):
-            yield key, getattr(self, key)
+    def outputs(self) -> dict[str, int]:
+        """The pin of each light or buzzer that is fitted, by its key in the config."""
+        pins = {f"{key}[{n}]": pin for key in ("pips", "die_rgb") for n, pin in enumerate(getattr(self, key))}
+        pins |= {f"rings.{colour}": pin for colour, pin in asdict(self.rings).items()}
+        return {key: pin for key, pin in (pins | {"buzzer": self.buzzer}).items() if pin is not False}
+
+    def uses(self) -> dict[str, int]:
+        racers = {f"racers[{index}]": pin for index, pin in enumerate(self.racers)}
+        return {"roll": self.roll, "undo": self.undo} | racers | self.outputs()
 
     def __post_init__(self) -> None:
+        if len(self.pips) not in (0, 7) or len(self.die_rgb) not in (0, 3):
+            raise ValueError("pips takes 7 pins and die_rgb takes 3, or [] if they are not fitted")
         owners = dict(_I2C_PINS)
-        for key, pin in self.uses():
-            if pin in owners:
+        for key, pin in self.uses().items():
+            if pin is True:
+                raise ValueError(f"{key} takes a pin's number, or false if it is not fitted")
+            if owners.setdefault(pin, f"pins.{key}") != f"pins.{key}":
                 raise ValueError(f"GPIO {pin} is used twice, by {owners[pin]} and by pins.{key}")
-            owners[pin] = f"pins.{key}"
 
 
 class RigConfig(Section, frozen=True):

@@ -1,4 +1,4 @@
-"""Keeps one part connected, through every way in which it can go and come back."""
+"""Keeps one part connected: sets it up, reads it, and reconnects after any failure."""
 
 import logging
 import math
@@ -7,7 +7,7 @@ from collections import deque
 from towerkeeper_hw.clock import Clock
 from towerkeeper_hw.drivers.source import NOTHING, Source, Waits
 from towerkeeper_hw.errors import HardwareError, LockedUp
-from towerkeeper_hw.health import Remark, SensorHealth
+from towerkeeper_hw.health import Finding, SensorHealth
 from towerkeeper_hw.samples import Batch
 
 log = logging.getLogger(__name__)
@@ -18,7 +18,7 @@ _LAST_RETRY_S = 0.25
 GRACE_S = 0.5
 """A part that is back within this time never counted as gone. It is five periods of the slowest scale."""
 RECENT_S = 5.0
-"""For this long, passing trouble is still worth a remark."""
+"""For this long, passing trouble is still reported."""
 
 I2C_REMEDY = "Reseat the I2C wires, keep them under 50 cm, and route them away from the LEDs' wires."
 
@@ -63,7 +63,7 @@ class Connection:
         return NOTHING
 
     def start_over(self) -> None:
-        """Connects again, with nothing wrong."""
+        """Connects again, without counting a failure."""
         self.source.close()
         self._setup, self._wake_at = self.source.connect(), -math.inf
 
@@ -83,25 +83,25 @@ class Connection:
         self._wake_at = now + self._retry_s
         self._retry_s = min(2 * self._retry_s, _LAST_RETRY_S)
 
-    def remark(self, now: float) -> Remark:
-        """Of a part that works."""
+    def finding(self, now: float) -> Finding:
+        """What to report while the part works."""
         if now - self._dropped_at[0] < RECENT_S:
             detail = f"The {self.name} keeps dropping out, with errors on its wires."
-            return Remark(detail, self._flaky_remedy, faulty=True)
+            return Finding(detail, self._flaky_remedy, faulty=True)
         if isinstance(self.problem, LockedUp):
-            return self.complaint()
+            return self.failure()
         if now - self._locked_up_at < RECENT_S:  # A reset can be quicker than anyone looks.
-            return Remark(f"The {self.name} was frozen or jammed, and a reset has cured it.")
+            return Finding(f"The {self.name} was frozen or jammed, and a reset has cured it.")
         note = self.source.note
-        return Remark(note, self._note_remedy, faulty=bool(self._note_remedy)) if note else Remark()
+        return Finding(note, self._note_remedy, faulty=bool(self._note_remedy)) if note else Finding()
 
-    def complaint(self) -> Remark:
-        """Of a part that does not."""
+    def failure(self) -> Finding:
+        """What to report while it does not."""
         if problem := self.problem:
-            return Remark(problem.detail, problem.remedy, faulty=True)
-        return Remark(f"The {self.name} is starting.")
+            return Finding(problem.detail, problem.remedy, faulty=True)
+        return Finding(f"The {self.name} is starting.")
 
     def health(self, now: float) -> SensorHealth:
         ok = self.connected or now - self._dropped_at[-1] < GRACE_S
-        remark = self.remark(now) if ok else self.complaint()
-        return SensorHealth(True, ok, 0.0, 0, *remark, dropouts=self.dropouts)
+        finding = self.finding(now) if ok else self.failure()
+        return SensorHealth(True, ok, 0.0, 0, *finding, dropouts=self.dropouts)

@@ -1,4 +1,4 @@
-"""How the hardware fails."""
+"""The errors that drivers raise."""
 
 
 class HardwareError(Exception):
@@ -15,7 +15,7 @@ class NeedsReset(HardwareError):
 
 
 class LockedUp(NeedsReset):
-    """It goes on giving readings, which are none. Its wires are not to blame."""
+    """A chip gives readings that are frozen or at full scale. Its wires are not to blame."""
 
 
 class PinsBusy(HardwareError):

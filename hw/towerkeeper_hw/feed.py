@@ -6,7 +6,7 @@ from collections import deque
 from towerkeeper_hw.connection import GRACE_S, RECENT_S, Connection
 from towerkeeper_hw.drift import DriftWatch
 from towerkeeper_hw.drivers.source import NOTHING
-from towerkeeper_hw.health import Remark, SensorHealth
+from towerkeeper_hw.health import Finding, SensorHealth
 from towerkeeper_hw.samples import Batch, LoadSample
 from towerkeeper_hw.spikes import SpikeFilter
 
@@ -22,10 +22,9 @@ _SPIKES = 3
 
 
 class Feed:
-    slow_remedy = "Run the I2C bus at 400 kHz, and stop other programs that keep the Pi busy."
-
-    def __init__(self, name: str, connection: Connection, rate_hz: float) -> None:
+    def __init__(self, name: str, connection: Connection, rate_hz: float, slow_remedy: str) -> None:
         self.name, self.connection, self._nominal_hz = name, connection, rate_hz
+        self._slow_remedy = slow_remedy
         self._rate_hz = 0.0
         self._counted, self._counted_from = 0, 0.0
         self._connected_at = self._heard_at = self._good_at = -math.inf
@@ -68,9 +67,9 @@ class Feed:
 
     def health(self, now: float) -> SensorHealth:
         ok = self._is_ok(now)
-        remark = self._remark(now) if ok else self._complaint(now)
+        finding = self._finding(now) if ok else self._failure(now)
         rate = round(self._rate_hz, 1) if ok else 0.0
-        return SensorHealth(True, ok, rate, self._lost, *remark, self._rejected, self.connection.dropouts)
+        return SensorHealth(True, ok, rate, self._lost, *finding, self._rejected, self.connection.dropouts)
 
     def _screen(self, batch: Batch) -> Batch:
         return batch
@@ -105,28 +104,26 @@ class Feed:
         """An I2C driver gives up sooner than this. A Pico stays connected without its HX711."""
         return self.connection.connected and now - self.connection.connected_at > 2 * GRACE_S
 
-    def _remark(self, now: float) -> Remark:
-        remark = self.connection.remark(now)
-        if remark.faulty or self._rate_hz >= _SLOW_SHARE * self._nominal_hz:
-            return remark
+    def _finding(self, now: float) -> Finding:
+        finding = self.connection.finding(now)
+        if finding.faulty or self._rate_hz >= _SLOW_SHARE * self._nominal_hz:
+            return finding
         rates = f"{self._rate_hz:.0f} samples a second where {self._nominal_hz:.0f} are configured"
-        return Remark(f"The {self.name} is slow: {rates}. It works, but calls come later.", self.slow_remedy)
+        return Finding(f"The {self.name} is slow: {rates}. It works, but calls come late.", self._slow_remedy)
 
-    def _complaint(self, now: float) -> Remark:
+    def _failure(self, now: float) -> Finding:
         if self._is_silent(now):
-            return Remark(
+            return Finding(
                 f"The {self.name} gives no readings: its board is missing or stuck.",
                 "Check the board's power and its four wires, then switch the rig off and on.",
                 faulty=True,
             )
-        return self.connection.complaint()
+        return self.connection.failure()
 
 
 class ScaleFeed(Feed):
-    slow_remedy = "On an HX711, tie the RATE pin high for 80. Or set scale.rate_hz to what the board gives."
-
-    def __init__(self, connection: Connection, rate_hz: float) -> None:
-        super().__init__("scale", connection, rate_hz)
+    def __init__(self, connection: Connection, rate_hz: float, slow_remedy: str) -> None:
+        super().__init__("scale", connection, rate_hz, slow_remedy)
         self._spikes = SpikeFilter()
         self._rejected_at = deque([-math.inf] * _SPIKES, maxlen=_SPIKES)
         self._withheld_at = -math.inf
@@ -156,23 +153,23 @@ class ScaleFeed(Feed):
     def _is_ok(self, now: float) -> bool:
         return super()._is_ok(now) and not self._spikes.problem
 
-    def _remark(self, now: float) -> Remark:
+    def _finding(self, now: float) -> Finding:
         if now - self._rejected_at[0] < RECENT_S:
-            return Remark(
+            return Finding(
                 "The scale has spikes: some readings are corrupt, and are thrown out.",
                 "Shorten and twist the scale board's wires, and give it a ground wire of its own.",
                 faulty=True,
             )
         if rate := self.drift.grams_per_s:
-            return Remark(
+            return Finding(
                 f"The scale is drifting by about {rate:.1g} g a second.",
                 "Let it warm up for ten minutes, out of sun and draughts. If it goes on, look for a wire or "
                 "a spill that touches the plate, a loose screw, or a bad joint in the cell's four wires.",
                 faulty=True,
             )
-        return super()._remark(now)
+        return super()._finding(now)
 
-    def _complaint(self, now: float) -> Remark:
+    def _failure(self, now: float) -> Finding:
         if (problem := self._spikes.problem) and now - self._heard_at < GRACE_S:
-            return Remark(problem.detail, problem.remedy, faulty=True)
-        return super()._complaint(now)
+            return Finding(problem.detail, problem.remedy, faulty=True)
+        return super()._failure(now)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from msgspec import Struct
 
 
-class Remark(NamedTuple):
-    """As the fields of the same names in `SensorHealth`."""
+class Finding(NamedTuple):
+    """What is wrong with a part, if anything. `SensorHealth` explains the fields."""
 
     detail: str = ""
     remedy: str = ""

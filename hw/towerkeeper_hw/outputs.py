@@ -43,3 +43,13 @@ class Outputs(NamedTuple):
     """Up to four characters, each of which a dot may follow."""
     strip: tuple[Rgb, ...] = ()
     """Bands of colour, 0 to 255, stretched evenly over the strip whatever its length. Empty is dark."""
+
+    def levels(self) -> dict[str, int]:
+        """The level of each output pin, by its key in the config."""
+        mix = COLOURS[self.colour] if self.colour else (0, 0, 0)
+        return {
+            **{f"pips[{index}]": lit for index, lit in enumerate(PIP_PATTERNS[self.pips])},
+            **{f"die_rgb[{index}]": lit for index, lit in enumerate(mix)},
+            **{f"rings.{ring}": ring in self.rings for ring in RINGS},
+            "buzzer": self.buzzer,
+        }

@@ -1,4 +1,4 @@
-"""The rig's way out to the world: all that the mock replaces."""
+"""The rig's clock, bus, pins and serial ports, which are all that the mock replaces."""
 
 from collections.abc import Callable, Sequence
 from functools import partial

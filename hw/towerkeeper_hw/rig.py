@@ -8,8 +8,7 @@ from typing import Self
 
 from msgspec.structs import replace
 
-from towerkeeper_hw.config import ImuPlace, RigConfig
-from towerkeeper_hw.drift import USUAL_COUNTS_PER_GRAM
+from towerkeeper_hw.config import RigConfig
 from towerkeeper_hw.drivers.console import Console
 from towerkeeper_hw.errors import HardwareError
 from towerkeeper_hw.health import Health
@@ -29,41 +28,35 @@ _JOIN_S = 2.0
 _COLLECT_S = 0.1
 
 
-class Rig:
-    """Raises HardwareError without its bus or its pins. An absent chip is only retried, and reported."""
+class Rig(Sampler):
+    """Adds the console's pins and a thread. Raises HardwareError without its bus or its pins.
+
+    An absent chip is only retried, and reported.
+    """
 
     def __init__(self, config: RigConfig, ports: Ports) -> None:
-        self._clock = ports.clock
         with ExitStack() as opened:
             bus = ports.open_bus() if config.needs_i2c else None
             if bus:
                 opened.callback(bus.close)
-            # The pins are had before any chip is touched, so a second copy cannot disturb the first.
+            # The pins are claimed before any chip is touched, so a second copy cannot disturb the first.
             self._console = Console(config.pins, ports.open_pins())
             opened.callback(self._console.close)
-            self._sampler = Sampler(config, ports, bus)
-            opened.callback(self._sampler.close)
+            super().__init__(config, ports, bus)
+            opened.callback(super().close)
             self._opened = opened.pop_all()
         self._shown = Outputs()
         self._thread: threading.Thread | None = None
         self._closing, self._hurried = False, True
-        self._stirred = threading.Event()
+        self._wake = threading.Event()
         self.imu_misplaced: HardwareError | None = None
         """Set by whoever knows what the IMU should have felt. Health tells of it."""
 
     def start(self) -> None:
-        """Samples on a thread of its own, in real time."""
+        """Calls `poll` on a thread of its own, in real time."""
         sys.setswitchinterval(min(sys.getswitchinterval(), _SWITCH_INTERVAL_S))
-        self._thread = threading.Thread(target=self._sample, name="sampler", daemon=True)
+        self._thread = threading.Thread(target=self._run, name="sampler", daemon=True)
         self._thread.start()
-
-    def poll(self) -> float:
-        """In place of `start`: one pass of the sampler. Returns when the next is due, which may be past."""
-        return self._sampler.poll()
-
-    def take(self, timeout_s: float = 0.0) -> list[Batch]:
-        """All that has been sampled. Waits up to `timeout_s` of real time for the first."""
-        return self._sampler.take(timeout_s)
 
     def collect(self, seconds: float) -> list[Batch]:
         """Lets this much time pass, real or virtual, started or not, and takes all that was sampled."""
@@ -77,25 +70,16 @@ class Rig:
 
     def rest(self, resting: bool) -> None:
         """At rest no samples are handed on, and next to no time is spent. Health goes on."""
-        if resting != self._sampler.resting:
-            self._sampler.resting = resting
-            self._stirred.set()
+        if resting != self.resting:
+            self.resting = resting
+            self._wake.set()
 
     def hurry(self, hurried: bool) -> None:
-        """Unhurried, samples come twenty times a second, or at once if a NAU7802's reading jumps."""
         if hurried != self._hurried:
             self._hurried = hurried
-            self._sampler.hurry(hurried)
+            super().hurry(hurried)
             if hurried:
-                self._stirred.set()
-
-    def use_imu(self, place: ImuPlace | None) -> None:
-        """Which of two IMUs to read. With None, as at first, it is whichever answers."""
-        self._sampler.use_imu(place)
-
-    def use_gain(self, counts_per_gram: float | None) -> None:
-        """The scale's, so that health can tell its drift in grams."""
-        self._sampler.use_gain(counts_per_gram or USUAL_COUNTS_PER_GRAM)
+                self._wake.set()
 
     def pressed(self) -> frozenset[str]:
         """The buttons whose contacts are closed at this instant."""
@@ -106,33 +90,24 @@ class Rig:
         if outputs != self._shown:
             before, self._shown = self._shown, outputs
             self._console.show(outputs)
-            self._sampler.show(outputs)
+            super().show(outputs)
             if (outputs.display, outputs.strip) != (before.display, before.strip):
-                self._stirred.set()
+                self._wake.set()
 
     def health(self) -> Health:
-        health, error = self._sampler.health(), self.imu_misplaced
+        health, error = super().health(), self.imu_misplaced
         if not (error and health.imu.ok):
             return health
         imu = replace(health.imu, ok=False, faulty=True, detail=error.detail, remedy=error.remedy)
         return replace(health, imu=imu)
 
-    @property
-    def ready(self) -> bool:
-        """Start-up is over: each fitted part works, or has failed. It takes about a second."""
-        return self._sampler.ready
-
-    @property
-    def alive_at(self) -> float:
-        """When the sampler last made a pass."""
-        return self._sampler.alive_at
-
     def close(self) -> None:
         """Turns everything off and lets go of it."""
         self._closing = True
-        self._stirred.set()
+        self._wake.set()
         if self._thread:
             self._thread.join(_JOIN_S)
+        self.show(Outputs())
         self._opened.close()
 
     def __enter__(self) -> Self:
@@ -141,13 +116,13 @@ class Rig:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _sample(self) -> None:
+    def _run(self) -> None:
         with suppress(OSError):
             os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), _SAMPLER_NICE)
         while not self._closing:
             wait_s = self.poll() - self._clock.now()
             if wait_s > _PLAIN_SLEEP_S:
-                self._stirred.wait(wait_s)
-                self._stirred.clear()
+                self._wake.wait(wait_s)
+                self._wake.clear()
             else:
                 self._clock.sleep(wait_s)

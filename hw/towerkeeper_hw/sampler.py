@@ -1,9 +1,10 @@
-"""The one owner of the bus and the serial port."""
+"""Polls every part on the I2C bus and the serial port, and queues their samples."""
 
 from queue import Empty, SimpleQueue
 
 from towerkeeper_hw.config import ImuPlace, RigConfig
 from towerkeeper_hw.connection import Connection
+from towerkeeper_hw.drift import USUAL_COUNTS_PER_GRAM
 from towerkeeper_hw.drivers import mpu6050
 from towerkeeper_hw.drivers.ht16k33 import Ht16k33
 from towerkeeper_hw.drivers.nau7802 import Nau7802
@@ -24,6 +25,8 @@ _IDLE_S = 0.02
 _GLANCE_S = 0.2
 _USB_REMEDY = "Reseat the Pico's USB cable, or try a shorter one."
 _GARBAGE_REMEDY = "Close other programs on its port, try another USB cable, or flash it again."
+_SLOW_I2C = "Run the I2C bus at 400 kHz, and stop other programs that keep the Pi busy."
+_SLOW_HX711 = "Tie the HX711's RATE pin high for 80, or set scale.rate_hz to what the board gives."
 _NOT_FITTED = SensorHealth(detail="Not fitted.")
 
 
@@ -37,35 +40,36 @@ class Sampler:
         bus = bus and GuardedBus(bus, clock)
         if bus and config.imu.fitted:
             self._mpu = mpu6050.Mpu6050(config, bus, clock)
-            self._imu = Feed("IMU", Connection("IMU", self._mpu, clock), mpu6050.RATE_HZ)
+            self._imu = Feed("IMU", Connection("IMU", self._mpu, clock), mpu6050.RATE_HZ, _SLOW_I2C)
         if bus and config.has_nau7802:
             self._scale = ScaleFeed(
-                Connection("scale", Nau7802(config, bus, clock), clock), config.scale.rate_hz
+                Connection("scale", Nau7802(config, bus, clock), clock), config.scale.rate_hz, _SLOW_I2C
             )
         if bus and config.display.fitted:
             self._display = Connection("display", Ht16k33(config, bus, clock), clock)
         if config.has_pico:
             self._pico = Connection("Pico", Pico(config, ports), clock, _USB_REMEDY, _GARBAGE_REMEDY)
         if self._pico and config.has_hx711:
-            self._scale = ScaleFeed(self._pico, config.scale.rate_hz)
+            self._scale = ScaleFeed(self._pico, config.scale.rate_hz, _SLOW_HX711)
         self._feeds = [feed for feed in (self._scale, self._imu) if feed]
-        self._pacers = [feed.connection for feed in self._feeds]
+        self._sensors = [feed.connection for feed in self._feeds]
         self._others = [
             connection
             for connection in (self._display, self._pico)
-            if connection and connection not in self._pacers
+            if connection and connection not in self._sensors
         ]
         self._strip: tuple[Rgb, ...] = ()
         self._strip_sent: tuple[float, tuple[Rgb, ...]] | None = None
         self._two_imus = config.imu.tower_address is not None
         self._longest_s = _IDLE_S
         self.alive_at = clock.now()
+        """When the last pass began."""
         self.resting = False
         """Nobody wants samples. The sensors are only glanced at, unless one needs watching."""
         self.glancing = False
 
     def poll(self) -> float:
-        """Serves whatever is due, and returns when to come again."""
+        """Serves whatever is due. Returns when the next pass is due, which may be past."""
         self.alive_at = now = self._clock.now()
         self.glancing = self.resting and not any(feed.needs_watching(now) for feed in self._feeds)
         if self._mpu and self._imu:
@@ -80,25 +84,29 @@ class Sampler:
             if connection.due_at <= now:
                 connection.step()
         due_at = now + (_GLANCE_S if self.glancing else self._longest_s)
-        for connection in self._pacers:
+        for connection in self._sensors:
             if (at := connection.due_at) < due_at and not (self.glancing and connection.connected):
                 due_at = at
         return due_at
 
     def hurry(self, hurried: bool) -> None:
+        """Unhurried, samples come twenty times a second, or at once if a NAU7802's reading jumps."""
         self._longest_s = _IDLE_S if hurried else UNHURRIED_S
-        for connection in self._pacers:
+        for connection in self._sensors:
             connection.source.unhurried = not hurried
 
     def use_imu(self, place: ImuPlace | None) -> None:
+        """Which of two IMUs to read. With None, as at first, it is whichever answers."""
         if self._mpu:
             self._mpu.place = place
 
-    def use_gain(self, counts_per_gram: float) -> None:
+    def use_gain(self, counts_per_gram: float | None) -> None:
+        """Gives the scale's gain, so that health can report its drift in grams."""
         if self._scale:
-            self._scale.drift.counts_per_gram = counts_per_gram
+            self._scale.drift.counts_per_gram = counts_per_gram or USUAL_COUNTS_PER_GRAM
 
-    def take(self, timeout_s: float) -> list[Batch]:
+    def take(self, timeout_s: float = 0.0) -> list[Batch]:
+        """All that has been sampled. Waits up to `timeout_s` of real time for the first."""
         try:
             batches = self._queue.get(timeout_s > 0, max(timeout_s, 0.0))
         except Empty:
@@ -114,6 +122,7 @@ class Sampler:
 
     @property
     def ready(self) -> bool:
+        """Start-up is over: each fitted part works, or has failed. It takes about a second."""
         others = all(connection.connected or connection.problem for connection in self._others)
         return others and all(feed.tried(self._clock.now()) for feed in self._feeds)
 
@@ -123,10 +132,9 @@ class Sampler:
         return Health(*(part.health(now) if part else _NOT_FITTED for part in parts))
 
     def close(self) -> None:
-        self.show(Outputs())
         if self._display and self._display.connected:
             self._display.step()
-        for connection in self._pacers + self._others:
+        for connection in self._sensors + self._others:
             connection.source.close()
 
     def _sample(self, now: float) -> None:

@@ -1,10 +1,10 @@
-"""All that emulated chips may know of the table that they sit on."""
+"""The interface through which emulated chips sense a simulated table."""
 
 from typing import NamedTuple, Protocol
 
 
 class Sensed(NamedTuple):
-    """What perfect sensors would feel. The axes are the IMU's seat's: z is up when it stands level."""
+    """What perfect sensors would feel. In the axes of the IMU's mount, z is up when it stands level."""
 
     grams: float = 0.0
     ax_g: float = 0.0

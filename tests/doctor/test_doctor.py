@@ -1,3 +1,4 @@
+import errno
 import io
 import json
 import math
@@ -16,8 +17,8 @@ import pytest
 
 from tests.hw.bench import HX711, Bench, Script
 from towerkeeper.config import Config
-from towerkeeper.doctor.console_test import MockPerson
-from towerkeeper.doctor.examine import Subject, examine
+from towerkeeper.doctor.run import Target, examine
+from towerkeeper.doctor.walk import MockTester
 from towerkeeper.store.calibration import Calibration, save_calibration
 from towerkeeper.web.key import ensure_key
 from towerkeeper_hw.clock import VirtualClock
@@ -52,6 +53,7 @@ WORKING = {
     "imu-substitute": ("imu", "substitute"),
     "imu-offset": ("imu", "calibrated away"),
     "scale-slow": ("scale", "11 samples a second"),
+    "scale-cold": ("scale", "A NAU7802"),
 }
 ONCE = {"imu-reset", "imu-overflow"}
 ONLY_IN_A_GAME = {"imu-misplaced"}
@@ -65,13 +67,13 @@ def checks_of(ran):
     return {check["check"]: check for check in checks}
 
 
-def failures(tmp_path, *, config=None, wired=None, world=None, person=MockPerson, seed=0, calibrated=True):
+def failures(tmp_path, *, config=None, wired=None, world=None, tester=MockTester, seed=0, calibrated=True):
     config = config or Config()
     mock = MockRig(wired or config, world or StillWorld(), VirtualClock(), seed)
-    patient = Subject(
-        config, mock.ports, tmp_path, None, person(mock), mock.counts_per_gram if calibrated else None
+    target = Target(
+        config, mock.ports, tmp_path, None, tester(mock), mock.counts_per_gram if calibrated else None
     )
-    return {check.check: check for check in examine(patient) if not check.ok}
+    return {check.check: check for check in examine(target) if not check.ok}
 
 
 @pytest.fixture
@@ -118,16 +120,16 @@ def test_what_works_passes_and_is_reported(towerkeeper, fault):
     assert (ran.status, words in checks_of(ran)[name]["detail"]) == (0, True)
 
 
-@pytest.mark.parametrize("timeout_s", [0.1, 1.0])
-def test_a_hung_bus_is_named_at_once_and_the_picos_scale_is_still_examined(tmp_path, timeout_s):
+@pytest.mark.parametrize(("timeout_s", "number"), [(0.035, errno.EIO), (1.0, errno.ETIMEDOUT)])
+def test_a_hung_bus_is_named_at_once_and_the_picos_scale_is_still_examined(tmp_path, timeout_s, number):
     config, clock = Config(scale=HX711.scale), VirtualClock()
     mock = MockRig(config, StillWorld(), clock)
-    mock.bus.timeout_s = timeout_s
+    mock.bus.timeout_s, mock.bus.hung_errno = timeout_s, number
     mock.inject("i2c-hung")
 
     checks = {
         check.check: (check.ok, clock.now())
-        for check in examine(Subject(config, mock.ports, tmp_path, None, None, mock.counts_per_gram))
+        for check in examine(Target(config, mock.ports, tmp_path, None, None, mock.counts_per_gram))
     }
 
     assert [name for name, (ok, _) in checks.items() if not ok] == ["i2c-lines"]
@@ -141,7 +143,7 @@ def test_an_accelerometer_that_is_half_a_g_off_passes(tmp_path, seed):
     mock.imu.offset_g = 0.5
     mock.inject("imu-offset")
 
-    assert all(check.ok for check in examine(Subject(Config(), mock.ports, tmp_path, None, None, 1000)))
+    assert all(check.ok for check in examine(Target(Config(), mock.ports, tmp_path, None, None, 1000)))
 
 
 @pytest.mark.parametrize(("faults", "words"), [((), "works"), (("--fault", "imu-misplaced"), "unplugged")])
@@ -209,6 +211,25 @@ def test_a_strip_that_is_allowed_too_little_current_is_not_blamed_on_its_wires(t
     assert (check["ok"], "pico.strip_milliamps" in check["remedy"]) == (False, True)
 
 
+def test_lights_and_a_buzzer_that_are_not_fitted_are_not_tried(towerkeeper, tmp_path):
+    bare = "pins = {pips = [], buzzer = false, rings.blue = false, roll = 18}\ndisplay.fitted = false"
+    (tmp_path / "rig.toml").write_text(bare)
+
+    ran = towerkeeper("doctor", "--mock", "--json", "--config", tmp_path / "rig.toml")
+
+    assert (ran.status, {"die-red", "ring-green"} < set(checks_of(ran))) == (0, True)
+    assert not {"die-1", "ring-blue", "buzzer", "display"} & set(checks_of(ran))
+
+
+@pytest.mark.parametrize(("host", "ok"), [("mqtt://127.0.0.1", False), ("127.0.0.1", True)])
+def test_the_mqtt_settings_are_checked(towerkeeper, tmp_path, host, ok):
+    (tmp_path / "rig.toml").write_text(f'mqtt.host = "{host}"')
+
+    check = checks_of(towerkeeper("doctor", "--mock", "--json", "--config", tmp_path / "rig.toml"))["mqtt"]
+
+    assert (check["ok"], "mqtt.host" in check["detail"]) == (ok, not ok)
+
+
 def test_swapped_wires_are_found_by_the_walk(tmp_path):
     found = failures(tmp_path, wired=Config(pins=Pins(die_rgb=(26, 19, 13), roll=6, undo=5)))
     assert list(found) == ["die-red", "die-blue", "button-roll", "button-undo"]
@@ -218,11 +239,11 @@ def test_swapped_wires_are_found_by_the_walk(tmp_path):
 
 @pytest.mark.parametrize(("seconds", "words"), [(0, "No press"), (99, "sticks")])
 def test_a_button_that_never_closes_or_never_opens_is_found(tmp_path, seconds, words):
-    class Presser(MockPerson):
+    class Presser(MockTester):
         def press(self, button):
             self._mock.press(button, seconds if button == "undo" else 0.1)
 
-    assert words in failures(tmp_path, person=Presser)["button-undo"].detail
+    assert words in failures(tmp_path, tester=Presser)["button-undo"].detail
 
 
 def test_the_walk_asks_whoever_is_at_the_terminal(towerkeeper, monkeypatch):

@@ -6,7 +6,7 @@ import subprocess
 import tty
 from pathlib import Path
 
-from towerkeeper_hw.drivers.pico_wire import WRAP
+from towerkeeper_hw.drivers.pico_protocol import WRAP
 from towerkeeper_hw.linux import open_serial
 from towerkeeper_hw.mock.pico import CRYSTAL_ERROR, FIRST_WRAP_S, PortInfo
 

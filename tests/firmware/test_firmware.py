@@ -9,7 +9,7 @@ import pytest
 
 from tests.firmware.bench import Bench, missing, numbers
 from tests.firmware.board import FIRMWARE
-from towerkeeper_hw.drivers.pico_wire import VERSION, Decoder, encode
+from towerkeeper_hw.drivers.pico_protocol import VERSION, Decoder, encode
 
 
 @pytest.mark.parametrize("source", sorted(FIRMWARE.glob("*.py")), ids=lambda path: path.name)

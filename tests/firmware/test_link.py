@@ -9,7 +9,7 @@ import pytest
 from tests.firmware.bench import Bench, missing, numbers, rig_config
 from towerkeeper_hw.clock import VirtualClock
 from towerkeeper_hw.drivers import pico
-from towerkeeper_hw.drivers.pico_wire import MAX_BANDS, USB_ID, VERSION
+from towerkeeper_hw.drivers.pico_protocol import MAX_BANDS, USB_ID, VERSION
 from towerkeeper_hw.errors import HardwareError
 from towerkeeper_hw.mock.pico import FIRST_WRAP_S, MockPico, PortInfo
 from towerkeeper_hw.ports import Ports

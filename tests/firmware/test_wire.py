@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tests.firmware.bench import rig_config
 from towerkeeper_hw.clock import VirtualClock
 from towerkeeper_hw.drivers.pico import Pico
-from towerkeeper_hw.drivers.pico_wire import MAX_LINE_BYTES, VERSION, WRAP, Decoder, TickClock, encode
+from towerkeeper_hw.drivers.pico_protocol import MAX_LINE_BYTES, VERSION, WRAP, Decoder, TickClock, encode
 from towerkeeper_hw.mock.pico import BOOT_TEXT, PortInfo
 from towerkeeper_hw.ports import Ports
 

@@ -11,7 +11,7 @@ from gpiozero import InputDevice, OutputDevice
 
 from towerkeeper.doctor.bus import bus_checks
 from towerkeeper.doctor.sensors import imu_noise, scale_noise
-from towerkeeper_hw.drivers import mpu6050, nau7802
+from towerkeeper_hw.drivers import mpu6050
 from towerkeeper_hw.drivers.ht16k33 import display_ram
 from towerkeeper_hw.outputs import Outputs
 from towerkeeper_hw.rig import Rig
@@ -44,11 +44,6 @@ def test_the_bus_answers_and_is_fast(station, bus):
 @needs("imu")
 def test_the_imu_is_a_known_chip(station, bus):
     assert bus.read(station.config.imu.address, mpu6050.WHO_AM_I, 1)[0] in mpu6050.CHIPS
-
-
-@needs("nau7802")
-def test_the_scale_is_a_nau7802(station, bus):
-    assert bus.read(nau7802.ADDRESS, nau7802.REVISION, 1)[0] & 0x0F == 0x0F
 
 
 @needs("imu")

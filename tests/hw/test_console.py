@@ -32,6 +32,19 @@ def test_the_pins_show_it_at_once(outputs):
     assert bench.mock.outputs() == outputs
 
 
+def test_a_rig_with_no_pips_or_buzzer_leaves_their_pins_alone():
+    bench = Bench(RigConfig(pins=Pins(pips=(), buzzer=False)))
+    bench.rig.show(Outputs(6, "red", buzzer=True))
+    assert bench.mock.outputs() == Outputs(colour="red")
+    assert not {0, Pins().buzzer, *Pins().pips} & set(bench.mock.header.driven)
+
+
+@pytest.mark.parametrize("wrong", [{"pips": (4, 17)}, {"die_rgb": (13,)}, {"buzzer": True}])
+def test_a_part_is_fitted_whole_or_not_at_all(wrong):
+    with pytest.raises(ValueError, match="not fitted"):
+        Pins(**wrong)
+
+
 def test_three_is_a_diagonal():
     bench = Bench()
     bench.rig.show(Outputs(pips=3))

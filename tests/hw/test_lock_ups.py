@@ -93,6 +93,16 @@ def test_a_fault_of_the_bus_is_named_within_two_seconds_and_no_chip_is_ever_blam
     assert all(detail in late or not detail or "starting" in detail for detail in early)
 
 
+def test_a_held_scl_is_named_where_it_gives_eio_as_on_every_pi_before_the_5():
+    bench = Bench()
+    bench.mock.bus.timeout_s, bench.mock.bus.hung_errno = 0.035, errno.EIO
+    bench.run(2)
+    bench.mock.inject("i2c-hung")
+    bench.run(2)
+
+    assert all("holds SCL low" in part.detail for part in (bench.health.imu, bench.health.scale))
+
+
 def test_a_short_is_found_with_only_a_display_on_the_bus():
     bench = Bench(RigConfig(imu=Imu(fitted=False), scale=ScaleSection(fitted=False)))
     bench.run(1)

@@ -73,7 +73,7 @@ def test_every_pin_of_the_default_config_is_wired_to_its_part():
     wanted |= {("Buttons", "roll"): PINS.roll, ("Buttons", "undo"): PINS.undo}
     wanted["Transistor", "base"] = PINS.buzzer
 
-    assert sorted(wanted.values()) == sorted(gpio for _, gpio in PINS.uses())
+    assert sorted(wanted.values()) == sorted(PINS.uses().values())
     assert {end: source("console", *end)[0] for end in wanted} == {e: f"GPIO{n}" for e, n in wanted.items()}
 
 

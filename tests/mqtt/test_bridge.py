@@ -5,6 +5,7 @@ import math
 import subprocess
 import sys
 import threading
+import time
 from contextlib import contextmanager
 
 import pytest
@@ -143,7 +144,7 @@ def test_the_game_goes_on_when_the_broker_stops_and_no_stale_fall_follows(
 
 
 def test_a_frozen_broker_holds_up_neither_the_game_nor_its_end(harness, broker, caplog, monkeypatch):
-    monkeypatch.setattr(broker_module, "PATIENCE_S", 0.5)
+    monkeypatch.setattr(broker_module, "TIMEOUT_S", 0.5)
     broker.start()
     room = broker.listen()
     with bridged(harness, broker):
@@ -179,6 +180,23 @@ def test_tables_with_like_names_share_one_broker(harness, broker):
     assert {payload["device"]["name"] for topic, payload in room.heard if topic.endswith("/config")} == {
         "Bar/1"
     }
+
+
+def test_of_two_tables_with_one_name_the_newcomer_names_the_clash_and_gives_way(
+    harness, broker, caplog, monkeypatch
+):
+    caplog.set_level("INFO")
+    monkeypatch.setattr(broker_module, "CLASH_WITHIN_S", math.inf)
+    broker.start()
+    room = broker.listen()
+    with bridged(harness, broker):
+        room.until("/state")
+        with bridged(harness, broker):
+            assert warning(caplog, "another table is also named 'corner'")
+            harness.start("tipsy-tower", "Red", "Blue")
+            room.until("/state", game="tipsy-tower")
+            time.sleep(10 * broker_module.LONGEST_RETRY_S)
+    assert (caplog.text.count("Publishing"), "Check the broker" in caplog.text) == (2, False)
 
 
 def test_a_password_and_a_certificate_are_checked(harness, broker, program, tmp_path, caplog, monkeypatch):
@@ -239,6 +257,7 @@ def test_without_the_extra_the_message_names_it(monkeypatch):
         ("host", "mqtt://127.0.0.1"),
         ("host", "127.0.0.1:1883"),
         ("host", "127..1"),
+        ("host", "table@127.0.0.1"),
         ("port", 0),
         ("password", "alone"),
         ("discovery_prefix", "home/#"),

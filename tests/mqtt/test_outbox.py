@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from towerkeeper.detect import Event
 from towerkeeper.games import advance
-from towerkeeper.mqtt.events import EVENT_TYPES, Moments
-from towerkeeper.mqtt.outbox import FRESH_S, MOST_EVENTS, Outbox
+from towerkeeper.mqtt.events import EVENT_TYPES, GameEvents
+from towerkeeper.mqtt.outbox import FRESH_S, MAX_EVENTS, Outbox
 from towerkeeper.mqtt.topics import table_id
 from towerkeeper.referee.scoresheet import Made
 from towerkeeper.referee.verdicts import Ask
@@ -30,9 +30,9 @@ def called(*moves, view=PLAYING):
     return replace(view, moves=1 + len(moves), call=Made(1, moves, "sensor", ""))
 
 
-def told(view, *news):
-    moments = Moments(view)
-    kinds = [moment["event_type"] for each in news for moment in moments.of(each)]
+def told(view, *update):
+    moments = GameEvents(view)
+    kinds = [fields["event_type"] for each in update for fields in moments.of(each)]
     assert set(kinds) <= set(EVENT_TYPES)
     return kinds
 
@@ -71,8 +71,8 @@ def drained(fill):
         await asyncio.sleep(0)
         outbox.close()
         letters = []
-        while letter := await outbox.take():
-            letters.append(letter)
+        while message := await outbox.take():
+            letters.append(message)
         return letters
 
     return asyncio.run(run())
@@ -81,19 +81,19 @@ def drained(fill):
 def test_a_backlog_is_the_latest_state_and_only_so_many_events():
     def flood(outbox, _):
         for moves in range(2, 5001):
-            outbox.hear(replace(called(Placed()), moves=moves))
+            outbox.add(replace(called(Placed()), moves=moves))
 
     state, *events = drained(flood)
-    assert (state.fields["moves"], len(events)) == (5000, MOST_EVENTS)
+    assert (state.fields["moves"], len(events)) == (5000, MAX_EVENTS)
 
 
 def test_an_event_that_waited_too_long_is_dropped():
     def dawdle(outbox, clock):
-        outbox.hear(called(Fell()))
+        outbox.add(called(Fell()))
         clock.sleep(FRESH_S + 0.1)
-        outbox.hear(called(Undo(), Undo()))
+        outbox.add(called(Undo(), Undo()))
 
-    assert [letter.fields.get("event_type") for letter in drained(dawdle)] == [None, "undo"]
+    assert [message.fields.get("event_type") for message in drained(dawdle)] == [None, "undo"]
 
 
 @given(st.sets(st.text(min_size=1, max_size=64) | st.text("aA1-_ /", min_size=1, max_size=3), max_size=8))

@@ -10,8 +10,8 @@ from typer import Option
 from towerkeeper.cli._options import AsJson, ConfigFile, Mock, StateFolder
 from towerkeeper.config import load_config, state_folder
 from towerkeeper.doctor.check import Check
-from towerkeeper.doctor.console_test import MockPerson, Sight
-from towerkeeper.doctor.examine import Subject, examine
+from towerkeeper.doctor.run import Target, examine
+from towerkeeper.doctor.walk import MockTester, Signal
 from towerkeeper.errors import UserError
 from towerkeeper_hw.clock import VirtualClock
 from towerkeeper_hw.mock.faults import FAULTS, with_part_for
@@ -45,29 +45,29 @@ def doctor(
         rig = MockRig(config, StillWorld(), VirtualClock())
         for fault in faults:
             rig.inject(fault)
-        patient = Subject(config, rig.ports, folder, port, MockPerson(rig), rig.counts_per_gram)
+        target = Target(config, rig.ports, folder, port, MockTester(rig), rig.counts_per_gram)
     else:
-        patient = Subject(
-            config, real_ports(config), folder, port or config.web.port, _Owner() if walk else None
+        target = Target(
+            config, real_ports(config), folder, port or config.web.port, _TerminalTester() if walk else None
         )
 
     console, failed = Console(highlight=False), 0
-    for check in examine(patient):
+    for check in examine(target):
         failed += not check.ok
         if as_json:
             print(msgspec.json.encode(check).decode(), flush=True)
         else:
             console.print(_line(check))
     if not as_json:
-        console.print(_verdict(failed, walked=patient.person is not None))
+        console.print(_verdict(failed, walked=target.tester is not None))
     raise typer.Exit(1 if failed else 0)
 
 
-class _Owner:
+class _TerminalTester:
     """Whoever is at the terminal. Prompts go to stderr, and so leave --json clean."""
 
-    def sees(self, sight: Sight) -> bool:
-        return typer.confirm(f"Do you get {sight.words}, and nothing else?", default=True, err=True)
+    def sees(self, signal: Signal) -> bool:
+        return typer.confirm(f"Do you get {signal.words}, and nothing else?", default=True, err=True)
 
     def press(self, button: str) -> None:
         typer.echo(f"Press the {button} button once.", err=True)

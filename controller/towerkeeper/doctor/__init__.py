@@ -1,1 +1,1 @@
-"""Internal: examines a rig, and names the remedy for each thing that is wrong."""
+"""Examines a rig, and names the remedy for each thing that is wrong."""

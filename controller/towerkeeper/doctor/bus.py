@@ -6,8 +6,7 @@ from contextlib import suppress
 
 from towerkeeper.doctor.check import Check
 from towerkeeper_hw.clock import Clock
-from towerkeeper_hw.config import RigConfig
-from towerkeeper_hw.drivers import nau7802
+from towerkeeper_hw.config import NAU7802_ADDRESS, RigConfig
 from towerkeeper_hw.errors import HardwareError
 from towerkeeper_hw.i2c import GuardedBus, check_sda
 from towerkeeper_hw.ports import Bus, answers
@@ -71,7 +70,7 @@ def _addresses(config: RigConfig) -> dict[int, str]:
     parts = (
         (config.imu.fitted, config.imu.address, "IMU"),
         (config.imu.fitted, config.imu.tower_address, "tower's IMU"),
-        (config.has_nau7802, nau7802.ADDRESS, "scale"),
+        (config.has_nau7802, NAU7802_ADDRESS, "scale"),
         (config.display.fitted, config.display.address, "display"),
     )
     return {address: name for fitted, address, name in parts if fitted and address}

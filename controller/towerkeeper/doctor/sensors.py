@@ -18,12 +18,12 @@ from towerkeeper_hw.samples import GRAVITY_G, ImuSample, LoadSample
 _START_S = 3.0
 # One corrupt reading in a hundred still makes four in this time.
 LISTEN_S = 5.0
-_MOST_LOST = 0.01
+_MAX_LOST = 0.01
 # Units at rest show 3 to 7 mg, 0.97 to 1.05 g and some 5 degrees a second. The data sheet allows 20.
-_MOST_NOISE_G = 0.02
-_MOST_BIAS_DPS = 20.0
+_MAX_NOISE_G = 0.02
+_MAX_BIAS_DPS = 20.0
 # Half of the lightest pawn.
-_MOST_NOISE_GRAMS = 0.6
+_MAX_NOISE_GRAMS = 0.6
 
 
 def sensor_checks(config: RigConfig, rig: Rig, counts_per_gram: float | None) -> Iterator[Check]:
@@ -42,7 +42,7 @@ def sensor_checks(config: RigConfig, rig: Rig, counts_per_gram: float | None) ->
     if config.has_pico:
         yield part_check("pico", health.pico, "It answers on USB, in this version's protocol.")
     if config.scale.fitted:
-        chip = "An HX711, behind the Pico." if config.has_hx711 else "A NAU7802, by its revision."
+        chip = "An HX711, behind the Pico." if config.has_hx711 else "A NAU7802."
         yield part_check("scale", health.scale, chip)
     if health.scale.ok:
         yield _rate("scale", before.scale, health.scale, config.scale.rate_hz)
@@ -85,7 +85,7 @@ def _rate(name: str, before: SensorHealth, after: SensorHealth, configured_hz: f
     lost = after.lost - before.lost
     return Check.judged(
         f"{name}-rate",
-        lost <= _MOST_LOST * after.rate * LISTEN_S,
+        lost <= _MAX_LOST * after.rate * LISTEN_S,
         f"{after.rate:.1f} samples a second of {configured_hz}; {lost} lost in {LISTEN_S:.0f} s.",
         "Mend any other failure first. Then stop whatever keeps the Pi busy, and check its power supply.",
     )
@@ -98,7 +98,7 @@ def imu_noise(samples: Sequence[ImuSample]) -> Check:
     gravity_g, bias_dps = math.hypot(*means[:3]), max(map(abs, means[3:]))
     return Check.judged(
         "imu-noise",
-        0 < noise_g < _MOST_NOISE_G and GRAVITY_G[0] < gravity_g < GRAVITY_G[1] and bias_dps < _MOST_BIAS_DPS,
+        0 < noise_g < _MAX_NOISE_G and GRAVITY_G[0] < gravity_g < GRAVITY_G[1] and bias_dps < _MAX_BIAS_DPS,
         f"{1000 * noise_g:.1f} mg of noise, {gravity_g:.2f} g at rest, {bias_dps:.1f} °/s of gyro bias.",
         "Keep the table still, with fans and loudspeakers off, and try again. If it stays, replace the IMU.",
     )
@@ -109,7 +109,7 @@ def scale_noise(counts: Sequence[float], counts_per_gram: float | None) -> Check
     grams = noise / abs(counts_per_gram or USUAL_COUNTS_PER_GRAM)
     return Check.judged(
         "scale-noise",
-        grams < _MOST_NOISE_GRAMS,
+        grams < _MAX_NOISE_GRAMS,
         f"{noise:.0f} counts rms" + (f", or {grams:.2f} g." if counts_per_gram else "."),
         "Keep the plate still and clear of its stop, and give the scale's board a ground wire of its own.",
     )

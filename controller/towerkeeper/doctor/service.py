@@ -1,4 +1,4 @@
-"""Checks by hearsay, for when the service holds the hardware."""
+"""Checks made from the service's health report, for when the service holds the hardware."""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -18,7 +18,7 @@ from towerkeeper_hw.health import Health
 from towerkeeper_hw.i2c import HUNG, SHORTED
 
 _TIMEOUT_S = 3.0
-_MOST_BYTES = 65536
+_MAX_BYTES = 65536
 _STOP = "stop it (`sudo systemctl stop towerkeeper`)"
 
 
@@ -43,13 +43,13 @@ def ask_service(host: str, port: int, folder: Path) -> ServiceHealth | None:
                     f"The service holds the hardware, and wants a key that cannot be read from {folder}.",
                     f"Run this with sudo or with the service's --state, or {_STOP}.",
                 )
-            return msgspec.json.decode(response.read(_MOST_BYTES), type=ServiceHealth)
+            return msgspec.json.decode(response.read(_MAX_BYTES), type=ServiceHealth)
     except (OSError, HTTPException, msgspec.DecodeError):
         return None
 
 
 def service_checks(health: ServiceHealth) -> Iterator[Check]:
-    detail = "The service holds the hardware, so what follows is its own account."
+    detail = "The service holds the hardware, so what follows is its own report."
     yield Check("service", True, detail, f"For noise, speed and the walk, {_STOP}.")
     parts = {name: getattr(health, name) for name in Health.__struct_fields__}
     for error in (HUNG, SHORTED):

@@ -1,6 +1,7 @@
-"""Internal: tells an MQTT broker what happens at the table. It takes no orders from there."""
+"""Publishes what happens at the table to an MQTT broker. It subscribes to nothing."""
 
 import asyncio
+import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.util import find_spec
@@ -12,20 +13,21 @@ from towerkeeper.mqtt.outbox import Outbox
 from towerkeeper.referee.view import View
 from towerkeeper.service.core import Core
 
-__all__ = ["bridge"]
-
 # Ample for a broker on the same network to take a goodbye. Past it, the last will says the same.
 GOODBYE_S = 1.0
+# A name or an IPv4 address, or else an IPv6 address.
+_HOST = re.compile(r"(?:[\w-]{1,63}(?:\.|\Z))+|[\da-fA-F]*:[\da-fA-F]*:[\da-fA-F:.]*(?:%\w+)?")
 
 
 @asynccontextmanager
 async def bridge(core: Core, config: Config) -> AsyncIterator[None]:
     """Enters at once, and connects in the background for as long as it takes."""
-    _check(config.mqtt)
+    if problem := settings_problem(config.mqtt):
+        raise UserError(problem)
     from towerkeeper.mqtt.broker import keep_publishing
 
     outbox = Outbox(core.view)
-    stop_listening = core.subscribe(outbox.hear, View, Event)
+    stop_listening = core.subscribe(outbox.add, View, Event)
     publishing = asyncio.create_task(keep_publishing(outbox, config))
     try:
         yield
@@ -36,26 +38,17 @@ async def bridge(core: Core, config: Config) -> AsyncIterator[None]:
         publishing.cancel()
 
 
-def _check(mqtt: Mqtt) -> None:
+def settings_problem(mqtt: Mqtt) -> str | None:
+    """Names the key at fault, if these settings cannot work."""
+    if not _HOST.fullmatch(mqtt.host or ""):
+        # The value is not shown, since a URL may hold a password.
+        return "mqtt.host is no host. Give a bare name or address, not a URL, and the port as mqtt.port."
     if find_spec("aiomqtt") is None:
-        raise UserError(
-            "mqtt.host is set, but the `mqtt` extra is not installed. "
-            "In the checkout run `.venv/bin/pip install '.[mqtt]'`, or take mqtt.host out of the config."
-        )
-    if not _is_host(mqtt.host or ""):
-        raise UserError(
-            f"mqtt.host: {mqtt.host!r} is no host. Give a bare name or address, and mqtt.port apart."
-        )
+        return "mqtt.host is set, but the `mqtt` extra is missing. In the checkout: pip install '.[mqtt]'"
     if not mqtt.port:
-        raise UserError("mqtt.port: 0 is no broker's port. It is usually 1883, or 8883 with TLS.")
+        return "mqtt.port: 0 is no broker's port. It is usually 1883, or 8883 with TLS."
     if mqtt.password and not mqtt.username:
-        raise UserError("mqtt.password is set without mqtt.username. Set both.")
+        return "mqtt.password is set without mqtt.username. Set both."
     if not mqtt.discovery_prefix.isprintable() or set(mqtt.discovery_prefix) & set("+#"):
-        raise UserError("mqtt.discovery_prefix cannot hold +, # or a control character.")
-
-
-def _is_host(text: str) -> bool:
-    try:
-        return bool(text.encode("idna")) and text.count(":") != 1 and not set(text) & set("/ \0")
-    except UnicodeError:
-        return False
+        return "mqtt.discovery_prefix cannot hold +, # or a control character."
+    return None

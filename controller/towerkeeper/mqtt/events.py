@@ -1,4 +1,4 @@
-"""Internal: the moments of a game that a room may want to answer."""
+"""Turns views and detector events into the messages of the `event` topic."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -11,13 +11,13 @@ NAMED_MOVES = ("start", "roll", "placed", "removed", "fell", "undo")
 EVENT_TYPES = (*NAMED_MOVES, "move", "tipped", "falling", "question", "over")
 
 
-class Moments:
+class GameEvents:
     def __init__(self, view: View) -> None:
         self.view = view
         self._falling = False
 
-    def of(self, news: View | Event) -> list[dict[str, Any]]:
-        found = list(self._calls(news) if isinstance(news, View) else self._alerts(news))
+    def of(self, update: View | Event) -> list[dict[str, Any]]:
+        found = list(self._calls(update) if isinstance(update, View) else self._alerts(update))
         return [
             {"event_type": kind, "game": self.view.state and self.view.state.game, **more}
             for kind, more in found

@@ -1,4 +1,4 @@
-"""Internal: where a table publishes, and how Home Assistant finds it."""
+"""The names of a table's topics, and the discovery messages for Home Assistant."""
 
 import hashlib
 import re

@@ -64,7 +64,8 @@ class SampleTable:
                 yield rows[:, :-1]
         except Unreadable as problem:
             raise self.file.error(problem.args[1], problem.args[0]) from problem
-        self._warnings += filter(None, [len(start) and signals.imu_problem(start)])
+        if len(start) and (warning := signals.imu_problem(start)):
+            self._warnings.append(warning)
 
     def _read(self) -> Iterator[Rows]:
         last_number, last_line, count = self._layout.first_line - 1, "", 0

@@ -1,14 +1,13 @@
 """The die, the ring lights, the buzzer and the buttons, through gpiozero."""
 
-from collections.abc import Iterable
 from contextlib import ExitStack
 from typing import Any
 
-from gpiozero import LED, Buzzer, InputDevice
+from gpiozero import InputDevice, OutputDevice
 
 from towerkeeper_hw.config import Pins
 from towerkeeper_hw.errors import HardwareError, PinsBusy
-from towerkeeper_hw.outputs import COLOURS, PIP_PATTERNS, RINGS, Outputs
+from towerkeeper_hw.outputs import Outputs
 
 
 class Console:
@@ -19,24 +18,22 @@ class Console:
         with ExitStack() as claimed:
             claimed.callback(factory.close)
             self._claimed = claimed
-            lights = (*pins.pips, *pins.die_rgb, *(getattr(pins.rings, ring) for ring in RINGS))
-            self._outputs = [*(self._claim(LED, pin) for pin in lights), self._claim(Buzzer, pins.buzzer)]
+            self._outputs = {key: self._claim(OutputDevice, pin) for key, pin in pins.outputs().items()}
             # Not `Button`, whose debouncing and holding run on wall-clock threads.
             self._buttons = {
                 name: self._claim(InputDevice, pin, pull_up=True).pin for name, pin in pins.buttons().items()
             }
             self._claimed = claimed.pop_all()
-        self._levels = _levels(Outputs())
+        self._levels = Outputs().levels()
 
     def pressed(self) -> frozenset[str]:
         return frozenset([name for name, pin in self._buttons.items() if not pin.state])
 
     def show(self, outputs: Outputs) -> None:
-        levels = _levels(outputs)
-        for device, level, before in zip(self._outputs, levels, self._levels, strict=True):
-            if level != before:
-                device.value = level
-        self._levels = levels
+        before, self._levels = self._levels, outputs.levels()
+        for key, device in self._outputs.items():
+            if self._levels[key] != before[key]:
+                device.value = self._levels[key]
 
     def close(self) -> None:
         self.show(Outputs())
@@ -54,8 +51,3 @@ class Console:
             raise HardwareError(
                 f"Cannot use GPIO {pin} ({error}).", "Choose another pin under [pins] in the config."
             ) from error
-
-
-def _levels(outputs: Outputs) -> tuple[int, ...]:
-    colour: Iterable[int] = COLOURS[outputs.colour] if outputs.colour else (0, 0, 0)
-    return (*PIP_PATTERNS[outputs.pips], *colour, *(ring in outputs.rings for ring in RINGS), outputs.buzzer)

@@ -5,7 +5,7 @@ import re
 
 from towerkeeper_hw.clock import Clock
 from towerkeeper_hw.config import RigConfig
-from towerkeeper_hw.drivers.source import NOTHING, Waits
+from towerkeeper_hw.drivers.source import NOTHING, Source, Waits
 from towerkeeper_hw.errors import HardwareError
 from towerkeeper_hw.i2c import check_sda
 from towerkeeper_hw.ports import Bus
@@ -40,11 +40,8 @@ def display_ram(text: str) -> bytes:
     return bytes(ram)
 
 
-class Ht16k33:
+class Ht16k33(Source):
     """A source of no samples, so that the sampler keeps it connected as it does the sensors."""
-
-    note = None
-    unhurried = False
 
     def __init__(self, config: RigConfig, bus: Bus, clock: Clock) -> None:
         self._bus, self._clock = bus, clock
@@ -80,6 +77,3 @@ class Ht16k33:
                 self._bus.write(self._address, bytes([command]))
             self._refresh_at = now + _REFRESH_S
         return NOTHING
-
-    def close(self) -> None:
-        pass

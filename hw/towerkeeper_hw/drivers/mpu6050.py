@@ -5,8 +5,8 @@ import struct
 from towerkeeper_hw.clock import Clock
 from towerkeeper_hw.config import ImuPlace, RigConfig
 from towerkeeper_hw.drivers.adafruit import BusAdapter, without_blinka_pins
-from towerkeeper_hw.drivers.imu_vitals import ImuVitals, RawFrame
-from towerkeeper_hw.drivers.source import NOTHING, UNHURRIED_S, Waits
+from towerkeeper_hw.drivers.imu_monitor import ImuMonitor, RawFrame
+from towerkeeper_hw.drivers.source import NOTHING, UNHURRIED_S, Source, Waits
 from towerkeeper_hw.drivers.timing import FrameClock
 from towerkeeper_hw.errors import HardwareError, NeedsReset
 from towerkeeper_hw.i2c import check_sda
@@ -90,19 +90,19 @@ class _Adafruit(MPU6050):  # type: ignore[misc]
         self._accel_range = Range.RANGE_4_G
 
 
-class Mpu6050:
+class Mpu6050(Source):
+    due_at = 0.0
+
     def __init__(self, config: RigConfig, bus: Bus, clock: Clock) -> None:
         self._bus, self._clock = bus, clock
         self._config, self._bus_number = config.imu, config.i2c.bus
         self._address = config.imu.address
-        self._frames, self._vitals = FrameClock(RATE_HZ), ImuVitals(_G_PER_COUNT)
+        self._frames, self._monitor = FrameClock(RATE_HZ), ImuMonitor(_G_PER_COUNT)
         self._fifo_frames = self._lost = 0
         self._odd = self._streaming = False
         self.identity: int | None = None
-        self.due_at = 0.0
         self.place: ImuPlace | None = None
         """Which of two IMUs to connect to."""
-        self.unhurried = False
         self._burst_frames = _BURST_FRAMES
         self.resting = False
         """The FIFO is off, and a read gives the latest sample alone."""
@@ -118,7 +118,7 @@ class Mpu6050:
             notes.append(
                 f"It is a substitute chip ({CHIPS[identity]}, WHO_AM_I {identity:#04x}), which works."
             )
-        if gravity_g := self._vitals.odd_gravity_g:
+        if gravity_g := self._monitor.odd_gravity_g:
             notes.append(
                 f"Its accelerometer has an offset, and reads {gravity_g:.2f} g at rest. "
                 "That is calibrated away whenever the tower stands upright."
@@ -141,7 +141,7 @@ class Mpu6050:
             yield 0.05  # The gyro takes 30 ms to settle.
         self.identity = identity
         self._fifo_frames = (1024 if identity == GENUINE else 512) // _FRAME.size
-        self._vitals.restart(self._clock.now(), reset=reset)
+        self._monitor.restart(self._clock.now(), reset=reset)
         self._empty_fifo()
 
     def read(self) -> Batch:
@@ -156,16 +156,13 @@ class Mpu6050:
             self.identity = None  # So that connecting again resets it.
             raise
 
-    def close(self) -> None:
-        pass
-
     def _read_registers(self) -> Batch:
         if self._streaming:
             self._write(USER_CTRL, 0)
             self._streaming = False
         frame, now = _REGISTERS.unpack(self._bus.read(self._address, ACCEL_OUT, 14)), self._clock.now()
         samples = [_sample(now, frame)]
-        return Batch(samples) if self._vitals.passes(frame, now) else NOTHING
+        return Batch(samples) if self._monitor.passes(frame, now) else NOTHING
 
     def _read_fifo(self) -> Batch:
         now, frames = self._clock.now, self._frames
@@ -196,7 +193,7 @@ class Mpu6050:
             frames.last_at += spacing_s
             samples.append(_sample(frames.last_at, frame))
         lost, self._lost = self._lost, 0
-        return Batch(samples, lost) if self._vitals.passes(frame, asked_at) else NOTHING
+        return Batch(samples, lost) if self._monitor.passes(frame, asked_at) else NOTHING
 
     def _empty_fifo(self) -> int:
         """Returns how many frames have gone unread."""

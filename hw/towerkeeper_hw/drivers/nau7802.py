@@ -4,11 +4,11 @@ from contextlib import suppress
 
 from towerkeeper_hw.clock import Clock
 from towerkeeper_hw.config import NAU7802_ADDRESS, RigConfig
-from towerkeeper_hw.drivers.source import NOTHING, UNHURRIED_S, Waits
-from towerkeeper_hw.drivers.timing import Cadence
+from towerkeeper_hw.drivers.source import NOTHING, UNHURRIED_S, Source, Waits
+from towerkeeper_hw.drivers.timing import PollSchedule
 from towerkeeper_hw.errors import HardwareError
 from towerkeeper_hw.i2c import check_sda
-from towerkeeper_hw.ports import Bus
+from towerkeeper_hw.ports import Bus, answers
 from towerkeeper_hw.samples import FULL_SCALE, Batch, LoadSample
 
 ADDRESS = NAU7802_ADDRESS
@@ -19,7 +19,6 @@ CTRL2 = 0x02
 ADCO = 0x12
 ADC = 0x15
 POWER = 0x1C
-REVISION = 0x1F
 
 # PU_CTRL
 _RESET = 0x01
@@ -46,32 +45,36 @@ _CALIBRATION_POLLS = 100
 # Five conversions at the slowest rate.
 _STUCK_S = 0.5
 # A step of this many times the usual one is four standard deviations of noise, and is never kept back.
-_STIR_STEPS = 5
+_JUMP_STEPS = 5
 _STEP_WEIGHT = 1 / 32
 _POWER_REMEDY = "Check the scale board's power and the cell's four wires, then switch the rig off and on."
 
 
-class Nau7802:
-    note = None
-
+class Nau7802(Source):
     def __init__(self, config: RigConfig, bus: Bus, clock: Clock) -> None:
         self._bus, self._clock = bus, clock
         self._rate_hz, self._bus_number = config.scale.rate_hz, config.i2c.bus
-        self._cadence = Cadence(self._rate_hz)
+        self._schedule = PollSchedule(self._rate_hz)
+        self._power = _PGA_CAPACITOR if config.scale.pga_capacitor else 0
         self._needs_reset = False
         self._counts = 0
         self._changed_at = self._read_at = self._handed_at = self._usual_step = 0.0
-        self._kept: list[LoadSample] = []
+        self._held: list[LoadSample] = []
         self._lost = 0
-        self.unhurried = self._keeping = False
+        self._holding = False
 
     @property
     def due_at(self) -> float:
-        return self._cadence.due_at
+        return self._schedule.due_at
 
     def connect(self) -> Waits:
         check_sda(self._bus)
-        self._identify()
+        # Its revision is not checked, since some boards give none until they are powered up.
+        if not answers(self._bus, ADDRESS):
+            raise HardwareError(
+                f"No NAU7802 at {ADDRESS:#04x} on I2C bus {self._bus_number}.",
+                "Check its four wires (3.3 V, ground, SDA, SCL), or set scale.fitted = false.",
+            )
         # The zero moves with each power-up, so a chip that still runs as we left it is left alone.
         if self._needs_reset or not self._is_set_up():
             self._needs_reset = True
@@ -80,7 +83,7 @@ class Nau7802:
             self._needs_reset = False
         self._bus.read(ADDRESS, ADCO, 3)  # Of unknown age.
         self._changed_at = self._clock.now()
-        self._cadence.restart(self._changed_at)
+        self._schedule.restart(self._changed_at)
 
     def read(self) -> Batch:
         asked_at = self._clock.now()
@@ -88,55 +91,41 @@ class Nau7802:
         if status & _RUNNING != _RUNNING:
             raise HardwareError("The NAU7802 has lost its settings.", _POWER_REMEDY)
         if not status & _READY:
-            self._cadence.too_early(asked_at)
-            self._watch(asked_at, "it never has a reading ready")
+            self._schedule.too_early(asked_at)
+            self._check_stuck(asked_at, "it never has a reading ready")
             return NOTHING
         counts = int.from_bytes(self._bus.read(ADDRESS, ADCO, 3), signed=True)
-        at, lost = self._cadence.ready(self._clock.now())
+        at, lost = self._schedule.ready(self._clock.now())
         if (step := abs(counts - self._counts)) or abs(counts) >= FULL_SCALE:  # A reset cures no overload.
             self._counts, self._changed_at = counts, at
         else:
-            self._watch(at, "it gives one value for ever")
-        self._kept.append(LoadSample(at, counts))
+            self._check_stuck(at, "it gives one value for ever")
+        self._held.append(LoadSample(at, counts))
         self._lost += lost
-        stirred = step > _STIR_STEPS * self._usual_step
+        jumped = step > _JUMP_STEPS * self._usual_step
         self._usual_step += (min(step, 2 * self._usual_step + 1) - self._usual_step) * _STEP_WEIGHT
         next_at, self._read_at = 2 * at - self._read_at, at
-        if self._keeping and self.unhurried and not stirred and next_at - self._handed_at < UNHURRIED_S:
+        if self._holding and self.unhurried and not jumped and next_at - self._handed_at < UNHURRIED_S:
             return NOTHING
-        batch = Batch(self._kept, self._lost)
-        self._kept, self._lost, self._handed_at = [], 0, at
-        self._keeping = self.unhurried  # From a batch on, as the IMU does, so that the two stay in step.
+        batch = Batch(self._held, self._lost)
+        self._held, self._lost, self._handed_at = [], 0, at
+        self._holding = self.unhurried  # From a batch on, as the IMU does, so that the two stay in step.
         return batch
 
     def close(self) -> None:
-        self._kept, self._lost = [], self._lost + len(self._kept)
+        self._held, self._lost = [], self._lost + len(self._held)
 
-    def _watch(self, now: float, symptom: str) -> None:
+    def _check_stuck(self, now: float, symptom: str) -> None:
         if now - self._changed_at > _STUCK_S:
             self._needs_reset = True
             raise HardwareError(f"The scale is stuck: {symptom}.", _POWER_REMEDY)
-
-    def _identify(self) -> None:
-        try:
-            revision = self._get(REVISION)
-        except OSError as error:
-            raise HardwareError(
-                f"No NAU7802 at {ADDRESS:#04x} on I2C bus {self._bus_number}.",
-                "Check its four wires (3.3 V, ground, SDA, SCL), or set scale.fitted = false.",
-            ) from error
-        if revision & 0x0F != 0x0F:
-            raise HardwareError(
-                f"The chip at {ADDRESS:#04x} is no NAU7802: its revision is {revision:#04x}.",
-                "Take it off the bus: the NAU7802 has no other address.",
-            )
 
     def _is_set_up(self) -> bool:
         return (
             self._get(PU_CTRL) & _RUNNING == _RUNNING
             and self._get(CTRL1) == _LDO_3V0_GAIN_128
             and self._get(CTRL2) == _RATES[self._rate_hz]
-            and self._get(POWER) == _PGA_CAPACITOR
+            and self._get(POWER) == self._power
         )
 
     def _power_up(self) -> Waits:
@@ -149,7 +138,7 @@ class Nau7802:
         self._set(CTRL1, _LDO_3V0_GAIN_128)
         self._set(CTRL2, _RATES[self._rate_hz])
         self._set(ADC, _CHOPPER_OFF)
-        self._set(POWER, _PGA_CAPACITOR)
+        self._set(POWER, self._power)
         self._set(PU_CTRL, _RUNNING | _CYCLE_START)
         yield _LDO_RAMP_S + _SETTLING_CONVERSIONS / self._rate_hz
 

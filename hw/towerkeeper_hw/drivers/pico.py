@@ -5,8 +5,17 @@ import errno
 import math
 
 from towerkeeper_hw.config import RigConfig
-from towerkeeper_hw.drivers.pico_wire import USB_ID, VERSION, WRAP, Decoder, TickClock, ahead, encode, pack
-from towerkeeper_hw.drivers.source import UNHURRIED_S, Waits
+from towerkeeper_hw.drivers.pico_protocol import (
+    USB_ID,
+    VERSION,
+    WRAP,
+    Decoder,
+    TickClock,
+    ahead,
+    encode,
+    pack,
+)
+from towerkeeper_hw.drivers.source import UNHURRIED_S, Source, Waits
 from towerkeeper_hw.errors import HardwareError
 from towerkeeper_hw.outputs import Rgb
 from towerkeeper_hw.ports import Ports, SerialInfo, SerialPort
@@ -29,7 +38,7 @@ CABLE = "Plug the Pico in again, with a short USB cable that carries data."
 
 
 class Session:
-    """One conversation. Whatever belongs to another, or comes a second time, is passed over."""
+    """One connection. Messages of another session, and repeated ones, are ignored."""
 
     def __init__(self, number: int, clock: TickClock) -> None:
         self.number = number
@@ -45,7 +54,9 @@ class Session:
         return step > 0
 
 
-class Pico:
+class Pico(Source):
+    due_at = 0.0
+
     def __init__(self, config: RigConfig, ports: Ports) -> None:
         self._config = config.pico
         self._weighs = config.has_hx711
@@ -58,12 +69,9 @@ class Pico:
         self._sent_bands: list[int] | None = None
         self._request = self._unanswered = 0
         self._sent_at = self._garbage_at = self._sampled_at = -math.inf
-        self.due_at = 0.0
-        self.unhurried = False
 
     @property
     def note(self) -> str | None:
-        """What is amiss with a link that works nonetheless."""
         if self._clock.now() - self._garbage_at < NOTE_S:
             return "Garbage is arriving from the Pico between its messages, and is being skipped."
         return None
@@ -81,7 +89,7 @@ class Pico:
             repeat_at = self._clock.now() + REPEAT_S
             while self._clock.now() < repeat_at:
                 yield SCALE_POLL_S / 3
-                if self._greeted(port, device, number):
+                if self._got_ready(port, device, number):
                     return
         raise HardwareError(f"The Pico on {device} does not answer.", FLASH)
 
@@ -144,7 +152,7 @@ class Pico:
                 raise HardwareError(f"Another program holds the Pico on {device}.", remedy) from error
             raise HardwareError(f"Cannot open the Pico on {device}: {error}.", CABLE) from error
 
-    def _greeted(self, port: SerialPort, device: str, number: int) -> bool:
+    def _got_ready(self, port: SerialPort, device: str, number: int) -> bool:
         for message in self._decoder.feed(port.read(READ_BYTES)):
             match message:
                 case "READY", (version, *_) if version != VERSION:
@@ -177,8 +185,8 @@ class Pico:
     def _send(self, port: SerialPort, session: Session) -> None:
         """One request at a time, so that a fast animation cannot outrun the Pico."""
         now = self._clock.now()
-        news = self._bands != self._sent_bands and not self._unanswered
-        if not news and now - self._sent_at < REPEAT_S:
+        changed = self._bands != self._sent_bands and not self._unanswered
+        if not changed and now - self._sent_at < REPEAT_S:
             return
         if self._unanswered >= MAX_UNANSWERED:
             raise HardwareError("The Pico has stopped answering.", CABLE)

@@ -1,4 +1,4 @@
-"""What the sampler asks of a chip or a board."""
+"""The interface between the sampler and each driver."""
 
 from collections.abc import Iterator
 from typing import Protocol
@@ -6,7 +6,7 @@ from typing import Protocol
 from towerkeeper_hw.samples import Batch
 
 Waits = Iterator[float]
-"""Work that yields the seconds it would have slept, so that the sampler can serve the others meanwhile."""
+"""Set-up that yields the seconds it would have slept, so that the sampler can serve the others meanwhile."""
 
 NOTHING = Batch([])
 
@@ -17,7 +17,7 @@ UNHURRIED_S = 0.055
 class Source(Protocol):
     """No method sleeps. After an OSError or a HardwareError the sampler closes it and connects again."""
 
-    unhurried: bool
+    unhurried: bool = False
     """Samples may be kept back for up to `UNHURRIED_S`. Any thread may set it."""
 
     @property
@@ -26,7 +26,8 @@ class Source(Protocol):
 
     @property
     def note(self) -> str | None:
-        """What its owner may like to know of a part that works."""
+        """Anything unusual about a part that works."""
+        return None
 
     def connect(self) -> Waits: ...
 
@@ -35,3 +36,4 @@ class Source(Protocol):
 
     def close(self) -> None:
         """Never raises, and may be called when it is not connected."""
+        return

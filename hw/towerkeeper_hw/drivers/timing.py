@@ -38,7 +38,7 @@ class FrameClock:
         return spacing_s
 
 
-class Cadence:
+class PollSchedule:
     """Says when to poll a converter that has no FIFO: about once a conversion, and just after it.
 
     Each poll comes a little earlier than the last, until one is too early. That one finds the phase again.

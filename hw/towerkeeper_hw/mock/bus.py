@@ -1,11 +1,11 @@
-"""An I2C bus on which every byte takes time, and on which things go wrong."""
+"""An emulated I2C bus, with the timing and the faults of a real one."""
 
 import errno
 import math
 import os
 from collections.abc import Callable
 from random import Random
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from towerkeeper_hw.clock import Clock, SystemClock
 from towerkeeper_hw.linux import I2C_TIMEOUT_S
@@ -23,19 +23,18 @@ _BETWEEN_BURSTS_S = (0.2, 1.0)
 
 
 class Chip(Protocol):
+    missing_with: tuple[str, ...]
+    """The faults that take it off the bus."""
+
     def write(self, data: bytes) -> None: ...
 
     def read(self, register: int, length: int) -> bytes: ...
 
 
-class Seat(NamedTuple):
-    chip: Chip
-    missing: tuple[str, ...]
-    """The faults that take it off the bus."""
-
-
 class _Ground:
     """What answers at every address while SDA is held low."""
+
+    missing_with: tuple[str, ...] = ()
 
     def write(self, data: bytes) -> None:
         pass
@@ -49,17 +48,18 @@ class MockBus:
 
     def __init__(
         self,
-        seats: dict[int, Seat],
+        chips: dict[int, Chip],
         clock: Clock,
         rng: Random,
         faults: set[str],
         catch_up: Callable[[], None],
     ) -> None:
-        self._seats, self._clock, self._rng = seats, clock, rng
+        self._chips, self._clock, self._rng = chips, clock, rng
         self._faults, self._catch_up = faults, catch_up
         self._lead_s = _REAL_TIME_LEAD_S if isinstance(clock, SystemClock) else 0.0
         self._free_at = self._burst_from = self._burst_until = -math.inf
-        self.timeout_s = I2C_TIMEOUT_S
+        self.timeout_s, self.hung_errno = I2C_TIMEOUT_S, errno.ETIMEDOUT
+        """How each transfer ends while the bus is hung."""
 
     def write(self, address: int, data: bytes) -> None:
         chip = self._address(address)
@@ -88,14 +88,14 @@ class MockBus:
         self._catch_up()
         if "i2c-hung" in self._faults:
             self._clock.sleep(self.timeout_s)
-            raise OSError(errno.ETIMEDOUT, os.strerror(errno.ETIMEDOUT))
+            raise OSError(self.hung_errno, os.strerror(self.hung_errno))
         if "i2c-shorted" in self._faults:
             return _Ground()
-        seat = self._seats.get(address)
-        if seat is None or not self._faults.isdisjoint(seat.missing):
+        chip = self._chips.get(address)
+        if chip is None or not self._faults.isdisjoint(chip.missing_with):
             self._transfer(1)
             raise _no_answer()
-        return seat.chip
+        return chip
 
     def _transfer(self, length: int) -> None:
         now, hz = self._clock.now(), _SLOW_HZ if "i2c-slow" in self._faults else _FAST_HZ

@@ -60,7 +60,7 @@ class MockCell:
         self._felt_grams, self._felt = 0.0, 0
         noise = self._noise_at_80_hz / math.sqrt(80 * period_s)
         true_counts = round(self._rng.gauss(self._zero + grams * self.counts_per_gram, noise))
-        counts = self._spoil(true_counts) if self._faults else true_counts
+        counts = self._corrupt(true_counts) if self._faults else true_counts
         if counts is not None:
             self._counts = min(max(counts, -FULL_SCALE - 1), FULL_SCALE)
             self._finished.append((at, self._counts))
@@ -70,7 +70,7 @@ class MockCell:
         if "scale-drifting" in self._faults:
             self._zero += _DRIFT_GRAMS_PER_S * abs(self.counts_per_gram) * seconds
 
-    def _spoil(self, counts: int) -> int | None:
+    def _corrupt(self, counts: int) -> int | None:
         faults, rng = self._faults, self._rng
         if "scale-missing" in faults:
             return None

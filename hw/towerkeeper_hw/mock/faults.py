@@ -1,4 +1,4 @@
-"""What can go wrong with a rig, by name."""
+"""The faults that the mock can be given, by name."""
 
 from typing import TypeVar
 
@@ -26,6 +26,7 @@ FAULTS = {
     "scale-stuck": "The scale is never ready, or gives one value for ever.",
     "scale-noisy": "A loose wire: readings jump at random.",
     "scale-slow": "The scale gives 11 samples a second, whatever is configured.",
+    "scale-cold": "The NAU7802 gives no revision until it has been powered up.",
     "scale-overload": "The scale is pinned at full scale.",
     "scale-drifting": "The scale's zero moves by 0.2 g a second.",
     "display-missing": "The display does not answer on the bus.",

@@ -7,6 +7,8 @@ _SIGNS = {glyph: sign for sign, glyph in reversed(FONT.items())}
 
 
 class MockHt16k33:
+    missing_with: tuple[str, ...] = ("display-missing",)
+
     def __init__(self) -> None:
         self._ram = bytearray(b"\xa5" * 16)  # It is not cleared at power-up.
         self._oscillating = self._lit = False

@@ -21,6 +21,8 @@ _LOCK_UPS = ("imu-frozen", "imu-jammed")
 
 
 class MockMpu6050:
+    missing_with: tuple[str, ...] = ("imu-missing",)
+
     def __init__(self, clock: Clock, rng: Random, faults: set[str]) -> None:
         self._clock, self._rng, self._faults = clock, rng, faults
         self._mounting = _any_rotation(rng)
@@ -52,7 +54,7 @@ class MockMpu6050:
     def convert(self, sensed: Sensed) -> None:
         self.next_at += self._period_s
         if self._faults or self._substitute or self._offset:
-            self._suffer()
+            self._apply_faults()
             sensed = Sensed() if "imu-misplaced" in self._faults else sensed
         if self._registers[_PWR_MGMT_1] & _SLEEP:
             return
@@ -68,7 +70,7 @@ class MockMpu6050:
                 self._registers[_INT_STATUS] |= _OVERFLOWED
 
     def write(self, data: bytes) -> None:
-        self._suffer()
+        self._apply_faults()
         for register, value in enumerate(data[1:], start=data[0]):
             if register == _PWR_MGMT_1 and value & _DEVICE_RESET:
                 self._reset()
@@ -88,7 +90,7 @@ class MockMpu6050:
             return self._pop(length)
         if register == _FIFO_COUNT and length == 2:
             return len(self._fifo).to_bytes(2)
-        self._suffer()
+        self._apply_faults()
         registers = self._registers.copy()
         registers[_ACCEL_OUT : _ACCEL_OUT + 6] = self._frame[:6]
         registers[_GYRO_OUT : _GYRO_OUT + 6] = self._frame[6:]
@@ -111,7 +113,7 @@ class MockMpu6050:
         at = self._trims[0] % 6 * 2
         return frame[:at] + (b"\x7f\xff" if self._trims[1] % 2 else b"\x80\x00") + frame[at + 2 :]
 
-    def _suffer(self) -> None:
+    def _apply_faults(self) -> None:
         # A chip that has locked up stays so after the repair, until it is reset.
         self._lock_up = next((fault for fault in _LOCK_UPS if fault in self._faults), self._lock_up)
         if self._offset != ("imu-offset" in self._faults):

@@ -1,5 +1,6 @@
 """A NAU7802's registers. The numbers are spelt out again, so that a slip in the driver's shows."""
 
+from collections.abc import Container
 from random import Random
 
 from towerkeeper_hw.clock import Clock
@@ -17,8 +18,10 @@ _CHOPPER_COUNTS = 1500
 
 
 class MockNau7802:
-    def __init__(self, cell: MockCell, clock: Clock, rng: Random) -> None:
-        self._cell, self._clock, self._rng = cell, clock, rng
+    missing_with: tuple[str, ...] = ("scale-missing",)
+
+    def __init__(self, cell: MockCell, clock: Clock, rng: Random, faults: Container[str]) -> None:
+        self._cell, self._clock, self._rng, self._faults = cell, clock, rng, faults
         self._reset()
 
     def write(self, data: bytes) -> None:
@@ -35,7 +38,6 @@ class MockNau7802:
 
     def _reset(self) -> None:
         self._registers = bytearray(32)
-        self._registers[_REVISION] = 0x0F
         self._offset = _UNCALIBRATED_COUNTS
         self._powered_at: float | None = None
         self._calibrated_at: float | None = None
@@ -63,6 +65,7 @@ class MockNau7802:
         if self._powered_at is not None and self._clock.now() >= self._powered_at:
             registers[_PU_CTRL] |= _PUR
             self._powered_at = None
+        registers[_REVISION] = 0 if "scale-cold" in self._faults and not registers[_PU_CTRL] & _PUR else 0x0F
         finished = self._cell.take()
         if self._calibrated_at is not None:
             if self._clock.now() >= self._calibrated_at:

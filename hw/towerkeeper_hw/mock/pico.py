@@ -9,7 +9,7 @@ from serial import SerialException
 
 from towerkeeper_hw.clock import Clock
 from towerkeeper_hw.config import RigConfig
-from towerkeeper_hw.drivers.pico_wire import USB_ID, VERSION, WRAP, Decoder, Message, encode
+from towerkeeper_hw.drivers.pico_protocol import USB_ID, VERSION, WRAP, Decoder, Message, encode
 from towerkeeper_hw.mock.cell import MockCell
 from towerkeeper_hw.outputs import Rgb
 

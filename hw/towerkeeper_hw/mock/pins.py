@@ -100,10 +100,11 @@ class MockHeader:
         return False if closed or ("button-stuck" in self._faults and gpio == self._pins.roll) else None
 
     def outputs(self) -> Outputs:
-        pins, driven = self._pins, self.driven.copy()
+        driven = self.driven.copy()
+        high = {key for key, gpio in self._pins.outputs().items() if driven.get(gpio)}
         return Outputs(
-            pips=sum(driven.get(gpio, False) for gpio in pins.pips),
-            colour=_COLOUR_NAMES.get(tuple(int(driven.get(gpio, False)) for gpio in pins.die_rgb)),
-            rings=tuple(ring for ring in RINGS if driven.get(getattr(pins.rings, ring))),
-            buzzer=driven.get(pins.buzzer, False),
+            pips=sum(key.startswith("pips") for key in high),
+            colour=_COLOUR_NAMES.get(tuple(int(f"die_rgb[{index}]" in high) for index in range(3))),
+            rings=tuple(ring for ring in RINGS if f"rings.{ring}" in high),
+            buzzer="buzzer" in high,
         )

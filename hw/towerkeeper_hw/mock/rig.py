@@ -1,12 +1,12 @@
-"""A whole emulated rig on a table of someone else's."""
+"""A whole emulated rig, whose chips sense the `World` that it is given."""
 
 import threading
 from collections.abc import Callable, Container, Sequence
 from random import Random
 
 from towerkeeper_hw.clock import Clock
-from towerkeeper_hw.config import RigConfig
-from towerkeeper_hw.mock.bus import MockBus, Seat
+from towerkeeper_hw.config import NAU7802_ADDRESS, RigConfig
+from towerkeeper_hw.mock.bus import Chip, MockBus
 from towerkeeper_hw.mock.cell import MockCell
 from towerkeeper_hw.mock.faults import FAULTS
 from towerkeeper_hw.mock.ht16k33 import MockHt16k33
@@ -20,7 +20,6 @@ from towerkeeper_hw.world import World
 
 __all__ = ["FAULTS", "MockRig"]
 
-_NAU7802_ADDRESS = 0x2A
 # Longer than the sampler ever sleeps, so the reader of the pins moves the table only if no sensor does.
 _STALE_S = 0.05
 
@@ -53,17 +52,19 @@ class MockRig:
         self._display = MockHt16k33()
         self._pico = MockPico(config, clock, self._cell, self._faults) if config.has_pico else None
         self.header = MockHeader(config.pins, clock, rng("pins"), self._faults, self._keep_up)
-        seats = {}
+        chips: dict[int, Chip] = {}
         if config.imu.fitted:
-            seats[config.imu.address] = Seat(self.imu, ("imu-missing",))
+            chips[config.imu.address] = self.imu
         if config.imu.fitted and config.imu.tower_address:
-            self._tower_imu = make_imu(clock, rng("tower's imu"), self._faults)
-            seats[config.imu.tower_address] = Seat(self._tower_imu, ("imu-missing", "imu-misplaced"))
+            chips[config.imu.tower_address] = self._tower_imu = make_imu(
+                clock, rng("tower's imu"), self._faults
+            )
+            self._tower_imu.missing_with += ("imu-misplaced",)
         if config.has_nau7802:
-            seats[_NAU7802_ADDRESS] = Seat(MockNau7802(self._cell, clock, rng("adc")), ("scale-missing",))
+            chips[NAU7802_ADDRESS] = MockNau7802(self._cell, clock, rng("adc"), self._faults)
         if config.display.fitted:
-            seats[config.display.address] = Seat(self._display, ("display-missing",))
-        self.bus = bus = MockBus(seats, clock, rng("bus"), self._faults, self._catch_up)
+            chips[config.display.address] = self._display
+        self.bus = bus = MockBus(chips, clock, rng("bus"), self._faults, self._catch_up)
         self.ports = Ports(clock, lambda: bus, self.header.open, self._list_serial, self._open_serial)
 
     @property
@@ -107,7 +108,7 @@ class MockRig:
                     sensed = sense(imu.next_at)
                     imu.convert(sensed)
                     cell.feel(sensed.grams)
-                    while tower_imu and tower_imu.next_at < imu.next_at:  # A world has one seat for both.
+                    while tower_imu and tower_imu.next_at < imu.next_at:  # Both sense the same motion.
                         tower_imu.convert(sensed)
                 else:
                     cell.convert(sense(cell.next_at).grams)
@@ -141,14 +142,7 @@ class _SharedPort:
 
     def __init__(self, port: MockPort, rig: MockRig) -> None:
         self._port, self._lock, self._catch_up = port, rig._pico_lock, rig._catch_up
-
-    @property
-    def dtr(self) -> bool:
-        return self._port.dtr
-
-    @dtr.setter
-    def dtr(self, level: bool) -> None:
-        self._port.dtr = level
+        self.dtr = False
 
     def read(self, size: int, /) -> bytes:
         self._catch_up()
@@ -157,6 +151,7 @@ class _SharedPort:
 
     def write(self, data: bytes, /) -> int:
         with self._lock:
+            self._port.dtr = self.dtr
             return self._port.write(data)
 
     def close(self) -> None:

@@ -23,8 +23,8 @@ from towerkeeper_hw.clock import Clock
 from towerkeeper_hw.config import RigConfig, ScaleSection
 from towerkeeper_hw.mock.cell import MockCell
 from towerkeeper_hw.mock.mpu6050 import MockMpu6050
+from towerkeeper_hw.mock.recorded import RecordedCell, RecordedMpu6050
 from towerkeeper_hw.mock.rig import MockRig
-from towerkeeper_hw.mock.tape import TapeCell, TapeMpu6050
 from towerkeeper_hw.samples import LoadSample
 from towerkeeper_hw.world import StillWorld
 
@@ -159,8 +159,8 @@ class Playback(Simulation):
             StillWorld(),
             self._clock,
             self._seed,
-            make_imu=partial(TapeMpu6050, partial(self._read, imu)) if imu else MockMpu6050,
-            make_cell=partial(TapeCell, partial(self._weigh, load), gain) if load else MockCell,
+            make_imu=partial(RecordedMpu6050, partial(self._read, imu)) if imu else MockMpu6050,
+            make_cell=partial(RecordedCell, partial(self._weigh, load), gain) if load else MockCell,
         )
 
     def _read(self, track: Track, time_s: float) -> tuple[Values, float]:

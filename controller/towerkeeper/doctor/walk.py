@@ -1,4 +1,4 @@
-"""A walk through every light and button, with someone to look and to press."""
+"""`doctor --walk`: tries every light and button, with a person to look and to press."""
 
 from collections.abc import Iterator
 from typing import NamedTuple, Protocol
@@ -7,7 +7,7 @@ from towerkeeper.doctor.check import Check
 from towerkeeper_hw.clock import Clock
 from towerkeeper_hw.config import RigConfig
 from towerkeeper_hw.mock.rig import MockRig
-from towerkeeper_hw.outputs import COLOURS, PIP_PATTERNS, RINGS, Outputs
+from towerkeeper_hw.outputs import COLOURS, RINGS, Outputs
 from towerkeeper_hw.rig import Rig
 
 _PRIMARIES = ("red", "green", "blue")
@@ -16,33 +16,35 @@ _SHOW_S = 0.2
 _PATIENCE_S = 15.0
 _LOOK_S = 0.001
 # A sound switch settles within 5 ms. No finger presses and lets go within 40.
-_MOST_CHATTER_S = 0.01
+_MAX_CHATTER_S = 0.01
 _SETTLED_S = 0.04
 
 
-class Sight(NamedTuple):
+class Signal(NamedTuple):
+    """Something that the rig shows, and that the tester is asked to confirm."""
+
     name: str
     outputs: Outputs
     words: str
     remedy: str
 
 
-class Witness(Protocol):
-    def sees(self, sight: Sight) -> bool: ...
+class Tester(Protocol):
+    def sees(self, signal: Signal) -> bool: ...
 
     def press(self, button: str) -> None:
-        """Asks for it, and returns at once."""
+        """Asks for a press, and returns at once."""
 
 
-class MockPerson:
+class MockTester:
     """Looks at the mock's pins, and presses its buttons."""
 
     def __init__(self, mock: MockRig) -> None:
         self._mock = mock
 
-    def sees(self, sight: Sight) -> bool:
+    def sees(self, signal: Signal) -> bool:
         seen = self._mock.outputs()
-        return _as_seen(seen) == _as_seen(sight.outputs)
+        return _as_seen(seen) == _as_seen(signal.outputs)
 
     def press(self, button: str) -> None:
         self._mock.press(button)
@@ -53,19 +55,19 @@ def _as_seen(outputs: Outputs) -> tuple[Outputs, set[tuple[bool, ...]]]:
     return outputs._replace(strip=()), {tuple(map(bool, led)) for led in outputs.strip}
 
 
-def walk(config: RigConfig, rig: Rig, clock: Clock, person: Witness) -> Iterator[Check]:
-    for sight in _sights(config, rig):
-        rig.show(sight.outputs)
+def walk(config: RigConfig, rig: Rig, clock: Clock, tester: Tester) -> Iterator[Check]:
+    for signal in _signals(config, rig):
+        rig.show(signal.outputs)
         rig.collect(_SHOW_S)
-        seen = person.sees(sight)
+        seen = tester.sees(signal)
         rig.show(Outputs())
         yield Check.judged(
-            sight.name, seen, f"{'Right' if seen else 'Missing or wrong'}: {sight.words}.", sight.remedy
+            signal.name, seen, f"{'Right' if seen else 'Missing or wrong'}: {signal.words}.", signal.remedy
         )
     stuck = held_down(rig)
     for button, gpio in config.pins.buttons().items():
         if button not in stuck:
-            person.press(button)
+            tester.press(button)
             yield _press_check(button, gpio, _contacts(rig, clock, stuck))
 
 
@@ -86,24 +88,26 @@ def stuck_check(config: RigConfig, rig: Rig) -> Check:
     )
 
 
-def _sights(config: RigConfig, rig: Rig) -> Iterator[Sight]:
-    pins, health = config.pins, rig.health()
-    for face, words in _FACES.items():
-        gpios = [gpio for gpio, lit in zip(pins.pips, PIP_PATTERNS[face], strict=True) if lit]
-        yield Sight(f"die-{face}", Outputs(pips=face), words, _led_remedy(gpios, "pips"))
-    for colour, gpio in zip(_PRIMARIES, pins.die_rgb, strict=True):
-        yield Sight(
-            f"die-{colour}", Outputs(colour=colour), f"the die in {colour}", _led_remedy([gpio], "die_rgb")
-        )
-    for ring in RINGS:
-        remedy = _led_remedy([getattr(pins.rings, ring)], f"rings.{ring}")
-        yield Sight(f"ring-{ring}", Outputs(rings=(ring,)), f"the {ring} ring's light", remedy)
-    remedy = f"It must be an active buzzer. Check it and its transistor on GPIO {pins.buzzer}."
-    yield Sight("buzzer", Outputs(buzzer=True), "the buzzer sounding", remedy)
+def _signals(config: RigConfig, rig: Rig) -> Iterator[Signal]:
+    pins, health = config.pins.outputs(), rig.health()
+    for name, outputs, words in (
+        *((f"die-{face}", Outputs(pips=face), words) for face, words in _FACES.items()),
+        *((f"die-{colour}", Outputs(colour=colour), f"the die in {colour}") for colour in _PRIMARIES),
+        *((f"ring-{ring}", Outputs(rings=(ring,)), f"the {ring} ring's light") for ring in RINGS),
+    ):
+        if lit := {key: pins[key] for key, level in outputs.levels().items() if level and key in pins}:
+            gpios, key = ", ".join(map(str, lit.values())), min(lit).partition("[")[0]
+            remedy = (
+                f"Check the LED's direction and resistor on GPIO {gpios}. If another lit, mend pins.{key}."
+            )
+            yield Signal(name, outputs, words, remedy)
+    if "buzzer" in pins:
+        remedy = f"It must be an active buzzer. Check it and its transistor on GPIO {pins['buzzer']}."
+        yield Signal("buzzer", Outputs(buzzer=True), "the buzzer sounding", remedy)
     if health.display.ok:
         for name, text in (("segments", "8.8.8.8."), ("order", "1234")):
             remedy = "Check that the digits are soldered to the board the right way up, with the dots below."
-            yield Sight(f"display-{name}", Outputs(display=text), f"{text} on the display", remedy)
+            yield Signal(f"display-{name}", Outputs(display=text), f"{text} on the display", remedy)
     if health.pico.ok and config.pico.strip_leds:
         remedy = (
             "Check the strip's 5 V, ground and DIN wires, that it is a WS2812, and pico.strip_leds."
@@ -112,12 +116,7 @@ def _sights(config: RigConfig, rig: Rig) -> Iterator[Sight]:
         )
         for colour in _PRIMARIES:
             red, green, blue = (255 * share for share in COLOURS[colour])
-            yield Sight(f"strip-{colour}", Outputs(strip=((red, green, blue),)), f"a {colour} strip", remedy)
-
-
-def _led_remedy(gpios: list[int], key: str) -> str:
-    places = ", ".join(map(str, gpios))
-    return f"Check the LED's direction and its resistor on GPIO {places}. If another lit, mend pins.{key}."
+            yield Signal(f"strip-{colour}", Outputs(strip=((red, green, blue),)), f"a {colour} strip", remedy)
 
 
 class _Contacts(NamedTuple):
@@ -155,7 +154,7 @@ def _press_check(button: str, gpio: int, contacts: _Contacts) -> Check:
         return Check(name, False, "It sticks down.", "Free the button, or replace it.")
     return Check.judged(
         name,
-        contacts.chatter_s <= _MOST_CHATTER_S,
+        contacts.chatter_s <= _MAX_CHATTER_S,
         f"Its contacts bounce for {1000 * contacts.chatter_s:.0f} ms.",
         "The button is worn, or a wire is loose. Replace it, or put 100 nF across it.",
     )
