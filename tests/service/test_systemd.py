@@ -39,7 +39,7 @@ def test_systemd_hears_of_readiness_and_of_the_stop(heard):
 def test_a_name_cannot_slip_an_assignment_into_the_status(heard):
     systemd.status("Red\nWATCHDOG=trigger\ud800")
 
-    assert heard() == ["STATUS=Red WATCHDOG=trigger "]
+    assert heard() == [r"STATUS=Red\nWATCHDOG=trigger\ud800"]
 
 
 def test_a_socket_that_has_gone_is_only_a_warning(monkeypatch, tmp_path, caplog):

@@ -7,6 +7,7 @@ import sys
 from typing import TextIO
 
 from towerkeeper.service.token_bucket import Bucket, Buckets
+from towerkeeper.text import plain
 from towerkeeper_hw.clock import Clock, SystemClock
 
 BURST = 5
@@ -16,8 +17,7 @@ REPEAT_EVERY_S = 60.0
 REMEMBERED = 256
 """Kinds of message. The one that has been silent longest is forgotten first."""
 
-_SYSLOG_PRIORITIES = ((logging.CRITICAL, 2), (logging.ERROR, 3), (logging.WARNING, 4), (logging.INFO, 6))
-_SYSLOG_DEBUG = 7
+_SYSLOG_PRIORITIES = {"CRITICAL": 2, "ERROR": 3, "WARNING": 4, "INFO": 6, "DEBUG": 7}
 
 
 def configure_logging(level: int = logging.INFO) -> None:
@@ -55,25 +55,17 @@ class LogHandler(logging.Handler):
         return self._buckets.of(kind, self._clock.now(), per_s=1 / REPEAT_EVERY_S, burst=BURST)
 
     def _write(self, record: logging.LogRecord, message: str) -> None:
-        plain = logging.Formatter()
+        formatter = logging.Formatter()
         lines = [message]
-        if trace := record.exc_text or (record.exc_info and plain.formatException(record.exc_info)):
+        if trace := record.exc_text or (record.exc_info and formatter.formatException(record.exc_info)):
             lines += [f"  {line}" for line in trace.split("\n")]
         if self._to_journal:
-            prefix = f"<{_priority(record.levelno)}>"
+            prefix = f"<{_SYSLOG_PRIORITIES.get(record.levelname, 6)}>"
         else:
-            prefix = f"{plain.formatTime(record, '%H:%M:%S')} {record.levelname.lower():<7} "
-        self._stream.write("".join(f"{prefix}{_as_text(line)}\n" for line in lines))
+            prefix = f"{formatter.formatTime(record, '%H:%M:%S')} {record.levelname.lower():<7} "
+        # Control characters are spelt out, so that no text can forge a line or steer a terminal.
+        self._stream.write("".join(f"{prefix}{plain(line)}\n" for line in lines))
         self._stream.flush()
-
-
-def _priority(level: int) -> int:
-    return next((priority for least, priority in _SYSLOG_PRIORITIES if level >= least), _SYSLOG_DEBUG)
-
-
-def _as_text(line: str) -> str:
-    """Spells out control characters, so that a name can neither forge a line nor steer a terminal."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in line)
 
 
 def _is_journal(stream: TextIO) -> bool:

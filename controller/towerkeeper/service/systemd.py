@@ -7,6 +7,8 @@ import socket
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
+from towerkeeper.text import plain
+
 log = logging.getLogger(__name__)
 
 CHECKS_PER_TIMEOUT = 4
@@ -14,16 +16,16 @@ CHECKS_PER_TIMEOUT = 4
 
 
 def ready(text: str) -> None:
-    _notify("READY=1", _status_line(text))
+    _notify("READY=1", f"STATUS={plain(text)}")
 
 
 def status(text: str) -> None:
-    """Sets the line that `systemctl status` shows."""
-    _notify(_status_line(text))
+    """Sets the line that `systemctl status` shows. A line break would begin another assignment."""
+    _notify(f"STATUS={plain(text)}")
 
 
 def stopping() -> None:
-    _notify("STOPPING=1", _status_line("Stopping"))
+    _notify("STOPPING=1", "STATUS=Stopping")
 
 
 def power_off() -> bool:
@@ -76,11 +78,6 @@ def _watchdog_timeout_s() -> float:
     if watched not in (None, str(os.getpid())):
         return 0
     return int(os.environ.get("WATCHDOG_USEC", 0)) / 1e6
-
-
-def _status_line(text: str) -> str:
-    # A line break in a player's name would begin another assignment.
-    return "STATUS=" + "".join(letter if letter.isprintable() else " " for letter in text)
 
 
 def _notify(*assignments: str) -> None:

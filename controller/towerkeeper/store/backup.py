@@ -18,7 +18,7 @@ from towerkeeper.errors import UserError
 from towerkeeper.store import backup_file, journal_file, journal_rescue
 from towerkeeper.store.backup_file import MANIFEST, STATE, Manifest, is_state
 from towerkeeper.store.folder import CONFIG, DRAFT, dated, replacing
-from towerkeeper.store.journal_file import Damaged, Newer
+from towerkeeper.store.journal_file import Damaged
 
 PLUGIN_LIST = "plugins.txt"
 """The installer keeps it beside the config, as lines of `NAME SOURCE`."""
@@ -29,7 +29,8 @@ PATIENCE_S = 30.0
 def write_backup(path: Path, folder: Path, config: Path | None) -> list[str]:
     """Returns warnings for the owner. Nothing is replaced until the new file has been read back."""
     try:
-        load_config(config) if config else None
+        if config:
+            load_config(config)
     except UserError as error:
         raise UserError(f"{error} Mend that first, or the backup could not be restored.") from error
     try:
@@ -54,10 +55,8 @@ def write_backup(path: Path, folder: Path, config: Path | None) -> list[str]:
             if earlier and (damage or moves < earlier.moves):
                 kept = shutil.copy2(path, dated(path.with_stem(f"{path.stem}-replaced")))
                 damage.append(f"The earlier backup may hold games that this one lacks. It is kept as {kept}.")
-    except (Newer, Damaged, OSError, UnicodeError, sqlite3.Error) as error:
-        raise UserError(
-            f"Cannot back up {folder} to {path}: {backup_file.explain(error).rstrip('.')}."
-        ) from error
+    except (*journal_file.TROUBLE, UnicodeError) as error:
+        raise UserError(f"Cannot back up {folder} to {path}: {backup_file.explain(error)}.") from error
     return warnings + damage
 
 

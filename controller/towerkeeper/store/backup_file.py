@@ -63,7 +63,7 @@ def installed_plugins() -> set[str]:
 def explain(error: Exception) -> str:
     """The error's text, with the file at fault unless that is only a draft."""
     if not isinstance(error, OSError):
-        return str(error)
+        return str(error).rstrip(".")
     named = error.filename and not Path(error.filename).name.startswith(".")
     return f"{error.strerror} ({error.filename})" if named else str(error.strerror or error)
 

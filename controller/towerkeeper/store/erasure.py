@@ -41,8 +41,8 @@ def _erase(folder: Path, names: Names) -> None:
     for leftover in folder.glob("journal*.sqlite3?*"):
         leftover.unlink()
     if (folder / FILE_NAME).exists():
-        erased = names.to_erase
-        save_names(folder, *(change for change in names.changes if change not in erased))
+        erased = names.to_erase  # The file is read again, since the owner may have merged names meanwhile.
+        save_names(folder, *(change for change in load_names(folder).changes if change not in erased))
 
 
 def anonymised(game: StoredGame, names: Names) -> StoredGame:

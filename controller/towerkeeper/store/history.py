@@ -15,7 +15,7 @@ from msgspec import Struct
 from towerkeeper.errors import UserError
 from towerkeeper.store import journal_file as file
 from towerkeeper.store.erasure import anonymised
-from towerkeeper.store.journal_file import Damaged, Newer
+from towerkeeper.store.journal_file import Damaged
 from towerkeeper.store.journal_rescue import damage_report
 from towerkeeper.store.journal_summary import Summary
 from towerkeeper.store.names import Names, load_names
@@ -161,8 +161,6 @@ def reading(folder: Path) -> Iterator[sqlite3.Connection]:
     try:
         with file.transaction(path, write=False, wait_s=PATIENCE_S) as db:
             yield db
-    except Newer as error:
-        raise UserError(str(error)) from error
     except Damaged as error:
         with suppress(OSError):
             damage_report(path).touch()
@@ -170,16 +168,7 @@ def reading(folder: Path) -> Iterator[sqlite3.Connection]:
             f"{path} is damaged ({error}). At its next move or start, `towerkeeper run` will set it aside "
             "and carry over what can be read."
         ) from error
-    except (sqlite3.Error, OSError) as error:
-        raise UserError(f"Cannot read {path}: {_explain(error)}") from error
-
-
-def _explain(error: Exception) -> str:
-    match file.error_name(error):
-        case "BUSY" | "LOCKED":
-            return "another program has locked it. Close that program."
-        case "READONLY":
-            return "a crash cut its last write short. Start `towerkeeper run`, which mends that."
-        case _:
-            reason = error.strerror if isinstance(error, OSError) else error
-            return f"{reason}. Run this as the user that the service runs as."
+    except file.TROUBLE as error:
+        crashed = "a crash cut the last write short. Start `towerkeeper run`, which mends that."
+        why = crashed if file.error_name(error) == "READONLY" else file.explain(error, path)
+        raise UserError(f"The games cannot be read: {why}") from error

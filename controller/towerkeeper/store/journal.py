@@ -18,7 +18,7 @@ from towerkeeper.rules import Refused, Start
 from towerkeeper.store import journal_file as file
 from towerkeeper.store import journal_rescue as rescue
 from towerkeeper.store.erasure import anonymised, erase_forgotten
-from towerkeeper.store.journal_file import Damaged, Newer, Row, StoredGame
+from towerkeeper.store.journal_file import TROUBLE, Damaged, Row, StoredGame
 from towerkeeper.store.journal_summary import Entry, Tally
 from towerkeeper.store.names import load_names
 from towerkeeper.text import replace_names, seat_names
@@ -49,7 +49,7 @@ class _Game:
 
 
 class Journal:
-    """Blocks, and is for one thread at a time. No trouble with the file or the disk makes it raise."""
+    """Blocks, and is for one thread at a time. No trouble with the file or the disk makes a move raise."""
 
     def __init__(self, folder: Path) -> None:
         self.problem: str | None = None
@@ -115,11 +115,11 @@ class Journal:
         return True
 
     def erase(self) -> None:
-        """Takes them out of every other game and file. Raises UserError."""
+        """Takes forgotten names out of every other game and file. Raises UserError."""
         try:
             erase_forgotten(self._path.parent)
-        except (Newer, sqlite3.Error, OSError) as error:
-            problem = _explain(error, self._path)
+        except TROUBLE as error:
+            problem = file.explain(error, self._path)
             raise UserError(f"The name is hidden, but not yet erased: {problem} Then restart.") from error
 
     def close(self) -> None:
@@ -142,8 +142,8 @@ class Journal:
                     f"Games carried over: {games}."
                 )
                 self._transact(work)
-        except (Newer, Damaged, sqlite3.Error, OSError) as error:
-            problem = f"The game is not being saved: {_explain(error, self._path)}"
+        except TROUBLE as error:
+            problem = f"The game is not being saved: {file.explain(error, self._path)}"
             if problem != self.problem:
                 log.warning("%s", problem)
             self.problem = problem
@@ -182,14 +182,10 @@ class Journal:
 
     def _load_unlocked(self) -> None:
         """A file that cannot be written, or even locked, may still tell whose turn it is."""
-        with suppress(Newer, Damaged, sqlite3.Error, OSError):
+        with suppress(*TROUBLE):
             file.check_header(self._path)
-            try:
-                with file.unlocked(self._path) as db:
-                    self._load(db)
-            except Damaged:
-                for game in deque(rescue.readable_games(self._path), maxlen=1):
-                    self._adopt(game)
+            for game in deque(rescue.readable_games(self._path), maxlen=1):
+                self._adopt(game)
 
     def _adopt(self, game: StoredGame) -> None:
         summary, self._game = game.summary, None
@@ -208,17 +204,3 @@ class Journal:
     def _notify(self, notice: str) -> None:
         log.warning("%s", notice)
         self.notice = notice
-
-
-def _explain(error: Exception, path: Path) -> str:
-    name = errno.errorcode.get(error.errno or 0) if isinstance(error, OSError) else file.error_name(error)
-    if isinstance(error, Newer):
-        return str(error)
-    if name in ("BUSY", "LOCKED", "EAGAIN"):
-        return f"another program has locked {path}. Close that program."
-    if name in ("FULL", "ENOSPC", "EDQUOT"):
-        return f"the disk that holds {path} is full. Free some space."
-    if name in ("READONLY", "CANTOPEN", "PERM", "EROFS", "EACCES", "EPERM"):
-        return f"{path} cannot be written. Check its folder's owner, and whether the disk is read-only."
-    reason = error.strerror if isinstance(error, OSError) else error
-    return f"writing {path} failed ({reason}). Check that the disk has room, and is sound."

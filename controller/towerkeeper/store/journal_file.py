@@ -4,6 +4,7 @@ It uses a rollback journal and not a write-ahead log. That costs two more syncs 
 that holds every commit: it can be copied, it can be read on a read-only disk, and truncation shows.
 """
 
+import errno
 import sqlite3
 import struct
 import zlib
@@ -45,6 +46,9 @@ class Damaged(Exception):
 
 class Newer(Exception):
     """A later version wrote the file. The message is for the user."""
+
+
+TROUBLE = (Newer, Damaged, sqlite3.Error, OSError)
 
 
 class Row(NamedTuple):
@@ -169,6 +173,21 @@ def _raising_damaged() -> Iterator[None]:
 def error_name(error: Exception) -> str:
     """SQLite's primary result code: `BUSY` for SQLITE_BUSY_RECOVERY."""
     return str(getattr(error, "sqlite_errorname", "SQLITE_")).split("_")[1]
+
+
+def explain(error: Exception, path: Path) -> str:
+    """Gives the cause and the remedy for any `TROUBLE`."""
+    name = errno.errorcode.get(error.errno or 0) if isinstance(error, OSError) else error_name(error)
+    if isinstance(error, Newer):
+        return str(error)
+    if name in ("BUSY", "LOCKED", "EAGAIN"):
+        return f"another program has locked {path}. Close that program."
+    if name in ("FULL", "ENOSPC", "EDQUOT"):
+        return f"the disk that holds {path} is full. Free some space."
+    if name in ("READONLY", "CANTOPEN", "PERM", "EROFS", "EACCES", "EPERM"):
+        return f"{path} cannot be opened. Check its folder's owner, and whether the disk is read-only."
+    reason = error.strerror if isinstance(error, OSError) else error
+    return f"using {path} failed ({reason}). Check that the disk has room, and is sound."
 
 
 def _crc(*fields: object) -> int:

@@ -1,36 +1,41 @@
-"""The routes that read the game and give the core its orders."""
+"""The routes that read the game and send commands to the core."""
 
 import asyncio
+from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Any
 
 from aiohttp import web
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, defstruct
 
 from towerkeeper.errors import UserError
 from towerkeeper.games import read_move
 from towerkeeper.referee.commands import Answer, Command, Matches, Pause, Play, Reassign, Resume, TakeBack
-from towerkeeper.rules import Join, Name, Start, Undo
+from towerkeeper.rules import Join, Name, Start, Tare, Undo
 from towerkeeper.rules.names import check_new_names
 from towerkeeper.service.app import Service, Simulation
 from towerkeeper.service.idle import Rest
-from towerkeeper.store.history import load_history
-from towerkeeper.web.json_io import checked, read_object, reply
+from towerkeeper.store.history import History, load_history
+from towerkeeper.web.json_io import checked, json_route, reply
+from towerkeeper.web.openapi import openapi
+
+After = Annotated[int, Meta(ge=0)] | None
+"""How many moves the sender has seen. If the game has gone on since, the command is refused."""
 
 
-class SeenMoves(Struct, forbid_unknown_fields=True):
-    after: Annotated[int, Meta(ge=0)] | None = None
+class AfterBody(Struct, forbid_unknown_fields=True):
+    after: After = None
 
 
-class Calling(SeenMoves, kw_only=True):
+class CallBody(AfterBody, kw_only=True):
     moves: Annotated[list[Any], Meta(min_length=1, max_length=8)]
 
 
-class Really(SeenMoves, kw_only=True):
+class ReassignBody(AfterBody, kw_only=True):
     player: Name
 
 
-class Answering(Struct, forbid_unknown_fields=True):
+class AnswerBody(Struct, forbid_unknown_fields=True):
     question: int
     choice: Annotated[int, Meta(ge=0)]
 
@@ -45,18 +50,33 @@ class Api:
         self._folder = service.folder
 
     def routes(self) -> list[web.RouteDef]:
+        simple: dict[str, Any] = {"take-back": TakeBack, "pause": Pause, "resume": Resume, "matches": Matches}
         return [
             web.get("/api/state", self.state),
             web.get("/api/health", self.health),
-            web.get("/api/history", self.history),
-            web.post("/api/moves", self.move),
-            web.post("/api/take-back", partial(self.plain, TakeBack)),
-            web.post("/api/calls", self.call),
-            web.post("/api/reassign", self.reassign),
-            web.post("/api/answers", self.answer),
-            web.post("/api/pause", partial(self.plain, Pause)),
-            web.post("/api/resume", partial(self.plain, Resume)),
-            web.post("/api/matches", partial(self.plain, Matches)),
+            web.get("/api/openapi.json", openapi),
+            json_route("GET /api/history", HistoryQuery, self.history, gives=History),
+            json_route("POST /api/moves", dict[str, Any], self.move, one_of=self._move_bodies()),
+            json_route("POST /api/calls", CallBody, self.call),
+            json_route("POST /api/reassign", ReassignBody, self.reassign),
+            json_route("POST /api/answers", AnswerBody, self.answer),
+            *(
+                json_route(f"POST /api/{name}", AfterBody, partial(self.simple, simple[name]))
+                for name in simple
+            ),
+        ]
+
+    def _move_bodies(self) -> list[type]:
+        """Each move of each game, with `after`. Two games may each have an `amend` of their own."""
+        kinds: set[Any] = {Start, Undo, Tare}.union(
+            *(game.rules.vocabulary for game in self._core.games.values())
+        )
+        fields = [("after", After, None)]
+        return [
+            defstruct(
+                kind.__name__, fields, bases=(kind,), module=kind.__module__, tag=kind.word(), kw_only=True
+            )
+            for kind in sorted(kinds, key=repr)
         ]
 
     async def state(self, _: web.Request) -> web.Response:
@@ -65,36 +85,31 @@ class Api:
     async def health(self, _: web.Request) -> web.Response:
         return reply(self._core.health())
 
-    async def history(self, request: web.Request) -> web.Response:
-        query = checked(dict(request.query), HistoryQuery, strict=False)
-        return reply(await asyncio.to_thread(load_history, self._folder, query.limit))
+    async def history(self, _: web.Request, query: HistoryQuery) -> History:
+        return await asyncio.to_thread(load_history, self._folder, query.limit)
 
-    async def move(self, request: web.Request) -> web.Response:
-        fields = await read_object(request)
-        after = checked({"after": fields.pop("after", None)}, SeenMoves).after
+    async def move(self, _: web.Request, fields: dict[str, Any]) -> object:
+        after = checked({"after": fields.pop("after", None)}, AfterBody).after
         return await self._order(Play(read_move(fields, self._core.view.as_json()["game"]), after))
 
-    async def call(self, request: web.Request) -> web.Response:
-        call, game = checked(await read_object(request), Calling), self._core.view.as_json()["game"]
-        first, *then = (read_move(fields, game) for fields in call.moves)
+    async def call(self, _: web.Request, body: CallBody) -> object:
+        first, *then = (read_move(fields, self._core.view.as_json()["game"]) for fields in body.moves)
         if then and any(isinstance(move, Start | Undo) for move in (first, *then)):
             raise UserError("A `start` or an `undo` is a call of its own.")
-        return await self._order(Play(first, call.after, tuple(then)))
+        return await self._order(Play(first, body.after, tuple(then)))
 
-    async def reassign(self, request: web.Request) -> web.Response:
-        really = checked(await read_object(request), Really)
-        return await self._order(Reassign(really.player, really.after))
+    async def reassign(self, _: web.Request, body: ReassignBody) -> object:
+        return await self._order(Reassign(body.player, body.after))
 
-    async def answer(self, request: web.Request) -> web.Response:
-        choice = checked(await read_object(request), Answering)
-        return await self._order(Answer(choice.question, choice.choice))
+    async def answer(self, _: web.Request, body: AnswerBody) -> object:
+        return await self._order(Answer(body.question, body.choice))
 
-    async def plain(
-        self, kind: type[TakeBack | Pause | Resume | Matches], request: web.Request
-    ) -> web.Response:
-        return await self._order(kind(checked(await read_object(request), SeenMoves).after))
+    async def simple(
+        self, command: Callable[[int | None], Command], _: web.Request, body: AfterBody
+    ) -> object:
+        return await self._order(command(body.after))
 
-    async def _order(self, order: Command) -> web.Response:
+    async def _order(self, order: Command) -> object:
         state = self._core.view.state
         seated = list(state.players) if state else []
         for move in (order.move, *order.then) if isinstance(order, Play) else ():
@@ -103,16 +118,16 @@ class Api:
         self._rest.stay_awake()
         # Shielded, since a cancelled future would blow up in the core that completes it.
         view = await asyncio.shield(asyncio.wrap_future(self._core.submit(order)))
-        return reply(view.as_json())
+        return view.as_json()
 
 
 def mock_routes(simulation: Simulation, rest: Rest) -> list[web.RouteDef]:
     async def look(_: web.Request) -> web.Response:
         return reply(simulation.look())
 
-    async def act(request: web.Request) -> web.Response:
-        simulation.do(await read_object(request))
+    async def act(_: web.Request, fields: dict[str, Any]) -> object:
+        simulation.do(fields)
         rest.stay_awake()
-        return reply(simulation.look())
+        return simulation.look()
 
-    return [web.get("/api/mock", look), web.post("/api/mock", act)]
+    return [web.get("/api/mock", look), json_route("POST /api/mock", dict[str, Any], act)]

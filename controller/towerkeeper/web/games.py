@@ -3,14 +3,20 @@
 import asyncio
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from aiohttp import web
+from msgspec import Raw, Struct, json
 
 from towerkeeper.games import Request
 from towerkeeper.games.routes import Route
 from towerkeeper.service.app import Service
 from towerkeeper.service.plugin_guard import ANSWERS
-from towerkeeper.web.json_io import parse_object, read_object, reply
+from towerkeeper.web.json_io import json_route, parse_object, reply
+
+
+class StepsQuery(Struct):
+    options: str = "{}"
 
 
 def game_routes(service: Service) -> list[web.RouteDef]:
@@ -22,8 +28,8 @@ def game_routes(service: Service) -> list[web.RouteDef]:
     }
     return [
         web.get("/api/games", partial(_describe, service)),
-        web.get("/api/games/{game}/steps", partial(_steps, service)),
-        *(web.route(line.split()[0], line.split()[1], answer) for line, answer in own.items()),
+        json_route("GET /api/games/{game}/steps", StepsQuery, partial(_steps, service)),
+        *(json_route(line, dict[str, Any], answer) for line, answer in own.items()),
     ]
 
 
@@ -36,21 +42,22 @@ async def _describe(service: Service, _: web.Request) -> web.Response:
     return reply({"games": games})
 
 
-async def _steps(service: Service, request: web.Request) -> web.Response:
+async def _steps(service: Service, request: web.Request, query: StepsQuery) -> object:
     games, name = service.core.games, request.match_info["game"]
     if name not in games:
         raise web.HTTPNotFound(text=f"There is no such game. The games are {', '.join(games)}.")
-    options = parse_object(request.query.get("options", "").encode(errors="replace"))
+    options = parse_object(query.options.encode(errors="replace"))
     options = service.config.boxes.get(name, {}) | options
     return await _guarded(service, name, lambda: {"steps": games[name].setup_steps(options)})
 
 
-async def _answer(service: Service, game: str, route: Route, request: web.Request) -> web.Response:
-    fields = await read_object(request) if request.method == "POST" else dict(request.query)
+async def _answer(
+    service: Service, game: str, route: Route, _: web.Request, fields: dict[str, Any]
+) -> object:
     return await _guarded(service, game, lambda: route(Request(service.folder, fields)))
 
 
-async def _guarded(service: Service, game: str, work: Callable[[], object]) -> web.Response:
+async def _guarded(service: Service, game: str, work: Callable[[], object]) -> Raw:
     """It runs on a thread, so that a game that hangs cannot stop the server."""
-    guarded = service.core.plugin_guard.around(game, allowing=ANSWERS)(lambda: reply(work()))
+    guarded = service.core.plugin_guard.around(game, allowing=ANSWERS)(lambda: Raw(json.encode(work())))
     return await asyncio.to_thread(guarded)

@@ -1,6 +1,7 @@
-"""JSON in and out."""
+"""Reads and checks the JSON of a request, and writes that of a response."""
 
-from typing import Any, TypeVar
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 from aiohttp import web
@@ -10,6 +11,37 @@ from towerkeeper.text import nests_beyond
 from towerkeeper.web.limits import NESTING
 
 T = TypeVar("T")
+
+
+class RouteTypes(NamedTuple):
+    takes: Sequence[Any] = ()
+    gives: Any = Any
+
+
+def json_route(
+    line: str,
+    takes: type[T],
+    handler: Callable[[web.Request, T], Awaitable[object]],
+    *,
+    one_of: Sequence[type] = (),
+    gives: Any = Any,
+) -> web.RouteDef:
+    """A route such as "POST /api/moves". `handler` gets the checked body or query, and returns the JSON.
+
+    The API's description is made from `takes`, or from `one_of` for a handler that checks further itself.
+    """
+    method, path = line.split()
+
+    async def handle(request: web.Request) -> web.Response:
+        fields = await read_object(request) if method == "POST" else dict(request.query)
+        return reply(await handler(request, checked(fields, takes, strict=method == "POST")))
+
+    vars(handle)["types"] = RouteTypes(one_of or [takes], gives)
+    return web.route(method, path, handle)
+
+
+def types_of(handler: object) -> RouteTypes:
+    return getattr(handler, "types", RouteTypes())
 
 
 def reply(body: object, status: int = 200) -> web.Response:

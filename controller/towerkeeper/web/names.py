@@ -1,6 +1,8 @@
 """The routes by which an owner merges and forgets the names in History."""
 
 import asyncio
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 from unicodedata import normalize
 
@@ -11,7 +13,7 @@ from towerkeeper.rules import Refused
 from towerkeeper.service.app import Service
 from towerkeeper.store.history import every_game, known_names
 from towerkeeper.store.names import Forget, Merge, load_names, save_names
-from towerkeeper.web.json_io import checked, read_object, reply
+from towerkeeper.web.json_io import json_route, reply
 
 
 class NameBody(Struct, forbid_unknown_fields=True):
@@ -28,45 +30,33 @@ class NameRoutes:
         self._one_at_a_time = asyncio.Lock()
 
     def routes(self) -> list[web.RouteDef]:
-        changes = (self.merge, self.forget, self.undo)
         return [
-            web.get("/api/names", self.names),
-            *(web.post(f"/api/names/{c.__name__}", c) for c in changes),
+            web.get("/api/names", self._list),
+            json_route("POST /api/names/merge", MergeBody, partial(self._change, self._merge)),
+            json_route("POST /api/names/forget", NameBody, partial(self._change, self._forget)),
+            json_route("POST /api/names/undo", NameBody, partial(self._change, self._undo)),
         ]
 
-    async def names(self, _: web.Request) -> web.Response:
+    async def _list(self, _: web.Request) -> web.Response:
         return reply(await asyncio.to_thread(self._as_json))
 
-    async def merge(self, request: web.Request) -> web.Response:
-        body = checked(await read_object(request), MergeBody)
+    async def _change(self, change: Callable[[Any], None], _: web.Request, body: NameBody) -> object:
         async with self._one_at_a_time:
-            await asyncio.to_thread(self._merge, body)
-        return await self.names(request)
-
-    async def forget(self, request: web.Request) -> web.Response:
-        body = checked(await read_object(request), NameBody)
-        async with self._one_at_a_time:
-            await asyncio.to_thread(self._forget, body.name)
-        return await self.names(request)
-
-    async def undo(self, request: web.Request) -> web.Response:
-        body = checked(await read_object(request), NameBody)
-        async with self._one_at_a_time:
-            await asyncio.to_thread(self._undo, body.name)
-        return await self.names(request)
+            await asyncio.to_thread(change, body)
+            return await asyncio.to_thread(self._as_json)
 
     def _merge(self, body: MergeBody) -> None:
         if (name := self._known(body.name)) == (into := self._known(body.into)):
             raise Refused("Choose two different names.")
         save_names(self._folder, *load_names(self._folder).changes, Merge(name, into))
 
-    def _forget(self, name: str) -> None:
-        forget = Forget(self._known(name), last_game=max(past.id for past in every_game(self._folder)))
+    def _forget(self, body: NameBody) -> None:
+        forget = Forget(self._known(body.name), last_game=max(past.id for past in every_game(self._folder)))
         save_names(self._folder, *load_names(self._folder).changes, forget)
 
-    def _undo(self, name: str) -> None:
+    def _undo(self, body: NameBody) -> None:
         """The request names the merge, so that a double tap takes back only one."""
-        if not (last := self._last_merge()) or last.name != name:
+        if not (last := self._last_merge()) or last.name != body.name:
             raise Refused("The last merge was not of that name, and an erased name cannot be brought back.")
         save_names(self._folder, *load_names(self._folder).changes[:-1])
 
