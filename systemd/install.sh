@@ -7,6 +7,7 @@ set -euo pipefail
 
 readonly PREFIX=/opt/towerkeeper
 readonly CURRENT=$PREFIX/current
+readonly PIPER=$PREFIX/piper
 readonly SETTINGS=/etc/towerkeeper
 readonly STATE=/var/lib/towerkeeper
 readonly UNITS=/etc/systemd/system
@@ -27,6 +28,7 @@ task=install_or_upgrade
 package=
 plugin_changes=() # pairs: add and a source, or remove and a name
 hotspot=keep
+voice=       # Piper's: a name on its hub, or a file
 purge=false
 dry_run=false
 
@@ -44,6 +46,9 @@ Installs Towerkeeper as a service, or upgrades it. Config, calibration, games an
                         Without it, the checkout that holds this script.
   --hotspot             Open a Wi-Fi hotspot when no known network is found at start-up.
   --no-hotspot          Remove the hotspot.
+  --piper[=VOICE]       Only add a natural voice: a name from Piper's hub (en_US-ljspeech-medium if left out),
+                        or an .onnx file. Piper is another project's, under the GPL, and takes 240 MB of memory.
+  --no-piper            Only remove Piper and its voices.
   --add-plugin SOURCE   Only add or update a game: a folder, a wheel, a git URL, or NAME==VERSION on PyPI.
   --remove-plugin NAME  Only remove one.
   --uninstall           Remove the service and the program.
@@ -95,6 +100,9 @@ parse_arguments() {
             plugin_changes+=(remove "$2")
             shift
             ;;
+        --piper) voice=en_US-ljspeech-medium ;;
+        --piper=*) voice=$(voice_source "${1#*=}") ;;
+        --no-piper) voice=none ;;
         --hotspot) hotspot=add ;;
         --no-hotspot) hotspot=remove ;;
         --uninstall) task=uninstall ;;
@@ -106,10 +114,13 @@ parse_arguments() {
         shift
     done
     if [[ $task == uninstall ]]; then
-        [[ -z $package${plugin_changes[*]} && $hotspot == keep ]] ||
+        [[ -z $package$voice${plugin_changes[*]} && $hotspot == keep ]] ||
             fail "--uninstall goes only with --purge and --dry-run."
     elif $purge; then
         fail "--purge goes with --uninstall."
+    elif [[ $voice ]]; then
+        [[ -z $package${plugin_changes[*]} && $hotspot == keep ]] || fail "Add or remove Piper in a run of its own."
+        task=change_voice
     elif ((${#plugin_changes[@]})); then
         [[ -z $package && $hotspot == keep ]] || fail "Install first, then change the plug-ins in a run of their own."
         task=change_plugins
@@ -124,6 +135,16 @@ plugin_source() {
         echo "$1"
     else
         fail "$1 is no plug-in's folder, wheel or git URL. For one on PyPI, give NAME==VERSION."
+    fi
+}
+
+voice_source() {
+    if [[ $1 == *.onnx && -f $1 && -f $1.json ]]; then
+        realpath --no-symlinks -- "$1"
+    elif [[ $1 =~ ^[a-z]+_[A-Z]+-[[:alnum:]_]+-[a-z_]+$ ]]; then
+        echo "$1"
+    else
+        fail "$1 is no voice. Give a name such as en_US-ljspeech-medium, or an .onnx file with its .onnx.json beside it."
     fi
 }
 
@@ -357,6 +378,7 @@ install_or_upgrade() {
     remove) remove_hotspot ;;
     esac
     run "$COMMAND" link
+    [[ -e $PIPER ]] || say "For a natural voice in place of espeak-ng's, run this again with --piper"
     run sync
     if [[ -e $REBOOT_MARK ]]; then say "I2C needs a reboot. Towerkeeper then starts by itself: sudo reboot"; fi
 }
@@ -376,6 +398,40 @@ change_plugins() {
         if [[ $python == "$CURRENT"/* ]]; then run systemctl try-restart towerkeeper.service; fi
         shift 2
     done
+}
+
+# install_piper FOLDER VOICE. Piper is under the GPL, so it has an environment of its own, and is only ever run.
+install_piper() {
+    local draft=$1/voices/draft
+    run /usr/bin/python3 -m venv "$1"
+    run "$1/bin/python" -m pip install --quiet --disable-pip-version-check --no-cache-dir --only-binary=:all: \
+        'piper-tts>=1.3,<2'
+    run rm -rf "$draft"
+    run mkdir -p "$draft"
+    if [[ $2 == /* ]]; then
+        run install --mode=644 --target-directory="$draft" "$2" "$2.json"
+    else
+        run "$1/bin/python" -m piper.download_voices --data-dir "$draft" "$2"
+    fi
+    # The service sees a voice only once it is whole and has spoken.
+    local model=$draft/${2##*/}
+    model=${model%.onnx}.onnx
+    run "$1/bin/piper" --model "$model" --output-file "$draft/trial.wav" <<<Ready. ||
+        fail "Piper cannot speak with $2." 1
+    run mv --target-directory="$1/voices" "$model.json" "$model"
+    run rm -rf "$draft"
+}
+
+change_voice() {
+    [[ -e $CURRENT ]] || $dry_run || fail "Install Towerkeeper first: run this with no option."
+    if [[ $voice == none ]]; then
+        run rm -rf "$PIPER" "$STATE/.speech"
+    else
+        say "Installing Piper and the voice $voice"
+        install_piper "$PIPER" "$voice"
+    fi
+    run sync
+    run systemctl try-restart towerkeeper.service
 }
 
 uninstall() {

@@ -70,6 +70,18 @@ def test_the_first_config_opens_the_page_and_names_only_a_new_table(tmp_path, ho
     assert load_config(config) == Config(table=table, web=Web(host="0.0.0.0"))
 
 
+def test_piper_gets_an_environment_of_its_own_and_a_voice_from_its_hub_or_a_file(dry_run, tmp_path):
+    for name in ("own.onnx", "own.onnx.json"):
+        (tmp_path / name).touch()
+
+    hub, file, neither = dry_run("--piper"), dry_run("--piper=own.onnx"), dry_run("--piper=../typo")
+
+    assert "venv /opt/towerkeeper/piper" in hub.stdout
+    assert re.search(r"download_voices .* en_US-ljspeech-medium", hub.stdout)
+    assert (f"{tmp_path}/own.onnx.json" in file.stdout, "download_voices" in file.stdout) == (True, False)
+    assert (neither.returncode, "../typo is no voice" in neither.stderr) == (2, True)
+
+
 def test_the_released_installer_can_still_check_this_version():
     """It runs these lines in the new version's environment before it switches."""
     check = "import towerkeeper.cli.run\nfrom towerkeeper.config import load_config\n"
