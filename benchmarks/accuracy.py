@@ -13,9 +13,9 @@ import msgspec
 from benchmarks.baseline import Baseline
 from benchmarks.confidence import draw, outcomes, print_outcomes
 from benchmarks.model.gather import lesson_of
-from towerkeeper.detect import Detector, Event, ImuSample
+from towerkeeper.detect import Detector, Event, ImuSample, Profile
 from towerkeeper.games import installed_games
-from towerkeeper.learning.fitting import learn
+from towerkeeper.learning.fitting import measure
 from towerkeeper.recordings.score import Score, Scored, Truth, match_calls
 from towerkeeper.sim.mock.scenes import Scene, scene_names
 from towerkeeper.sim.venue import TABLES, Venue
@@ -94,7 +94,7 @@ def play(game: str, row: Row, seed: int) -> Played:
     played = Played(name, truth, scene.settings.piece_grams, ours, baseline)
     if row != WIDE:
         return played
-    profile = learn(game, [lesson_of(Scene(game, "drill", seed, venue=venue))])
+    profile = measure(Profile(game=game), [lesson_of(Scene(game, "drill", seed, venue=venue))]).profile
     return played._replace(
         drilled=Detector(scene.settings, profile=profile).feed(samples),
         felt=Detector(scene.settings).feed(sample for sample in samples if isinstance(sample, ImuSample)),

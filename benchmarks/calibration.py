@@ -7,18 +7,20 @@ from random import Random
 from statistics import median
 from typing import NamedTuple
 
-from towerkeeper.calibrate.bench import Bench
+import msgspec
+from rich.console import Console
+
+from towerkeeper.cli._client import connect
+from towerkeeper.cli._guided import Guide
 from towerkeeper.config import Config
 from towerkeeper.games import installed_games
 from towerkeeper.sim import TIP_DEGREES
 from towerkeeper.sim.mock.autoplay import Performance, autoplay, opening
 from towerkeeper.sim.mock.harness import Harness
-from towerkeeper.sim.mock.person import Person
 from towerkeeper.sim.mock.simulation import Simulation
 from towerkeeper.store.calibration import Calibration
 from towerkeeper_hw.clock import VirtualClock
 from towerkeeper_hw.config import ScaleSection
-from towerkeeper_hw.rig import Rig
 
 RIGS = 50
 SCALE_SHARE, PIECE_SHARE = 0.005, 0.03
@@ -50,13 +52,10 @@ def true_grams(seed: int) -> dict[str, dict[str, float]]:
     }
 
 
-def calibrated(config: Config, simulation: Simulation, clock: VirtualClock, seed: int) -> Calibration:
-    person = Person(simulation, seed)
-    with Rig(config, simulation.chips.ports) as rig:
-        bench = Bench(rig, clock, [installed_games()[name] for name in GAMES], previous=None)
-        while step := bench.procedure.step:
-            bench.measure(step, bench.let(person, step))
-    return bench.procedure.result
+def calibrated(config: Config, simulation: Simulation) -> Calibration:
+    with tempfile.TemporaryDirectory() as folder, connect(config, Path(folder), lambda: simulation) as client:
+        answer = Guide(client, "calibration", Console(quiet=True), simulated=True).lead(games=GAMES)
+    return msgspec.convert(answer["calibration"], Calibration)
 
 
 def trial(seed: int) -> Trial:
@@ -64,7 +63,7 @@ def trial(seed: int) -> Trial:
     config = Config(scale=ScaleSection(chip="hx711" if seed % 4 == 3 else "nau7802"))
     truth, clock = true_grams(seed), VirtualClock()
     simulation = Simulation(config, clock, seed, truth)
-    result = calibrated(config, simulation, clock, seed)
+    result = calibrated(config, simulation)
 
     def same_rig(config: Config, clock: VirtualClock, seed: int) -> Simulation:
         return Simulation(config, clock, seed, truth)

@@ -19,7 +19,6 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
-from unittest.mock import patch
 from urllib.parse import urlsplit
 
 import msgspec
@@ -28,7 +27,6 @@ from aiohttp import ClientSession, ClientWebSocketResponse, web
 from towerkeeper.cli._network import network
 from towerkeeper.config import Config
 from towerkeeper.detect import Event
-from towerkeeper.recordings import buffer
 from towerkeeper.referee.commands import Play
 from towerkeeper.referee.view import View
 from towerkeeper.rules import Move, Placed, Roll, Start, Undo
@@ -211,7 +209,7 @@ def resident_mib() -> float:
 
 
 def measure(name: str, usual: bool, seconds: float) -> Result:
-    with TemporaryDirectory() as folder, patch.object(buffer, "KEPT_S", 0):
+    with TemporaryDirectory() as folder:
         trial = Trial(Path(folder), usual, seconds)
         run_service(trial.service, network(trial.service, "127.0.0.1", 0), trial.run)
     result = trial.result

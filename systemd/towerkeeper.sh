@@ -7,8 +7,8 @@ readonly PROGRAM=/opt/towerkeeper/current/bin/towerkeeper
 readonly STATE=/var/lib/towerkeeper
 
 case ${1:-} in
-link | history | backup) needs_rig=false ;;
-doctor | calibrate | drill | record | restore) needs_rig=true ;;
+link | history | backup | calibrate | drill | record) needs_rig=false ;;
+doctor | restore) needs_rig=true ;;
 *) exec "$PROGRAM" "$@" ;;
 esac
 for argument; do

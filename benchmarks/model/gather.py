@@ -15,7 +15,7 @@ from towerkeeper.detect import Detector, ImuSample, LoadSample
 from towerkeeper.detect.evidence import MEANINGS, Evidence, Measures, Stage
 from towerkeeper.detect.signal.window import smooth
 from towerkeeper.games import installed_games
-from towerkeeper.learning.fitting import Lesson
+from towerkeeper.learning.fitting import Labelled as Lesson
 from towerkeeper.recordings.reader import Recording
 from towerkeeper.recordings.score import Truth, read_truth
 from towerkeeper.sim.mock.scenes import Scene, scene_names

@@ -1,6 +1,7 @@
 import io
 import json
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -8,7 +9,8 @@ from towerkeeper.config import Config, Mqtt, TableSection
 from towerkeeper.games import read_move
 from towerkeeper.referee.commands import Answer, Matches, TakeBack
 from towerkeeper.rules import Fell, Roll
-from towerkeeper.store.disputes import dispute_ids, read_dispute, zip_dispute
+from towerkeeper.store.disputes import Dispute, dispute_files, dispute_ids, read_dispute, save_dispute
+from towerkeeper.store.recordings import zip_pieces
 
 TIPSY = "tipsy-tower"
 
@@ -21,6 +23,10 @@ def fallen(set_up):
     table.take_turns(3)
     table.do("knock", count=2)
     return table
+
+
+def zip_dispute(folder, name):
+    return b"".join(zip_pieces(name, dispute_files(folder, name)))
 
 
 def disputes(folder):
@@ -51,7 +57,8 @@ def test_six_presses_of_one_correction_make_one_dispute_and_the_next_makes_anoth
     assert [each["call"] for each in disputes(tmp_path)] == ["a pawn was placed", "2 pawns fell"]
 
 
-def test_its_file_replays_scores_and_teaches_as_players_said(fallen, tmp_path, towerkeeper):
+def test_its_file_holds_the_call_even_after_90_seconds(fallen, tmp_path, towerkeeper):
+    fallen.wait(90)
     fallen.order(TakeBack())
     [name], file = dispute_ids(tmp_path), tmp_path / "report.zip"
     file.write_bytes(zip_dispute(tmp_path, name))
@@ -63,7 +70,39 @@ def test_its_file_replays_scores_and_teaches_as_players_said(fallen, tmp_path, t
     [fall] = (line for line in told if line["event"] == "fell" and line["final"])
     assert (fall["at"], fall["grams"]) == pytest.approx((event.at, event.grams), abs=0.1)
     assert (score["right"], score["wrong"], score["false_falls"]) == (3, 1, 1)
-    assert towerkeeper("learn", file, "--out", tmp_path / "profile.json").status == 0
+    assert read_dispute(tmp_path, name)["points"]
+
+
+def test_after_a_restart_it_says_that_the_call_is_too_old(fallen, tmp_path, towerkeeper):
+    fallen.restart()
+    fallen.wait(3)
+    fallen.order(TakeBack())
+
+    [dispute] = disputes(tmp_path)
+    assert (dispute["call"], "too old" in dispute["problem"]) == ("2 pawns fell", True)
+    assert "too old" in towerkeeper("detect", tmp_path / "black-box" / dispute["id"]).err
+
+
+def test_a_dispute_of_version_0_2_is_listed_and_replays(towerkeeper):
+    state = Path(__file__).with_name("format-1") / "state"
+
+    [dispute] = disputes(state)
+    score = json.loads(towerkeeper("score", state / "black-box" / dispute["id"], "--json").out)
+
+    assert (dispute["correction"][0], dispute["problem"]) == ("Undone: a pawn fell", None)
+    assert (score["calls"], score["falls"], bool(dispute["points"])) == (2, 1, True)
+
+
+def test_the_oldest_disputes_make_room_and_other_files_stay(tmp_path):
+    def save():
+        return save_dispute(tmp_path, Dispute(game=TIPSY), {"load.csv": [bytes(20_000)]}, max_bytes=150_000)
+
+    (save().parent / "notes.txt").write_text("mine")
+    names = [save().name for _ in range(20)]
+
+    *kept, notes = sorted(path.name for path in (tmp_path / "black-box").iterdir())
+    assert (notes, kept) == ("notes.txt", names[-len(kept) :])
+    assert 1 < len(kept) < 8
 
 
 def test_its_file_holds_the_circumstances_and_no_name_or_password(fallen, tmp_path):
@@ -116,7 +155,7 @@ def test_an_answer_is_no_dispute_and_a_missed_fall_is_one(table, tmp_path):
 
 
 @pytest.mark.parametrize("note", [None, "{", "[]"])
-def test_a_minute_with_no_note_or_a_damaged_one_is_still_listed(tmp_path, note):
+def test_a_dispute_with_no_note_or_a_damaged_one_is_still_listed(tmp_path, note):
     (folder := tmp_path / "black-box" / "00003-teeter-tower").mkdir(parents=True)
     if note:
         (folder / "dispute.json").write_text(note)

@@ -56,14 +56,14 @@ def test_it_disputes_no_call_and_the_replay_names_whoever_really_played(game, tm
     game.do("knock", count=2)
 
     game.order(Reassign("Green"))
-    assert (game.service.falls.last.player, dispute_ids(tmp_path)) == ("Green", [])
+    assert (game.service.fall_replay.last.player, dispute_ids(tmp_path)) == ("Green", [])
 
     game.by_phone(Roll())
     game.restart()
     game.order(TakeBack())
-    assert game.service.falls.last.player == "Green"
+    assert game.service.fall_replay.last.player == "Green"
     game.order(TakeBack())
-    assert (game.service.falls.last.player, dispute_ids(tmp_path)) == ("Red", [])
+    assert (game.service.fall_replay.last.player, dispute_ids(tmp_path)) == ("Red", [])
 
 
 def test_the_late_fall_of_the_turn_before_stays_where_it_is(game):
@@ -74,7 +74,7 @@ def test_the_late_fall_of_the_turn_before_stays_where_it_is(game):
     game.order(Reassign("Blue"))
 
     assert (game.state.turn, game.state.phase, game.state.face) == ("Blue", "place", "purple")
-    assert (game.state.piles["Green"], game.service.falls.last.player) == (8, "Green")
+    assert (game.state.piles["Green"], game.service.fall_replay.last.player) == (8, "Green")
 
 
 def test_an_open_question_stays_open_and_its_fall_goes_to_whoever_really_played(game):

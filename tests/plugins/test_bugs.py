@@ -202,7 +202,7 @@ def test_a_bug_in_naming_whose_fall_it_was_costs_only_that_name(install, tmp_pat
         harness.order(Play(Fell()))
 
         assert harness.view.state.over
-        assert (harness.service.falls.last.player, harness.service.falls.last.count) == (None, 1)
+        assert (harness.service.fall_replay.last.player, harness.service.fall_replay.last.count) == (None, 1)
         assert ["coin-stack" in line for line in complaints(caplog)] == [True]
 
 

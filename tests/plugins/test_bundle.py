@@ -8,9 +8,9 @@ from msgspec import Struct
 from tests.play.table import Table
 from tests.plugins.released.coin_stack import GAME, CoinJudge
 from tests.web.served import Served
-from towerkeeper.calibrate import findings
 from towerkeeper.detect import Tower
 from towerkeeper.games import Game, Look, VirtualTable, installed_games
+from towerkeeper.guided.fitness import fitness
 from towerkeeper.store.calibration import Calibration
 
 
@@ -58,7 +58,7 @@ def test_calibration_holds_no_game_to_the_tolerances_of_another():
     calibration = Calibration(counts_per_gram=1000, noise_grams=0.1, grams={"coin-stack": game.grams})
     careful = dataclasses.replace(game, cautions=lambda grams: [f"Mind the {grams['tile']} g tile."])
 
-    assert [found.notes[1:] for found in findings(calibration, [game, careful])] == [
+    assert [fitness(calibration, each).notes[1:] for each in (game, careful)] == [
         [],
         ["Mind the 7.2 g tile."],
     ]

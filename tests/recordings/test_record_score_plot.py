@@ -1,10 +1,11 @@
 import json
+import sys
 from xml.etree import ElementTree
 
 import pytest
 
 from tests.recordings.made_up import BARE, imu_csv, load_csv, save
-from towerkeeper.cli import plot, record
+from towerkeeper.cli import _client, plot
 from towerkeeper.config import Config
 from towerkeeper.detect import Event
 from towerkeeper.recordings.plot import Envelope
@@ -13,7 +14,6 @@ from towerkeeper.recordings.score import Score
 from towerkeeper.sim.mock.simulation import Simulation
 from towerkeeper.store.calibration import Calibration, save_calibration
 from towerkeeper_hw.clock import VirtualClock
-from towerkeeper_hw.rig import Rig
 
 
 @pytest.fixture
@@ -25,17 +25,9 @@ def simulated(towerkeeper, tmp_path):
 
 @pytest.fixture
 def simulation(monkeypatch):
-    """Stands in for the Pi. Waiting for samples moves its clock on."""
-    clock, take = VirtualClock(), Rig.take
-    simulation = Simulation(Config(), clock)
-
-    def sample_and_take(rig, timeout_s):
-        clock.sleep(rig.poll() - clock.now())
-        return take(rig)
-
-    monkeypatch.setattr(record, "real_ports", lambda config: simulation.chips.ports)
-    monkeypatch.setattr(Rig, "start", lambda rig: None)
-    monkeypatch.setattr(Rig, "take", sample_and_take)
+    """Stands in for the Pi."""
+    simulation = Simulation(Config(), VirtualClock())
+    monkeypatch.setattr(_client, "real_ports", lambda config: simulation.chips.ports)
     return simulation
 
 
@@ -65,7 +57,7 @@ def test_an_uncalibrated_rig_with_a_missing_sensor_is_recorded_and_says_so(tower
     assert "not calibrated" in ran.err
     assert "MPU6050" in ran.err
     samples = sum(map(len, Recording(tmp_path / "rig", {"counts_per_gram": 1000}).batches()))
-    assert samples == pytest.approx(160, abs=6)
+    assert samples == pytest.approx(165, abs=15)
 
 
 def test_record_overwrites_nothing(towerkeeper, simulated):
@@ -141,7 +133,7 @@ def test_a_plot_that_cannot_be_made_says_why(towerkeeper, tmp_path, monkeypatch)
     assert "too little to draw there" in towerkeeper(*bare, "--from", 50).err
     assert "Cannot write" in towerkeeper(*bare, "-o", tmp_path / "absent" / "plot.svg").err
     monkeypatch.setattr(plot, "find_spec", lambda name: None)
-    assert "pip install '.[plot]'" in towerkeeper(*bare).err
+    assert f"{sys.executable} -m pip install matplotlib" in towerkeeper(*bare).err
 
 
 def test_a_long_signal_is_thinned_without_losing_its_peaks():

@@ -61,7 +61,7 @@ def test_a_drill_says_what_it_lacks(served):
 
 def test_an_owner_has_it_forget(served):
     file = served.folder / "mock" / "profiles" / "tipsy-tower.json"
-    served.harness.service.tutor.profiles.keep(Profile(game="tipsy-tower", piece_grams=2.1))
+    served.harness.service.learner.profiles.keep(Profile(game="tipsy-tower", piece_grams=2.1))
     assert (profile(served)["learnt"], file.exists()) == (["A pawn: 2.10 g"], True)
 
     served.post("/api/profiles/forget", TIPSY)

@@ -1,41 +1,63 @@
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
+from msgspec.structs import replace
 from typer import Argument, Option
 
 from towerkeeper.cli._recording import with_progress
-from towerkeeper.drill.findings import learnt
+from towerkeeper.detect import Profile
 from towerkeeper.errors import UserError
-from towerkeeper.learning import fitting as learning
-from towerkeeper.recordings.profile_file import encode_profile
+from towerkeeper.learning.describe import describe
+from towerkeeper.learning.fitting import Labelled, measure
+from towerkeeper.recordings.profile_file import encode_profile, read_profile
 from towerkeeper.recordings.reader import Recording
 from towerkeeper.recordings.score import read_truth
+from towerkeeper.recordings.setup import NewerFormat
 from towerkeeper.store.folder import replacing
 from towerkeeper.text import plain
 
 
 def learn(
-    folders: Annotated[list[Path], Argument(metavar="RECORDING...", help="Folders with a truth.jsonl.")],
-    out: Annotated[Path, Option("--out", "-o", metavar="FILE", help="The profile to write.")],
+    folders: Annotated[
+        list[Path], Argument(metavar="RECORDING...", help="Folders or zips with a truth.jsonl.")
+    ],
+    out: Annotated[Path, Option("--out", "-o", metavar="FILE", help="The profile to write or update.")],
 ) -> None:
-    """Learn a rig's profile from its labelled recordings."""
+    """Measure a rig's profile from its labelled recordings."""
     recordings = [Recording(folder) for folder in folders]
     if len(games := {recording.game.rules.name for recording in recordings}) > 1:
         raise UserError(
             f"A profile is for one game, and these recordings are of {' and '.join(sorted(games))}."
         )
-    profile = learning.learn(games.pop(), [_lesson(recording) for recording in recordings])
+    known = _known(out, games.pop())
+    profile, wander_grams = measure(known, [_labelled(recording) for recording in recordings])
+    profile = replace(profile, piece_grams=profile.piece_grams or known.piece_grams)
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
         with replacing(out, 0o644) as file:
             file.write(encode_profile(profile, replaces=out))
     except OSError as error:
         raise UserError(f"Cannot write {out}: {error.strerror}.") from error
-    print(plain(f"Wrote {out}."), *learnt(profile), sep="\n  ")
+    print(plain(f"Wrote {out}."), *describe(profile), sep="\n  ")
+    if wander_grams:
+        print(f"The weight wanders by {wander_grams:.1f} g between calls, so no weight or drag was measured.")
 
 
-def _lesson(recording: Recording) -> learning.Lesson:
+def _known(out: Path, game: str) -> Profile:
+    """The profile that is there already, so that what the recordings cannot measure is not lost."""
+    try:
+        if (profile := read_profile(out)).game == game:
+            return profile
+    except NewerFormat:
+        raise
+    except UserError:
+        pass  # There is none, or a damaged one.
+    return Profile(game=game)
+
+
+def _labelled(recording: Recording) -> Labelled:
     if not (truths := read_truth(recording.path)):
         raise UserError(f"{recording.path} labels no call, so there is nothing to learn from it.")
-    samples = [sample for batch in with_progress(recording) for sample in batch]
-    return learning.Lesson(recording.settings, samples, truths, recording.memory)
+    samples = chain.from_iterable(with_progress(recording))
+    return Labelled(recording.settings, samples, sorted(truths, key=lambda line: line.end), recording.memory)

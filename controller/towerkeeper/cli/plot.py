@@ -1,4 +1,5 @@
 import math
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
@@ -27,7 +28,7 @@ def plot(
 ) -> None:
     """Draw a recording's weight, tilt and calls."""
     if find_spec("matplotlib") is None:
-        raise UserError("Plots need matplotlib. In the checkout, run: .venv/bin/pip install '.[plot]'")
+        raise UserError(f"Plots need matplotlib. Run: {sys.executable} -m pip install matplotlib")
     from towerkeeper.recordings.plot import Curves, draw
 
     out = out or picture or Path(f"{recording.path.resolve().name.split('.csv')[0]}.png")

@@ -4,29 +4,24 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
+from towerkeeper.cli._client import Client, connect
 from towerkeeper.cli._options import ConfigFile, Mock, StateFolder
 from towerkeeper.cli._recording import Fault, Progress, named_game
 from towerkeeper.config import Config, load_config, state_folder
 from towerkeeper.errors import UserError
-from towerkeeper.games import Game, installed_games
+from towerkeeper.games import installed_games
 from towerkeeper.recordings.setup import Setup
 from towerkeeper.recordings.writer import RecordingWriter
-from towerkeeper.service.tuning import Tuning
 from towerkeeper.sim.mock.scenes import Scene
 from towerkeeper.sim.venue import TABLES, Venue
-from towerkeeper.store.calibration import Calibration, load_calibration
-from towerkeeper_hw.clock import Clock
-from towerkeeper_hw.ports import real_ports
-from towerkeeper_hw.rig import Rig
-from towerkeeper_hw.samples import Sample
+from towerkeeper_hw.samples import ImuSample, LoadSample, Sample
 
 LONGEST_S = 86_400
 
-_WAIT_S = 0.1
 _FIRST_GAME = next(iter(installed_games()))
 
 
@@ -67,8 +62,8 @@ def record(
             play = Scene(name, scene, seed, seconds=seconds, sensors=sensors, fault=fault, venue=place)
             length_s = _from_scene(play, folder, packed)
         else:
-            tuning = Tuning(config, load_calibration(state_folder(state)) or Calibration())
-            length_s = _from_rig(config, game, _setup(tuning, game), folder, packed, seconds or math.inf)
+            with connect(config, state_folder(state)) as client:
+                length_s = _from_rig(client, game.rules.name, folder, packed, seconds or math.inf)
     except OSError as error:
         raise UserError(f"Cannot write to {folder}: {error.strerror}.") from error
     print(f"Saved {length_s:.0f} s of {'simulated ' * mock}{game.rules.title} in {folder}")
@@ -103,56 +98,41 @@ def _from_scene(scene: Scene, folder: Path, packed: bool) -> float:
     return length_s
 
 
-def _setup(tuning: Tuning, game: Game) -> Setup:
-    if tuning.config.scale.fitted and not tuning.calibrated:
-        print("The scale is not calibrated, so `detect` will need --counts-per-gram.", file=sys.stderr)
-    settings = tuning.settings(game)
-    return Setup(
-        game=game.rules.name,
-        piece_grams=settings.piece_grams,
-        counts_per_gram=tuning.calibration.counts_per_gram,
-        tip_degrees=settings.tip_degrees,
-    )
-
-
-def _from_rig(config: Config, game: Game, setup: Setup, folder: Path, packed: bool, seconds: float) -> float:
-    ports = real_ports(config)
-    with Rig(config, ports) as rig:
-        rig.use_imu("tower" if game.tower.rocks else "plate")
-        rig.start()
-        _await_sensors(rig)
-        with RecordingWriter(folder, setup, packed=packed) as writer:
-            print("Recording. Keep the table still for the first 2 s. Ctrl-C stops.", file=sys.stderr)
-            length_s = _copy(rig, ports.clock, writer, seconds)
-        health = rig.health()
-    for name, sensor in (("IMU", health.imu), ("scale", health.scale)):
-        if sensor.lost:
-            print(f"The {name} lost {sensor.lost} samples.", file=sys.stderr)
-    return length_s
-
-
-def _await_sensors(rig: Rig) -> None:
-    while not rig.ready:
-        rig.take(_WAIT_S)
-    health = rig.health()
-    remarks = [f"{part.detail} {part.remedy}" for part in (health.imu, health.scale) if part.detail]
-    if not (health.imu.ok or health.scale.ok):
-        raise UserError(" ".join(["There is nothing to record: neither sensor works.", *remarks]))
-    for remark in remarks:
-        print(remark, file=sys.stderr)
-
-
-def _copy(rig: Rig, clock: Clock, writer: RecordingWriter, seconds: float) -> float:
-    progress, began_at = Progress(), clock.now()
+def _from_rig(client: Client, game: str, folder: Path, packed: bool, seconds: float) -> float:
+    first = answer = client.ask("recording/samples", game=game, after=None)
+    _check_sensors(first["health"])
+    began_at = after = first["now"]
+    progress = Progress()
     # `timeout` and systemd stop a program with SIGTERM, and the files should be whole then too.
     handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt):
-        while (length_s := clock.now() - began_at) < seconds:
-            for batch in rig.take(_WAIT_S):
-                writer.write(_from_zero(batch.samples, began_at))
-            progress.tell(f"{length_s:.0f} s")
+    with (
+        RecordingWriter(folder, Setup(**first["setup"]), packed=packed) as writer,
+        suppress(KeyboardInterrupt),
+    ):
+        print("Recording. Keep the table still for the first 2 s. Ctrl-C stops.", file=sys.stderr)
+        while answer["now"] - began_at < seconds:
+            client.wait()
+            answer = client.ask("recording/samples", game=game, after=after)
+            samples = [(LoadSample if len(row) == 2 else ImuSample)._make(row) for row in answer["samples"]]
+            writer.write(_from_zero(samples, began_at))
+            after = samples[-1].time_s if samples else after
+            progress.tell(f"{answer['now'] - began_at:.0f} s")
     signal.signal(signal.SIGTERM, handler)
-    return clock.now() - began_at
+    for name, sensor in (("IMU", "imu"), ("scale", "scale")):
+        if lost := answer["health"][sensor]["lost"] - first["health"][sensor]["lost"]:
+            print(f"The {name} lost {lost} samples.", file=sys.stderr)
+    return float(answer["now"] - began_at)
+
+
+def _check_sensors(health: dict[str, Any]) -> None:
+    sensors = health["imu"], health["scale"]
+    remarks = [f"{sensor['detail']} {sensor['remedy']}" for sensor in sensors if sensor["detail"]]
+    if not any(sensor["ok"] for sensor in sensors):
+        raise UserError(" ".join(["There is nothing to record: neither sensor works.", *remarks]))
+    if health["scale"]["fitted"] and not health["calibrated"]:
+        remarks.append("The scale is not calibrated, so `detect` will need --counts-per-gram.")
+    for remark in remarks:
+        print(remark, file=sys.stderr)
 
 
 def _from_zero(samples: Sequence[Sample], began_at: float) -> Iterator[Sample]:

@@ -6,12 +6,12 @@ from pathlib import Path, PurePosixPath
 from shutil import copyfileobj
 
 from towerkeeper.errors import UserError
-from towerkeeper.recordings.setup import DISPUTE_FILE, PROFILE_FILE, SETUP_FILE, TRUTH_FILE
+from towerkeeper.recordings.setup import CALIBRATION_FILE, DISPUTE_FILE, PROFILE_FILE, SETUP_FILE, TRUTH_FILE
 
 MAX_BYTES = 256 << 20
-"""Unpacked. A dispute takes under 1 MB."""
+"""Unpacked. A game's recording takes 13 MB at most."""
 
-_NAMES = (SETUP_FILE, TRUTH_FILE, PROFILE_FILE, DISPUTE_FILE, "load.csv", "imu.csv")
+_NAMES = (SETUP_FILE, TRUTH_FILE, PROFILE_FILE, CALIBRATION_FILE, DISPUTE_FILE, "load.csv", "imu.csv")
 
 
 def unpack(path: Path, into: Path) -> Path:

@@ -1,84 +1,97 @@
-"""Internal: the last minute of samples, kept for whenever a call is corrected."""
+"""Internal: the one place where the service keeps samples. It holds them as a recording's gzipped rows."""
 
+import gzip
+import heapq
+import threading
 from collections import deque
-from collections.abc import Sequence
-from itertools import chain
-from statistics import median
+from collections.abc import Iterator, Sequence
+from math import inf
 from typing import NamedTuple
 
-from towerkeeper.detect.events import Memory, Settings
-from towerkeeper.recordings.setup import Setup
 from towerkeeper_hw.samples import ImuSample, LoadSample, Sample
 
-KEPT_S = 60.0
+MAX_BYTES = 12 << 20
+"""About 45 minutes of both sensors."""
 
-# A replay must find its level on a still table, so the saved minute is led in from a still moment before it.
-_LEAD_IN_S = 20.0
-_STILL_S = 2
+CHUNK_S = 2.0
+"""Long enough to compress well, and short enough that compressing it delays no alert."""
+
+LEAD_IN_S = 20.0
+"""A replay needs a still table to find its zero. An excerpt looks this far back for one."""
+
+_NAMES: dict[type[Sample], str] = {ImuSample: "imu.csv.gz", LoadSample: "load.csv.gz"}
+_ROWS = {ImuSample: "%.6f" + ",%.4f" * 3 + ",%.2f" * 3 + "\n", LoadSample: "%.6f,%.10g\n"}
+
+Files = dict[str, list[bytes]]
+"""Each file's content in pieces, which are shared with the buffer so that a download copies nothing."""
 
 
-class Minute(NamedTuple):
-    setup: Setup
-    batches: list[Sequence[Sample]]
+class _Chunk(NamedTuple):
+    start: float
+    end: float
+    still_s: float
+    """For how long the table had been still at its end."""
+    rows: dict[type[Sample], bytes]
+    """Each is a whole gzip member. Members that follow one another make a valid file."""
+
+    @classmethod
+    def of(cls, samples: Sequence[Sample], still_s: float) -> "_Chunk":
+        texts = {kind: "".join([row % s for s in samples if type(s) is kind]) for kind, row in _ROWS.items()}
+        rows = {kind: _gzip(text) for kind, text in texts.items() if text}
+        return cls(samples[0].time_s, samples[-1].time_s, min(still_s, CHUNK_S), rows)
 
     @property
-    def span(self) -> tuple[float, float]:
-        """The times between which it is sure to have samples."""
-        if not self.batches:
-            return 0.0, 0.0
-        last = self.batches[-1][-1].time_s
-        return max(self.batches[0][0].time_s, last - KEPT_S), last
+    def size(self) -> int:
+        return sum(map(len, self.rows.values()))
 
-    def samples(self) -> list[Sample]:
-        samples = list(chain.from_iterable(self.batches))
-        start = _stillest_start(samples)
-        return [sample for sample in samples if sample.time_s >= start]
+    def samples(self, kind: type[Sample]) -> Iterator[Sample]:
+        lines = gzip.decompress(self.rows.get(kind, b"")).splitlines()
+        return (kind._make(map(float, line.split(b","))) for line in lines)
 
 
-class BlackBox:
-    def __init__(self) -> None:
-        self._batches: deque[Sequence[Sample]] = deque()
+class SampleBuffer:
+    """Drops its oldest samples beyond `max_bytes`. One thread adds to it, and any may read it."""
 
-    def add(self, samples: Sequence[Sample]) -> None:
-        """Keeps `samples` itself, which the caller must not change afterwards."""
-        if samples:
-            self._batches.append(samples)
-            oldest = samples[-1].time_s - KEPT_S - _LEAD_IN_S
-            while self._batches[0][-1].time_s < oldest:
-                self._batches.popleft()
+    def __init__(self, max_bytes: int = MAX_BYTES) -> None:
+        self._free_bytes = max_bytes
+        self._chunks: deque[_Chunk] = deque()
+        self._newest: list[Sample] = []
+        self._lock = threading.Lock()
 
-    def clear(self) -> None:
-        """For a new game: what came before was judged by other settings, from another zero."""
-        self._batches.clear()
+    def add(self, samples: Sequence[Sample], still_s: float = 0.0) -> None:
+        """Takes both sensors' samples in time order."""
+        with self._lock:
+            self._newest += samples
+            if samples and samples[-1].time_s - self._newest[0].time_s >= CHUNK_S:
+                self._chunks.append(chunk := _Chunk.of(self._newest, still_s))
+                self._newest = []
+                self._free_bytes -= chunk.size
+                while self._free_bytes < 0:
+                    self._free_bytes += self._chunks.popleft().size
 
-    def capture(self, game: str, settings: Settings, memory: Memory) -> Minute:
-        return Minute(Setup.of(game, settings, memory), list(self._batches))
+    def samples(self, after: float = -inf) -> Iterator[Sample]:
+        for chunk in self._snapshot():
+            if chunk.end > after:
+                merged = heapq.merge(*map(chunk.samples, _ROWS))
+                yield from (sample for sample in merged if sample.time_s > after)
+
+    def excerpt(self, start: float = -inf, end: float = inf) -> tuple[Files, float, float]:
+        """The CSV files of that time, from the stillest moment shortly before it, and the span they cover."""
+        chunks = [chunk for chunk in self._snapshot() if chunk.end > start - LEAD_IN_S and chunk.start < end]
+        lead_in = [chunk.still_s for chunk in chunks if chunk.start <= start] or [0.0]
+        chunks = chunks[lead_in.index(max(lead_in)) :]
+        files = {
+            name: [_gzip(",".join(kind._fields) + "\n"), *pieces]
+            for kind, name in _NAMES.items()
+            if (pieces := [chunk.rows[kind] for chunk in chunks if kind in chunk.rows])
+        }
+        return (files, chunks[0].start, chunks[-1].end) if chunks else ({}, inf, -inf)
+
+    def _snapshot(self) -> list[_Chunk]:
+        with self._lock:
+            chunks, newest = list(self._chunks), list(self._newest)
+        return [*chunks, _Chunk.of(newest, 0.0)] if newest else chunks
 
 
-def _stillest_start(samples: list[Sample]) -> float:
-    """Of the whole seconds before the last minute, the one after which the sensors were quietest."""
-    if not samples:
-        return 0.0
-    first = samples[0].time_s
-    choices = int(samples[-1].time_s - KEPT_S - first) + 1
-    if choices < _LEAD_IN_S / 2:
-        return first
-    seconds: list[list[Sample]] = [[] for _ in range(choices + _STILL_S)]
-    for sample in samples:
-        if 0 <= (second := int(sample.time_s - first)) < len(seconds):
-            seconds[second].append(sample)
-    windows = [list(chain.from_iterable(seconds[start : start + _STILL_S])) for start in range(choices)]
-    weight = _unrest([[s.counts for s in window if isinstance(s, LoadSample)] for window in windows])
-    turning = [
-        _unrest([[s[axis] for s in window if isinstance(s, ImuSample)] for window in windows])
-        for axis in (4, 5, 6)
-    ]
-    worst = list(map(max, weight, *turning))
-    return first + worst.index(min(worst))
-
-
-def _unrest(windows: list[list[float]]) -> list[float]:
-    """Each window's span over the usual span, so that sensors compare. A gap is the worst start."""
-    spans = [max(values) - min(values) if values else None for values in windows]
-    usual = median([span for span in spans if span] or [0.0])
-    return [0.0 if not usual else float("inf") if span is None else span / usual for span in spans]
+def _gzip(text: str) -> bytes:
+    return gzip.compress(text.encode(), compresslevel=4, mtime=0)

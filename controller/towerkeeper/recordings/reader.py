@@ -18,6 +18,7 @@ from towerkeeper.recordings.archive import unpack
 from towerkeeper.recordings.columns import UNIX_S, Hints, Rows
 from towerkeeper.recordings.profile_file import read_profile_for
 from towerkeeper.recordings.setup import (
+    CALIBRATION_FILE,
     DISPUTE_FILE,
     PROFILE_FILE,
     SETUP_FILE,
@@ -60,8 +61,8 @@ class Recording:
         )
         self.memory = Memory(up=self.setup.up, gyro_bias_dps=self.setup.gyro_bias_dps)
         name, piece_grams = self.game.rules.name, self.setup.piece_grams
-        if not profile and all((self.path / file).exists() for file in (DISPUTE_FILE, PROFILE_FILE)):
-            profile = self.path / PROFILE_FILE  # A dispute replays as it was called.
+        if not profile and all((self.path / file).exists() for file in (CALIBRATION_FILE, PROFILE_FILE)):
+            profile = self.path / PROFILE_FILE  # The service's own recordings replay as they were called.
         self._profile = read_profile_for(profile, name, piece_grams) if profile else Profile()
 
     def detector(self) -> Detector:
@@ -123,6 +124,8 @@ def _files(path: Path) -> list[Path]:
     except OSError as error:
         raise UserError(f"Cannot read the recording {path}: {error.strerror}.") from error
     files = [saved.get(name) or saved.get(f"{name}.gz") for name in ("imu.csv", "load.csv")]
+    if not any(files) and DISPUTE_FILE in saved:
+        raise UserError(f"The dispute {path.name} holds no samples: its call was too old.")
     if not any(files):
         raise UserError(f"{path} has no load.csv and no imu.csv. Name a recording's folder, or one CSV file.")
     return [file for file in files if file]

@@ -17,6 +17,7 @@ FORMAT = 1
 SETUP_FILE = "recording.toml"
 TRUTH_FILE = "truth.jsonl"
 DISPUTE_FILE = "dispute.json"
+CALIBRATION_FILE = "calibration.json"
 PROFILE_FILE = "profile.json"
 
 TIP_DEGREES = (4, 80)

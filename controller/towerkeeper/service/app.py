@@ -5,26 +5,26 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, Self
 
-from towerkeeper.calibrate import Actor
 from towerkeeper.config import Config
-from towerkeeper.drill.run import Pupil
 from towerkeeper.errors import UserError
-from towerkeeper.games import Game, installed_games
+from towerkeeper.games import installed_games
 from towerkeeper.service.core import Core
 from towerkeeper.service.disputes import DisputeRecorder
-from towerkeeper.service.fall_replay import Falls
+from towerkeeper.service.fall_replay import FallReplay
 from towerkeeper.service.idle import Rest
 from towerkeeper.service.imu_selection import ImuSelector
 from towerkeeper.service.journal_writer import InlineExecutor, JournalWriter
-from towerkeeper.service.learning import Tutor
+from towerkeeper.service.learning import Learner
+from towerkeeper.service.recorder import Recorder
+from towerkeeper.service.sample_feed import SampleFeed
 from towerkeeper.service.sensing import Sensing
 from towerkeeper.service.systemd import power_off
-from towerkeeper.service.trace import Trace
 from towerkeeper.service.tuning import Tuning
-from towerkeeper.service.worker import Worker, apart, here
+from towerkeeper.service.worker import Worker
 from towerkeeper.store.calibration import Calibration, load_calibration
 from towerkeeper.store.folder import sole_writer
 from towerkeeper.store.journal import Journal
@@ -56,13 +56,9 @@ class Simulation(Protocol):
 
     def look(self) -> dict[str, Any]: ...
 
-    def person(self) -> Actor: ...
-
-    def pupil(self, game: Game) -> Pupil: ...
-
 
 class Service:
-    """Its own threads only write and learn: whoever hosts it runs the sampler, and calls `step`."""
+    """Its own threads only do slow work. Whoever hosts it runs the sampler, and calls `step`."""
 
     def __init__(
         self,
@@ -70,12 +66,16 @@ class Service:
         folder: Path,
         hardware: Ports | Simulation,
         *,
+        games_folder: Path | None = None,
         writer: Executor | None = None,
         shut_down: Callable[[], object] = power_off,
         say: Callable[[str], object] = lambda _: None,
         config_file: Path | None = None,
     ) -> None:
+        """Games are saved in `folder`, unless there is a `games_folder`."""
         self.config, self.config_file, self.folder = config, config_file, folder
+        games_folder = games_folder or folder
+        self._steppers: list[Callable[[float], None]] = []
         self.say = say if config.table.sound else lambda _: None
         self.simulation = None if isinstance(hardware, Ports) else hardware
         self.calibration_folder = self.simulation.own_folder(folder) if self.simulation else folder
@@ -84,23 +84,23 @@ class Service:
         profiles = Profiles(self.calibration_folder, installed_games())
         tuning = Tuning(config, self._calibration(), profiles.in_force)
         virtual = isinstance(writer, InlineExecutor)
-        self.aside = (
-            Worker(InlineExecutor(), here) if virtual else Worker(ThreadPoolExecutor(1, "learning"), apart)
-        )
+        self.worker = Worker(InlineExecutor() if virtual else ThreadPoolExecutor(1, "worker"))
         with ExitStack() as opened:
             opened.enter_context(sole_writer(folder))
             self.rig = opened.enter_context(Rig(config, ports))
             journal_writer = JournalWriter(
-                Journal(folder), writer or ThreadPoolExecutor(1, "journal"), time.time
+                Journal(games_folder), writer or ThreadPoolExecutor(1, "journal"), time.time
             )
             opened.callback(journal_writer.close)
-            watch = Sensing(tuning, next(iter(installed_games().values())))
-            self.core = Core(self.rig, watch, journal_writer, tuning, shut_down, say, self._clock.now())
+            sensing = Sensing(tuning, next(iter(installed_games().values())))
+            self.core = Core(self.rig, sensing, journal_writer, tuning, shut_down, say, self._clock.now())
             self.rest, self.imu = Rest(self.rig, self.core), ImuSelector(self.rig, self.core)
-            opened.callback(self.aside.thread.shutdown)
-            self.falls = Falls(self.core, trace := Trace(), folder, self.aside)
-            dispute_recorder = DisputeRecorder(self.core, watch, trace, folder, self.aside)
-            self.tutor = Tutor(self.core, watch, profiles, dispute_recorder, self.aside)
+            opened.callback(self.worker.thread.shutdown)
+            self.sample_feed = SampleFeed(self.core, self.rest, self.imu)
+            self.recorder = Recorder(self.core, sensing)
+            self.fall_replay = FallReplay(self.core, self.recorder, games_folder, self.worker)
+            DisputeRecorder(self.core, self.recorder, games_folder, self.worker)
+            self.learner = Learner(self.core, profiles, self.worker)
             self._opened = opened.pop_all()
         if self.simulation:
             self.simulation.join(self.core, folder)
@@ -111,8 +111,15 @@ class Service:
         now = self._clock.now()
         self.core.step(now, batches)
         self.imu.step(now)
+        for step in tuple(self._steppers):
+            step(now)
         if self.simulation:
             self.simulation.step(now)
+
+    def each_step(self, step: Callable[[float], None]) -> Callable[[], None]:
+        """Tells `step` the time after each of the core's steps. Returns a function that stops that."""
+        self._steppers.append(step)
+        return partial(self._steppers.remove, step)
 
     def close(self) -> None:
         self._opened.close()

@@ -17,13 +17,15 @@ from towerkeeper.rules import Amend, Fell, State
 from towerkeeper.service.core import Core
 from towerkeeper.service.messages import Samples
 from towerkeeper.service.plugin_guard import GameBug
-from towerkeeper.service.trace import AFTERMATH_S, Trace, TracePoint
+from towerkeeper.service.recorder import PLOT_AFTER_S, Recorder, TracePoint
 from towerkeeper.service.worker import Worker
 from towerkeeper.store.folder import replacing
 from towerkeeper.text import read_json
 from towerkeeper_hw.samples import Sample
 
 FILE_NAME = "last-fall.json"
+
+UNSEEN = "The weight changed while the referee was not looking, as in a pause, and players said that it fell."
 
 
 class Fall(Struct, frozen=True):
@@ -50,29 +52,27 @@ class _Saved(Struct):
     """In place of the player's name, which `history` could not make it forget."""
 
 
-class Falls:
+class FallReplay:
     """It works on the core's thread. Any may read `last`, and add to `listeners`."""
 
-    def __init__(self, core: Core, trace: Trace, folder: Path, aside: Worker) -> None:
-        self._core, self._trace, self._path, self._aside = core, trace, folder / FILE_NAME, aside
+    def __init__(self, core: Core, recorder: Recorder, folder: Path, worker: Worker) -> None:
+        self._core, self._recorder, self._worker, self._path = core, recorder, worker, folder / FILE_NAME
         self.listeners: list[Callable[[Fall], None]] = []
         self._view = core.view
         self._lines: list[Event] = []
-        self._untold: Fall | None = None
-        self.last = self._recall(core.sheet) if core.sheet else None
+        self._pending: Fall | None = None
+        self.last = self._load(core.sheet) if core.sheet else None
         self._open = bool(self.last and self.last.call is None)
         """No call has counted the last fall, and play has not gone on. A fall by hand now is this one."""
-        core.subscribe(self._hear, View, Event)
-        core.subscribe(self._sense, Samples)
+        core.subscribe(self._on_news, View, Event)
+        core.subscribe(self._on_samples, Samples)
 
-    def _sense(self, samples: list[Sample]) -> None:
-        if self._view.state and self._trace.is_due(at := samples[-1].time_s):
-            self._trace.add(at, self._core.reading)
-        # It waits for the call that it leads to, so that one message has it all.
-        if self._untold and self._core.shown:
-            self._tell(self._untold)
+    def _on_samples(self, samples: list[Sample]) -> None:
+        # A fall waits for the call that it leads to, so that one message has both.
+        if self._pending and self._core.shown:
+            self._publish(self._pending)
 
-    def _hear(self, news: View | Event) -> None:
+    def _on_news(self, news: View | Event) -> None:
         if isinstance(news, View):
             before, self._view = self._view, news
             self._follow(before, news)
@@ -82,27 +82,26 @@ class Falls:
         if news.event == "fell" and (playing or self._lines):
             self._lines.append(news)
             if news.final:
-                self._untold, self._lines, self._open = self._replay(self._lines), [], True
+                self._pending, self._lines, self._open = self._replay(self._lines), [], True
 
     def _follow(self, before: View, view: View) -> None:
         if view.serial != before.serial:
             # A start drops the detector, so no final line will come.
-            self._lines, self._untold, self.last, self._open = [], None, None, False
-            self._trace.clear()
-            self._aside.later(partial(self._path.unlink, missing_ok=True), "Cannot drop the last fall")
+            self._lines, self._pending, self.last, self._open = [], None, None, False
+            self._worker.later(partial(self._path.unlink, missing_ok=True), "Cannot drop the last fall")
         elif (call := view.call) and call is not before.call and before.state and view.state:
             if any(isinstance(move, Fell) for move in call.moves):
                 self._count(call, before.state, view.state)
             elif call.kind == "undo" and self.last and (self._standing_fall() or 0) < (self.last.call or 0):
                 self._open = True
-                self._tell(replace(self.last, player=None, count=None, call=None))
+                self._publish(replace(self.last, player=None, count=None, call=None))
             else:
-                self._open &= call.kind == "undo" or bool(self._untold)
+                self._open &= call.kind == "undo" or bool(self._pending)
                 self._rename(call)
 
     def _rename(self, call: Made) -> None:
         """A fall goes with its turn to whoever really played, and comes back if that is undone."""
-        if not ((fall := self.last) and fall.call and (sheet := self._core.sheet)) or self._untold:
+        if not ((fall := self.last) and fall.call and (sheet := self._core.sheet)) or self._pending:
             return
         player, since = fall.player, [made for made in sheet.calls if made.number >= fall.call]
         if call.handover and call.handover.since <= fall.call:
@@ -110,20 +109,23 @@ class Falls:
         elif call.kind == "undo" and since and not any(isinstance(made.moves[0], Amend) for made in since):
             player = self._charged(*sheet.around(since[0].number))
         if player != fall.player:
-            self._tell(replace(fall, player=player))
+            self._publish(replace(fall, player=player))
 
     def _count(self, call: Made, before: State, after: State) -> None:
-        fall, sensed = self._untold or self.last, [e for e in call.events if e.event == "fell"] or call.events
+        fall, sensed = (
+            self._pending or self.last,
+            [e for e in call.events if e.event == "fell"] or call.events,
+        )
         if sensed and not (fall and fall.at == sensed[-1].at):
             fall = self._replay(sensed[-1:])
         elif not (fall and (sensed or self._open)):
             now, why = self._core.stepped_at, "Players called it. The sensors had told of no fall."
             fall = self._replay(
-                self._lines or [Event(event="fell", at=now - AFTERMATH_S, known_at=now, why=why)]
+                self._lines or [Event(event="fell", at=now - PLOT_AFTER_S, known_at=now, why=why)]
             )
         count = sum(move.count for move in call.moves if isinstance(move, Fell))
         self._open = False
-        self._tell(replace(fall, player=self._charged(before, after), count=count, call=call.number))
+        self._publish(replace(fall, player=self._charged(before, after), count=count, call=call.number))
 
     def _charged(self, before: State, after: State) -> str | None:
         """A bug here costs the replay its name, and no more."""
@@ -141,19 +143,19 @@ class Falls:
             known_at=first.known_at,
             grams=round(sum(line.grams for line in lines), 2),
             sure=last.sure,
-            why=list(dict.fromkeys(line.why for line in lines if line.why)),
-            points=self._trace.around(first.at, first.at),
+            why=list(dict.fromkeys(line.why for line in lines if line.why)) or [UNSEEN],
+            points=self._recorder.points(first.at, first.at),
             time=round(time.time() - (self._core.stepped_at - first.at), 1),
         )
 
-    def _tell(self, fall: Fall) -> None:
-        self.last, self._untold = fall, None
+    def _publish(self, fall: Fall) -> None:
+        self.last, self._pending = fall, None
         for listener in tuple(self.listeners):
             listener(fall)
         if (sheet := self._core.sheet) and (state := self._view.state):
             seat = state.players.index(fall.player) if fall.player in state.players else None
             saved = _Saved(sheet.match.opening.seed, sheet.last.number, replace(fall, player=None), seat)
-            self._aside.later(partial(self._write, saved), "Cannot save the last fall's replay")
+            self._worker.later(partial(self._write, saved), "Cannot save the last fall's replay")
 
     def _write(self, saved: _Saved) -> None:
         with replacing(self._path, 0o644) as file:
@@ -163,7 +165,7 @@ class Falls:
         calls = self._core.sheet.calls if self._core.sheet else []
         return max((c.number for c in calls if any(isinstance(m, Fell) for m in c.moves)), default=None)
 
-    def _recall(self, sheet: Scoresheet) -> Fall | None:
+    def _load(self, sheet: Scoresheet) -> Fall | None:
         with suppress(OSError, ValueError, IndexError, msgspec.ValidationError):
             saved = msgspec.convert(read_json(self._path), _Saved)
             latest = (self._standing_fall() or 0) <= saved.number <= sheet.last.number

@@ -30,6 +30,7 @@ class ImuSelector:
         self._rig, self._core = rig, core
         self._place: ImuPlace | None = None
         self._lent_to: ImuPlace | None = None
+        self._preferred: ImuPlace | None = None
         self._serial: int | None = None
         self._pieces, self._swayed = 0, False
         self._looked_at = self._level_at = -inf
@@ -39,7 +40,12 @@ class ImuSelector:
     def lend(self, place: ImuPlace | None) -> None:
         """A calibration needs the IMU of this place, whatever the game. None gives it back."""
         self._lent_to = place
-        self._rig.use_imu(place or self._place)
+        self._rig.use_imu(place or self._place or self._preferred)
+
+    def prefer(self, place: ImuPlace | None) -> None:
+        """`record` reads the IMU of this place, unless a game or a calibration needs the other."""
+        self._preferred = place
+        self.lend(self._lent_to)
 
     def step(self, now: float) -> None:
         if not self._place or self._swayed or now - self._looked_at < _LOOK_EVERY_S:
@@ -70,4 +76,4 @@ class ImuSelector:
             self._serial, self._place = view.serial, place
             self._pieces, self._swayed, self._level_at = 0, False, self._core.stepped_at
             self._rig.imu_misplaced = None
-            self._rig.use_imu(self._lent_to or place)
+            self.lend(self._lent_to)

@@ -1,48 +1,55 @@
-"""Internal: learns in play. It takes labels on the core's thread, and does all else aside."""
+"""Internal: keeps the profiles in force, and corrects the pieces' weights from the placements that stand."""
 
-import logging
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future
 from functools import partial
+from itertools import accumulate
+from statistics import median
 
-from towerkeeper.detect import Event, Profile
-from towerkeeper.referee.corrections import Correction
+from msgspec.structs import replace
+
+from towerkeeper.detect import Profile
+from towerkeeper.games import Game
+from towerkeeper.learning.describe import describe
 from towerkeeper.referee.scoresheet import Scoresheet
-from towerkeeper.service import labels
+from towerkeeper.rules import Fell, Placed, Removed
 from towerkeeper.service.core import Core
-from towerkeeper.service.disputes import DisputeRecorder
-from towerkeeper.service.labels import Label
 from towerkeeper.service.messages import Commit
-from towerkeeper.service.sensing import Sensing
 from towerkeeper.service.worker import Worker
 from towerkeeper.store.profiles import Profiles
 
-log = logging.getLogger(__name__)
+ENOUGH_WEIGHINGS = 3
+"""With this many, one odd piece or one wrong answer cannot move the median."""
 
-Revision = Callable[[Profile], Profile]
+LAST_WEIGHINGS = 9
+
+SAME_WEIGHT = 0.05
+"""Pieces from one mould differ by this share."""
 
 
-class Tutor:
-    def __init__(
-        self, core: Core, watch: Sensing, profiles: Profiles, dispute_recorder: DisputeRecorder, aside: Worker
-    ) -> None:
-        self._core, self._sensing, self._dispute_recorder, self._aside = core, watch, dispute_recorder, aside
-        self.profiles = profiles
-        self._sheet = core.sheet
-        self._state = self._sheet and self._sheet.match.state
-        self._by_hand: dict[int, Correction] = {}
-        """What undoing each call by hand would say, by its number. The referee reports only its own."""
+class Learner:
+    def __init__(self, core: Core, profiles: Profiles, worker: Worker) -> None:
+        self._core, self.profiles, self._worker = core, profiles, worker
+        self._was_over = True
         core.subscribe(self._on_commit, Commit)
+
+    def describe(self, game: Game) -> list[str]:
+        """The facts that are in force for that game, in words."""
+        profile = self.profiles.in_force[game.rules.name]
+        return describe(
+            replace(profile, grams=self._core.tuning.learnt_grams(game, profile), piece_grams=None)
+        )
 
     def forget(self, game: str) -> Future[None]:
         def forget() -> None:
             self.profiles.forget(game)
             self._core.adopt(self.profiles.in_force)
 
-        return self._aside.thread.submit(forget)
+        return self._worker.thread.submit(forget)
 
-    def apply(self, game: str, change: Revision) -> None:
-        """Only for work that is already aside."""
+    def apply(self, game: str, change: Callable[[Profile], Profile]) -> None:
+        """Changes that game's profile, and saves it. Call it on the worker's thread."""
         old = self.profiles.in_force[game]
         if (new := change(old)) != old:
             try:
@@ -51,34 +58,40 @@ class Tutor:
                 self._core.adopt(self.profiles.in_force)
 
     def _on_commit(self, commit: Commit) -> None:
-        try:
-            self._take(*commit)
-        except Exception:  # It would be taken for a bug of the game's, and end that game.
-            log.exception("Cannot learn from that call.")
-
-    def _take(self, sheet: Scoresheet, corrections: Sequence[Correction]) -> None:
-        if sheet is not self._sheet:
-            self._sheet, self._state, self._by_hand = sheet, None, {}
-        before, self._state = self._state, (state := sheet.match.state)
-        standing = sheet.standing.number if sheet.standing else 0
-        retracted = [self._by_hand.pop(number) for number in list(self._by_hand) if number > standing]
-        if not before or not (corrections or retracted or (state.over and not before.over)):
-            return
-        for correction in (*retracted, *corrections):
-            heard = self._labels(correction, lowered=state.height < before.height)
-            self._dispute_recorder.note(
-                sheet, correction, heard, opens=correction.disputes and correction not in retracted
-            )
-            if correction.how == "call":
-                events = tuple(label.event for label in heard)
-                self._by_hand[standing] = correction._replace(how="undo", events=events)
-        game, tuning = self._core.games[state.game], self._core.tuning
-        if grams := labels.reweighed(sheet, game, tuning.grams(game)):
+        """Weights are looked at after a correction and at a game's end, so plain play writes nothing."""
+        state, tuning = commit.sheet.match.state, self._core.tuning
+        ended, self._was_over = state.over and not self._was_over, state.over
+        game = self._core.games[state.game]
+        if (commit.corrections or ended) and (grams := _new_weights(commit.sheet, game, tuning.grams(game))):
             change = partial(tuning.with_grams, game, grams=grams)
-            self._aside.later(partial(self.apply, state.game, change), "Cannot save the pieces' weights")
+            self._worker.later(partial(self.apply, state.game, change), "Cannot save the pieces' weights")
 
-    def _labels(self, correction: Correction, lowered: bool) -> list[Label]:
-        if correction.events or correction.how != "call":
-            return labels.labels_of(correction, lowered, self._sensing.settings.piece_grams)
-        now = self._core.stepped_at
-        return labels.missed(correction, Event(event="bumped", at=now - 1, known_at=now))
+
+def differ(weighings: list[float], grams: float) -> bool:
+    """Whether three in four of them are off, and all to one side. A wire's drag scatters them to both."""
+    ranked, odd = sorted(weighings), len(weighings) // 4
+    return ranked[odd] > grams * (1 + SAME_WEIGHT) or ranked[-1 - odd] < grams * (1 - SAME_WEIGHT)
+
+
+def _new_weights(sheet: Scoresheet, game: Game, in_force: Mapping[str, float]) -> dict[str, float]:
+    """Each kind of piece that has gone on in this game at another weight than the one in force."""
+    weighings = defaultdict(list)
+    for piece, grams in _weighings(sheet, game):
+        weighings[piece].append(grams)
+    return {
+        piece: round(median(grams[-LAST_WEIGHINGS:]), 3)
+        for piece, grams in weighings.items()
+        if len(grams) >= min(ENOUGH_WEIGHINGS, game.handfuls.get(piece, 1))
+        and differ(grams[-LAST_WEIGHINGS:], in_force[piece])
+    }
+
+
+def _weighings(sheet: Scoresheet, game: Game) -> Iterator[tuple[str, float]]:
+    """The weight of each placement that stands, if the scale weighed it on its own."""
+    weighed = {line.depth: line.grams for line in sheet.ledger.lines}
+    for made, depth in zip(sheet.calls, accumulate(len(made.moves) for made in sheet.calls), strict=True):
+        match [move for move in made.moves if isinstance(move, (Placed, Removed, Fell))], weighed.get(depth):
+            case [Placed(piece=piece, count=count)], float(grams) if grams > 0:
+                piece = piece or (next(iter(game.grams)) if len(game.grams) == 1 else "")
+                if piece in game.grams:
+                    yield piece, grams / count

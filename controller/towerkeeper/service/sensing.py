@@ -4,7 +4,6 @@ from msgspec.structs import replace
 
 from towerkeeper.detect import Detector, Event, Memory, Merger
 from towerkeeper.games import Game
-from towerkeeper.recordings.buffer import BlackBox, Minute
 from towerkeeper.service.tuning import Tuning
 from towerkeeper_hw.samples import Batch, ImuSample, Sample
 
@@ -15,7 +14,6 @@ LIGHTER = 0.85
 class Sensing:
     def __init__(self, tuning: Tuning, game: Game) -> None:
         self._merger = Merger()
-        self._black_box = BlackBox()
         self.begin(tuning, game, Memory(), now=0.0)
 
     def begin(self, tuning: Tuning, game: Game, memory: Memory, now: float) -> None:
@@ -28,7 +26,6 @@ class Sensing:
         self._calibrated = tuning.calibrated
         self._since = now
         self._zeroed = False
-        self._black_box.clear()
 
     def adopt(self, tuning: Tuning) -> None:
         """A new weight counts at once. New facts about the sensors wait for the next zero."""
@@ -44,7 +41,6 @@ class Sensing:
             samples = [sample for sample in samples if sample.time_s >= self._since]
         if not self._calibrated:  # Counts that are not known to be grams can only mislead.
             samples = [sample for sample in samples if isinstance(sample, ImuSample)]
-        self._black_box.add(samples)
         events = self.detector.feed(samples)
         if self._learnt_grams < LIGHTER * self.settings.piece_grams and self.detector.reading.still_s:
             self.settings = replace(self.settings, piece_grams=self._learnt_grams)
@@ -67,6 +63,3 @@ class Sensing:
             return False
         self._zeroed = True
         return True
-
-    def capture(self) -> Minute:
-        return self._black_box.capture(self.game.rules.name, self.settings, self.detector.memory)

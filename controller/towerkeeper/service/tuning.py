@@ -1,4 +1,4 @@
-"""Internal: the numbers in force: the guesses, under the calibration, the config and what is learnt."""
+"""Internal: the numbers in force. A profile overrides the config, the calibration and the guesses."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -42,10 +42,18 @@ class Tuning:
         }
 
     def with_grams(self, game: Game, profile: Profile, grams: Mapping[str, float]) -> Profile:
-        """The profile, having learnt these weights too."""
-        known, stated = self.learnt_grams(game, profile) | dict(grams), self._stated_grams(game)
-        against = {piece: stated[piece] for piece in known}
-        return replace(profile, piece_grams=None, grams=known, stated_grams=against)
+        """The profile with these weights, and with what the calibration and the config say of them now."""
+        stated = self._stated_grams(game)
+        lightest = min(stated, key=stated.__getitem__)
+        return replace(
+            profile,
+            piece_grams=profile.piece_grams and grams.get(lightest, profile.piece_grams),
+            grams=profile.grams | dict(grams),
+            stated_grams=profile.stated_grams | {piece: stated[piece] for piece in grams},
+        )
+
+    def with_profile(self, profile: Profile) -> "Tuning":
+        return Tuning(self.config, self.calibration, {**self.profiles, profile.game: profile})
 
     def settings(self, game: Game) -> Settings:
         guess = Settings(piece_grams=0)

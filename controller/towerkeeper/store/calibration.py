@@ -59,14 +59,19 @@ def load_calibration(folder: Path) -> Calibration | None:
         raise UserError(f"{path} is damaged: {error}. A new calibration will replace it.") from error
 
 
-def save_calibration(folder: Path, calibration: Calibration) -> None:
-    """Leaves the old file or the new one, whenever the power goes."""
+def check_replaceable(folder: Path) -> None:
+    """Raises UserError for a newer version's file. A damaged one is mended by replacing it."""
     try:
         load_calibration(folder)
     except NewerFormat:
         raise
     except UserError:
-        pass  # This is how a damaged one is mended.
+        pass
+
+
+def save_calibration(folder: Path, calibration: Calibration) -> None:
+    """Leaves the old file or the new one, whenever the power goes."""
+    check_replaceable(folder)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         # Whoever calibrates need not be the service's user.

@@ -1,23 +1,20 @@
 """Internal: the calls that players corrected. Each is a labelled recording, with a note of what was said."""
 
-import io
 import re
 import shutil
-import zipfile
-from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from towerkeeper.detect import Event
-from towerkeeper.recordings.buffer import Minute
+from towerkeeper.recordings.buffer import Files
 from towerkeeper.recordings.setup import DISPUTE_FILE, TRUTH_FILE
-from towerkeeper.recordings.truth import Truth
-from towerkeeper.recordings.writer import RecordingWriter
 from towerkeeper.store.folder import replacing
+from towerkeeper.store.recordings import save_folder
 from towerkeeper.text import read_json
 
 FOLDER = "black-box"
@@ -43,40 +40,28 @@ class Dispute(Struct, frozen=True, kw_only=True):
     """What the detector told of it."""
     correction: list[str] = []
     """What players said, in order."""
+    problem: str | None = None
+    """Why it has no recording."""
     points: list[tuple[float, float | None, float | None, float]] = []
     """As in a fall's replay."""
 
 
-def save_minute(state: Path, minute: Minute, files: Mapping[str, bytes], max_bytes: int = MAX_BYTES) -> Path:
-    """The folder appears whole, or not at all. Raises OSError."""
-    draft = state / FOLDER / ".draft"
-    shutil.rmtree(draft, ignore_errors=True)
-    try:
-        with RecordingWriter(draft, minute.setup, packed=True) as writer:
-            writer.write(minute.samples())
-        for name, content in files.items():
-            (draft / name).write_bytes(content)
-        number = max(_saved(state), default=(0, draft))[0] + 1
-        saved = draft.rename(draft.with_name(f"{number:05}-{re.sub(r'[^a-z0-9]+', '-', minute.setup.game)}"))
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
+def save_dispute(
+    state: Path, dispute: Dispute, recording: Files, saved: Path | None = None, max_bytes: int = MAX_BYTES
+) -> Path:
+    """Makes a new folder, or brings the note and the truth of a `saved` one up to date. Raises OSError."""
+    fields = (msgspec.json.encode({key: value})[1:-1] for key, value in asdict(dispute).items())
+    files = recording | {DISPUTE_FILE: [b"{\n  " + b",\n  ".join(fields) + b"\n}\n"]}
+    if saved:
+        for name in files.keys() & {DISPUTE_FILE, TRUTH_FILE}:
+            with replacing(saved / name, 0o644) as file:
+                file.writelines(files[name])
+        return saved
+    number = max((number for number, _ in _saved(state)), default=0) + 1
+    folder = state / FOLDER / f"{number:05}-{re.sub(r'[^a-z0-9]+', '-', dispute.game)}"
+    save_folder(folder, files)
     _prune(state, max_bytes)
-    return saved
-
-
-def account(dispute: Dispute, truths: Sequence[Truth]) -> dict[str, bytes]:
-    """The files that each further press of a correction changes."""
-    lines = msgspec.json.Encoder().encode_lines(truths)
-    fields = (
-        msgspec.json.encode({key: value})[1:-1] for key, value in msgspec.structs.asdict(dispute).items()
-    )
-    return {DISPUTE_FILE: b"{\n  " + b",\n  ".join(fields) + b"\n}\n", TRUTH_FILE: lines}
-
-
-def revise(saved: Path, files: Mapping[str, bytes]) -> None:
-    for name, content in files.items():
-        with replacing(saved / name, 0o644) as file:
-            file.write(content)
+    return folder
 
 
 def dispute_ids(state: Path) -> list[str]:
@@ -85,22 +70,17 @@ def dispute_ids(state: Path) -> list[str]:
 
 
 def read_dispute(state: Path, name: str) -> dict[str, Any]:
-    """A minute with no note, or a damaged one, is still a recording."""
+    """A dispute with no note, or with a damaged one, is still a recording."""
     dispute = Dispute(game=name.partition("-")[2])
     with suppress(OSError, ValueError, msgspec.ValidationError):
         dispute = msgspec.convert(read_json(state / FOLDER / name / DISPUTE_FILE), Dispute)
-    return {"id": name} | msgspec.structs.asdict(dispute)
+    return {"id": name} | asdict(dispute)
 
 
-def zip_dispute(state: Path, name: str) -> bytes:
+def dispute_files(state: Path, name: str) -> Files:
     """Raises OSError."""
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", strict_timestamps=False) as archive:
-        for path in sorted((state / FOLDER / name).glob("[!.]*")):
-            if path.is_file() and not path.is_symlink():
-                method = zipfile.ZIP_STORED if path.suffix == ".gz" else zipfile.ZIP_DEFLATED
-                archive.write(path, f"{name}/{path.name}", method)
-    return packed.getvalue()
+    paths = sorted((state / FOLDER / name).glob("[!.]*"))
+    return {path.name: [path.read_bytes()] for path in paths if path.is_file() and not path.is_symlink()}
 
 
 def _saved(state: Path) -> list[tuple[int, Path]]:

@@ -26,7 +26,15 @@ COOKIE_LIFE_S = 365 * 24 * 3600
 NO_KEY = "This table needs its key. Scan the QR code that `towerkeeper link` prints."
 OLD_KEY = "This card or link is out of date: the table has a new key. Ask its owner for the new card."
 NOT_OWNER = "Only the table's owner can do that. A guest's key is for playing."
-OWNER_PATHS = ("/api/calibration", "/api/drill", "/api/disputes", "/api/profile", "/api/names", "/api/backup")
+OWNER_PATHS = (
+    "/api/calibration",
+    "/api/drill",
+    "/api/disputes",
+    "/api/recording",
+    "/api/profile",
+    "/api/names",
+    "/api/backup",
+)
 """Every route whose path begins with one of these needs the owner's key."""
 HEADERS = {
     "Content-Security-Policy": (

@@ -4,8 +4,12 @@ import fcntl
 import ipaddress
 import socket
 import struct
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 SIOCGIFADDR = 0x8915
+ADDRESS_FILE = "address"
 
 
 def is_loopback(host: str | None) -> bool:
@@ -27,6 +31,19 @@ def local_name() -> str:
 def url(host: str, port: int) -> str:
     name = local_name() if is_everywhere(host) else f"[{host}]" if ":" in host else host
     return f"http://{name}:{port}/"
+
+
+@contextmanager
+def announced(folder: Path, host: str, port: int) -> Iterator[None]:
+    """Notes in the state folder where commands on this machine can reach the service."""
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    with suppress(OSError):  # A disk in trouble must not stop a game.
+        (folder / ADDRESS_FILE).write_text(f"{host} {port}\n")
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            (folder / ADDRESS_FILE).unlink()
 
 
 def network_addresses() -> list[str]:

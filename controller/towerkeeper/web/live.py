@@ -12,7 +12,7 @@ from towerkeeper.detect.events import Event
 from towerkeeper.referee.view import View
 from towerkeeper.service.app import Service
 from towerkeeper.service.fall_replay import Fall
-from towerkeeper.service.trace import TracePoint
+from towerkeeper.service.recorder import TracePoint
 from towerkeeper.web.access import Access
 from towerkeeper.web.client import KEY_REPLACED, Client, bound_buffer, message
 from towerkeeper.web.limits import Limits
@@ -71,7 +71,7 @@ class LiveFeed:
         if self._watcher is None or self._watcher.done():
             self._watcher = self._start_watching()
         table, mock = self._service.config.table.name, self._service.simulation is not None
-        page.send(message("hello", table=table, mock=mock, fall=self._service.falls.last))
+        page.send(message("hello", table=table, mock=mock, fall=self._service.fall_replay.last))
         page.send(_state_message(self._core.view))
         for gauge, value in self._gauges.items():
             page.send_latest(gauge, value)
@@ -83,7 +83,7 @@ class LiveFeed:
 
     def _start_watching(self) -> asyncio.Task[None]:
         # Subscribed before the first state is read, so that no move can slip between the two.
-        listening, falls = contextlib.ExitStack(), self._service.falls
+        listening, falls = contextlib.ExitStack(), self._service.fall_replay
         listening.callback(self._core.subscribe(self._on_core_thread, View, Event))
         falls.listeners.append(self._on_core_thread)
         listening.callback(falls.listeners.remove, self._on_core_thread)

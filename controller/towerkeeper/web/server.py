@@ -14,21 +14,21 @@ from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler, Middleware
 
 from towerkeeper.errors import UserError
+from towerkeeper.guided.runner import Runner
 from towerkeeper.rules import Malformed, Refused
 from towerkeeper.service.app import Service
-from towerkeeper.service.coach import Coach
-from towerkeeper.web import calibration
 from towerkeeper.web.access import Access, add_headers
-from towerkeeper.web.addresses import is_loopback, url
+from towerkeeper.web.addresses import announced, is_loopback, url
 from towerkeeper.web.api import Api, mock_routes
 from towerkeeper.web.backup import backup_routes
 from towerkeeper.web.games import game_routes
+from towerkeeper.web.guided import guided_routes
 from towerkeeper.web.json_io import reply
 from towerkeeper.web.key import ensure_key
-from towerkeeper.web.learning import learning_routes
 from towerkeeper.web.limits import BODY_BYTES, ConnectionLimiter, Limits
 from towerkeeper.web.live import LiveFeed
 from towerkeeper.web.names import NameRoutes
+from towerkeeper.web.recordings import RecordingRoutes
 from towerkeeper.web.static_files import file_routes
 
 log = logging.getLogger(__name__)
@@ -63,7 +63,8 @@ async def serve(
     try:
         await runner.setup()
         await listener.start_serving()
-        yield url(*addresses[0][:2])
+        with announced(service.folder, *addresses[0][:2]):
+            yield url(*addresses[0][:2])
     finally:
         listener.close()
         await runner.cleanup()
@@ -88,8 +89,9 @@ def make_app(service: Service, limiter: ConnectionLimiter, keyed: bool, limits: 
     app.add_routes(backup_routes(service))
     app.add_routes(file_routes(service.core.games))
     app.router.add_get("/api/live", live.socket, allow_head=False)
-    calibration.add_routes(app, service, coach := Coach(service))
-    app.add_routes(learning_routes(service, coach))
+    app.add_routes(guided_routes(guided := Runner(service), mock=service.simulation is not None))
+    app.add_routes(RecordingRoutes(service, guided).routes())
+    app.on_cleanup.append(lambda _: asyncio.to_thread(guided.close))
     if service.simulation:
         app.add_routes(mock_routes(service.simulation, service.rest))
     app.add_routes(game_routes(service))  # Last, so that no game can take over a route of the service's.

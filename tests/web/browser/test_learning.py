@@ -9,15 +9,19 @@ from tests.web.browser.test_looks import audit
 
 def test_a_phone_does_the_drill_reads_its_card_and_has_the_rig_forget(served, screens, axe):
     screen = screens(served.url)
-    page, learnt = screen.page, screen.page.get_by_role("listitem", name="Tipsy Tower")
+    page, profile = screen.page, screen.page.get_by_role("listitem", name="Tipsy Tower")
     screen.go("Rig")
     screen.tap(page.locator("#drill").get_by_role("radio", name="Tipsy Tower"))
     screen.tap("Start the drill")
 
-    expect(page.locator(".step")).to_contain_text("Put a pawn on")
+    expect(page.locator("#drill .step")).to_contain_text("Put a pawn on")
     served.act("place", count=2)
-    expect(page.locator(".remark")).to_contain_text("where a pawn should go on")
+    expect(page.locator("#drill .remark")).to_contain_text("where a pawn should go on")
     audit(screen, axe)
+    expect(page.locator("#calibration")).to_contain_text("A drill is under way.")
+    screen.go("History")
+    screen.tap(page.get_by_role("link", name="calibrated or drilled"))
+    expect(page.locator("#drill .step")).to_be_in_viewport()
     screen.tap("Stop")
     screen.tap("Go on drilling")
     screen.tap("Do them all")
@@ -26,12 +30,13 @@ def test_a_phone_does_the_drill_reads_its_card_and_has_the_rig_forget(served, sc
     served.speed = 10
 
     expect(page.get_by_role("row", name="After")).to_be_visible()
+    expect(screen.button("Start calibrating")).to_be_visible()
     expect(page.get_by_text("is now in force")).to_be_visible()
-    expect(learnt).to_contain_text("of noise")
+    expect(profile).to_contain_text("of noise")
     audit(screen, axe)
-    screen.tap(learnt.get_by_role("button", name="Forget"))
+    screen.tap(profile.get_by_role("button", name="Forget"))
     screen.tap("Forget it")
-    expect(learnt).to_contain_text("Nothing yet.")
+    expect(profile).to_contain_text("Nothing yet.")
 
 
 def test_a_phone_fetches_a_dispute_that_detect_replays(served, screens, axe, towerkeeper, tmp_path):
@@ -57,3 +62,9 @@ def test_a_phone_fetches_a_dispute_that_detect_replays(served, screens, axe, tow
 
     told = [json.loads(line) for line in towerkeeper("detect", file, "--json").out.splitlines()]
     assert [line["event"] for line in told if line["final"]] == ["placed", "fell"]
+
+    with page.expect_download() as download:
+        screen.tap(page.get_by_role("link", name="Download the recording"))
+    download.value.save_as(file := tmp_path / download.value.suggested_filename)
+    score = json.loads(towerkeeper("score", file, "--json").out)
+    assert (file.name, score["right"], score["wrong"]) == ("tipsy-tower.zip", 1, 1)

@@ -22,8 +22,6 @@ from towerkeeper.service.core import Core
 from towerkeeper.service.plugin_guard import GameBug, PluginGuard
 from towerkeeper.service.tuning import Tuning
 from towerkeeper.sim.bots import TAP_S, Script, Turn
-from towerkeeper.sim.mock.person import Person
-from towerkeeper.sim.mock.pupil import VirtualPupil
 from towerkeeper.sim.mock.scenes import venue_grams
 from towerkeeper.sim.mock.table_file import TableFile
 from towerkeeper.sim.table import VirtualTable
@@ -122,13 +120,6 @@ class Simulation:
             core.zero_afresh()
         self.view = core.view
         core.subscribe(self.see, View)
-
-    def person(self) -> Person:
-        return Person(self)
-
-    def pupil(self, game: Game) -> VirtualPupil:
-        with self._lock:
-            return VirtualPupil(self, game, self._seed)
 
     def sense(self, time_s: float) -> Sensed:
         with self._lock:

@@ -9,7 +9,7 @@ import { follow } from "./follow.js";
 /** @import { Point } from "../types.js" */
 
 /** @typedef {{event: string, at: number, grams: number, confidence: number, why: string}} Told */
-/** @typedef {{id: string, game: string, title: string, time: number | null, call: string | null, events: Told[], correction: string[]}} Dispute */
+/** @typedef {{id: string, game: string, title: string, time: number | null, call: string | null, events: Told[], correction: string[], problem: string | null}} Dispute */
 
 const PATH = "/api/disputes";
 const dates = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
@@ -46,7 +46,7 @@ const reason = ({ event, grams, confidence, why }) =>
   );
 
 /** @param {Dispute} dispute @param {Set<string>} opened */
-function item({ id, game, title, time, call, events, correction }, opened) {
+function item({ id, game, title, time, call, events, correction, problem }, opened) {
   const plot = h("div", { class: "plots" });
   const called = correction.length ? phrase(call ?? "no call was made") : "A corrected call";
   const when = [title || game, time && dates.format(1000 * time)].filter(Boolean).join(", ");
@@ -64,12 +64,12 @@ function item({ id, game, title, time, call, events, correction }, opened) {
     h(
       "div",
       { class: "stack" },
-      plot,
+      problem ? h("p", { class: "notice" }, problem) : plot,
       events.map(reason),
       correction.length > 0 && h("p", {}, `${correction.join(". ")}.`),
       h(
         "div",
-        {},
+        { hidden: !!problem },
         h("a", { class: "button", href: `${PATH}/${id}.zip`, download: true }, "Save for a bug report"),
       ),
     ),

@@ -1,20 +1,18 @@
-/** The drill, and its report card. The service leads it, so every page shows the same step. */
+/** The drill's controls, and its report card. */
 
-import { h, redraw, say } from "../dom.js";
+import { h, say } from "../dom.js";
 import { now } from "../live.js";
-import { speak } from "../speech.js";
 import { sheet } from "./dialog.js";
-import { button, follow } from "./follow.js";
+import { button } from "./follow.js";
+import { guidedCard, stepButton } from "./guided.js";
 import { choice } from "./radio-group.js";
 
+/** @import { Run, Session } from "./guided.js" */
+
 /** @typedef {{right: number, asked: number, wrong: number}} Marks */
-/** @typedef {{game: string, before: Marks, after: Marks, kept: boolean, advice: string[]}} Card */
-/** @typedef {{number: number, step: {instruction: string}, done: number, left: number, remark: string}} Run */
+/** @typedef {{before: Marks, after: Marks, kept: boolean, advice: string[]}} Report */
 /** @typedef {{game: string, title: string, preparation: string}} Offer */
-/**
- * @typedef {{games: Offer[], run: Run | null, learning: boolean, card: Card | null, verdict: string | null,
- *   problem: string | null, mock: boolean}} Drill
- */
+/** @typedef {Session & {games: Offer[], learning: boolean, card: Report | null, verdict: string | null}} Drill */
 
 /** @param {string} when @param {Marks} marks */
 const row = (when, { right, asked, wrong }) =>
@@ -25,13 +23,13 @@ const row = (when, { right, asked, wrong }) =>
     [right, asked, wrong].map((count) => h("td", {}, count)),
   );
 
-/** @param {Card} card @param {string | null} verdict */
+/** @param {Report} report @param {string | null} verdict */
 const reportCard = ({ before, after, kept, advice }, verdict) => [
   h("h3", {}, "Report card"),
   h(
     "table",
     { class: "marks" },
-    h("caption", { class: "muted" }, "From calls that it did not learn from"),
+    h("caption", { class: "muted" }, "How the drill's steps were called"),
     h(
       "tr",
       {},
@@ -47,18 +45,11 @@ const reportCard = ({ before, after, kept, advice }, verdict) => [
 ];
 
 export function drill() {
-  const body = h("div", { class: "stack" });
-  const progress = h("progress", { "aria-label": "Steps done" });
-  const count = h("p", { class: "muted" });
-  const order = h("p", { class: "step", role: "status" });
-  const remark = h("p", { class: "remark", role: "status" });
   const preparation = h("p", { class: "muted" });
-  const offer = h("p", { class: "notice", hidden: true }, "Calibrated. Next, let the rig learn this table.");
-  const element = h("section", { class: "card", id: "drill" }, h("h2", {}, "Drill"), offer, body);
-  const { trouble, send } = follow("/api/drill", () => !!element.offsetParent, draw);
+  const offer = h("p", { class: "notice", hidden: true }, "Calibrated. Next, check the rig on this table.");
   const stopping = sheet(
     "Stop the drill?",
-    h("p", { class: "muted" }, "Nothing is learnt from the steps so far."),
+    h("p", { class: "muted" }, "The steps so far will change nothing."),
     h(
       "div",
       { class: "row" },
@@ -66,8 +57,15 @@ export function drill() {
       button("Stop it", () => send("cancel")),
     ),
   );
-  element.append(trouble, stopping);
-  let number = -1;
+  const { element, send } = guidedCard(
+    "drill",
+    "Drill",
+    (/** @type {Drill} */ { run, learning, card }) => [run?.number, learning, card],
+    content,
+    ({ run }) => (run ? offer.toggleAttribute("hidden", true) : stopping.close()),
+  );
+  element.firstElementChild?.after(offer);
+  element.append(stopping);
 
   /** @param {Offer[]} games */
   function start(games) {
@@ -80,54 +78,34 @@ export function drill() {
     choose(chosen);
     const begin = button("Start the drill", () => send("start", { game: chosen.game }), true);
     return [
-      h("p", {}, "Put pieces on, lift them and knock them off, so that the rig learns your table and hands."),
-      choice("Game to learn", options, chosen, choose),
+      h("p", {}, "Put pieces on, lift them and knock them off. The rig measures itself on your table."),
+      choice("Game", options, chosen, choose),
       preparation,
       h("div", { class: "row" }, begin),
     ];
   }
 
-  /** The buttons stay as the steps go by, so that none is asleep when it is needed. @param {boolean} mock */
-  const steps = (mock) => [
-    progress,
-    count,
-    order,
-    remark,
-    h(
+  /** @param {Run} run @param {boolean} mock */
+  function controls(run, mock) {
+    const step = run.number;
+    return h(
       "div",
       { class: "row" },
-      mock && button("Do this step", () => send("act", { step: number })),
-      mock && button("Do them all", () => send("act", { step: number, all: true })),
-      button("Leave the last out", () => send("strike", { step: number })),
-      button("Skip", () => send("skip", { step: number })),
+      mock && button("Do this step", () => send("act", { step })),
+      mock && button("Do them all", () => send("act", { step, all: true })),
+      button("Leave the last out", () => send("strike", { step })),
+      stepButton(run, "Skip", () => send("skip", { step })),
       button("Stop", () => stopping.showModal()),
-    ),
-  ];
-
-  /** @param {Drill} drill */
-  function content({ games, run, learning, card, verdict, problem, mock }) {
-    if (run) return steps(mock);
-    if (learning)
-      return h("p", { role: "status" }, "Take the pieces off. It is learning, for up to a minute…");
-    if (!card && !problem) return start(games);
-    const close = h("div", { class: "row" }, [button("Close the report", () => send("cancel"))]);
-    return [...(card ? reportCard(card, verdict) : [h("p", { class: "notice bad" }, problem)]), close];
+    );
   }
 
-  /** @param {Drill} drill */
-  function draw(drill) {
-    const { run, learning } = drill;
-    redraw(body, { ...drill, run: !!run }, () => content(drill));
-    if (run) {
-      offer.hidden = true;
-      [progress.max, progress.value] = [run.done + run.left, run.done];
-      say(count, `Step ${Math.min(run.done + 1, progress.max)} of ${progress.max}`);
-      say(order, run.step.instruction);
-      say(remark, run.remark);
-      if (run.number !== number) speak(run.remark, run.step.instruction);
-    } else stopping.close();
-    number = run?.number ?? -1;
-    return !!run || learning;
+  /** @param {Drill} drill @returns {import("../dom.js").Child} */
+  function content({ games, run, learning, card, verdict, mock }) {
+    if (run) return controls(run, mock);
+    if (learning) return h("p", { role: "status" }, "Take the pieces off. The report takes a few seconds…");
+    if (!card) return start(games);
+    const close = button("Close the report", () => send("cancel"));
+    return [...reportCard(card, verdict), h("div", { class: "row" }, close)];
   }
 
   return {

@@ -44,7 +44,7 @@ function headline(state) {
 /** @param {State} state */
 function actions(state) {
   const { game, question } = state;
-  if (now.calibrating) return h("a", { class: "button", href: "#rig" }, "To the calibration");
+  if (now.calibrating) return h("a", { class: "button", href: "#rig" }, "To the steps");
   if (question) {
     const answers = question.choices.map((label, choice) =>
       orderButton(

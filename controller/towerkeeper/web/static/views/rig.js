@@ -1,16 +1,17 @@
 /** The rig: live plots, what the sensors last told, and the health of each part. */
 
-import { calibration } from "../calibrate.js";
 import { fill, h, phrase, redraw, say } from "../dom.js";
 import { now, on } from "../live.js";
 import { ownersOnly } from "../parts/access.js";
 import { admitScreen } from "../parts/admit-screen.js";
 import { backupCard } from "../parts/backup.js";
+import { calibration } from "../parts/calibration.js";
 import { fixed, lineChart } from "../parts/chart.js";
 import { disputes } from "../parts/disputes.js";
 import { drill } from "../parts/drill.js";
 import { icon } from "../parts/icons.js";
-import { learnt } from "../parts/learnt.js";
+import { profiles } from "../parts/profiles.js";
+import { recording } from "../parts/recording.js";
 
 /** @import { Health, Reading, Sensed, Sensor } from "../types.js" */
 
@@ -65,7 +66,7 @@ const told = ({ event, grams, sure, why }) =>
 export function rigView() {
   const [weight, tilt] = [lineChart("Weight", " g", 4), lineChart("Tilt", "°", 4)];
   const version = h("p", { class: "muted" });
-  const lesson = drill();
+  const drillCard = drill();
   const parts = h("ul", { class: "parts" });
   const events = h("ol", { class: "events" }, h("li", { class: "muted" }, "Nothing since this page opened."));
   /** @type {Reading[]} */
@@ -79,8 +80,8 @@ export function rigView() {
     h("div", { class: "heading" }, h("h1", {}, "The rig"), admitScreen()),
     h("div", { class: "card plots" }, weight.element, tilt.element),
     parts,
-    h("div", { class: "pair" }, ownersOnly(calibration(lesson.offer)), ownersOnly(lesson.element)),
-    ownersOnly(learnt()),
+    h("div", { class: "pair" }, ownersOnly(calibration(drillCard.offer)), ownersOnly(drillCard.element)),
+    h("div", { class: "pair" }, ownersOnly(profiles()), ownersOnly(recording())),
     h(
       "div",
       { class: "pair" },

@@ -1,1 +1,0 @@
-"""Internal: a guided lesson, from which a rig learns its own table."""

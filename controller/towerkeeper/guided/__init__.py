@@ -1,0 +1,1 @@
+"""Internal: guided sessions. Calibration and the drill are two lists of steps for one runner."""

@@ -1,0 +1,311 @@
+"""The calibration, as a state machine that is fed samples and told the time."""
+
+import math
+from collections import deque
+from collections.abc import Callable, Iterable
+from statistics import median
+from typing import Any
+
+from towerkeeper.detect.events import Vector
+from towerkeeper.errors import UserError
+from towerkeeper.games import Game
+from towerkeeper.guided.calibration_steps import plan
+from towerkeeper.guided.measurements import Measured, Measurements
+from towerkeeper.guided.procedure import Procedure, SensorName, Step
+from towerkeeper.guided.steady import (
+    LEVEL_S,
+    POSE_S,
+    Level,
+    degrees_between,
+    is_shaken,
+    steady_gravity,
+    steady_level,
+)
+from towerkeeper.recordings.setup import TIP_DEGREES
+from towerkeeper.referee.judge import counted
+from towerkeeper.store.calibration import Calibration
+from towerkeeper_hw.config import ImuPlace
+from towerkeeper_hw.drift import USUAL_COUNTS_PER_GRAM
+from towerkeeper_hw.health import Health
+from towerkeeper_hw.samples import ImuSample, LoadSample, Sample
+
+PATIENCE_S = 12.0
+"""How long a step waits for the plate or the tower to be steady."""
+
+_LOOK_EVERY_S = 0.5
+_SILENT_S = 2.0
+# Five readings of the slowest board: enough to see a handful, if not to weigh it.
+_GLANCE_S = 0.5
+# What is promised of the result. Noise may use it up at three standard errors.
+_SCALE_SHARE, _PIECE_SHARE = 0.005, 0.03
+# A cell's zero wanders by several times its noise, so a change within this is no change.
+_NOTHING_SIGMAS = 12
+# Any cell that could weigh a pawn gives hundreds. Less than this is drift, or a mass that was not there.
+_FEWEST_COUNTS_PER_GRAM = 10
+# A resting hand or a running motor can be steady too, but not as quiet as the empty plate was.
+_SHAKING_RATIO = 4
+# No edition's pieces are this many times off the game's own guess. A miscount or a stray mass is.
+_IMPLAUSIBLE_RATIO = 4
+# Half-way to a slipped decimal point. Cells of 1 to 5 kg are all within this of the usual one.
+_DOUBTFUL_RATIO = math.sqrt(10)
+_AT_REST_DEGREES, _IN_HAND_DEGREES = 0.4, 1.5
+
+
+class _Refusal(Exception):
+    """The measurement cannot be used. The step can be tried again or skipped."""
+
+
+class CalibrationProcedure(Procedure):
+    """For each `step`: the person acts, then `measure` or `skip`. `result` is of use once `step` is None."""
+
+    kind = "calibration"
+
+    def __init__(self, games: Iterable[Game], previous: Calibration, health: Callable[[], Health]) -> None:
+        """`health` says which sensors are fitted, and why one is silent."""
+        self._health = health
+        self._games = {game.rules.name: game for game in games}
+        self.steps = plan(self._games.values(), scale=health().scale.fitted, imu=health().imu.fitted)
+        self._previous = previous
+        self._measurements = Measurements(self.steps, self._previous)
+        self._amount = self._doubted_grams = 0.0
+        self._began_at: float | None = None
+        self._looked_at = self._heard_at = -math.inf
+        self._load: deque[LoadSample] = deque()
+        self._imu: deque[ImuSample] = deque()
+        self._base = self._empty = Level(0, 0, 0)
+        self._just_done: tuple[int, Level] | None = None
+        """The step that the plate is still laid for, and its base."""
+        self._up: Vector = (0, 0, 1)
+
+    @property
+    def number(self) -> int:
+        """Of `step`, from 0."""
+        return self._measurements.number
+
+    @property
+    def step(self) -> Step | None:
+        return self.steps[self.number] if self.number < len(self.steps) else None
+
+    @property
+    def outcomes(self) -> list[str | None]:
+        """What each step found. None if it was skipped, or is still to come."""
+        return [self._measurements.outcome(number) for number in range(len(self.steps))]
+
+    @property
+    def last(self) -> int | None:
+        """The number of the step that was last measured or skipped."""
+        return self._measurements.last
+
+    @property
+    def result(self) -> Calibration:
+        return self._measurements.result
+
+    @property
+    def measuring(self) -> bool:
+        return self._began_at is not None
+
+    @property
+    def changed(self) -> bool:
+        return self.result != self._previous
+
+    @property
+    def imu_place(self) -> ImuPlace | None:
+        return "tower" if self.step and self.step.tilts else None
+
+    @property
+    def _zero_step(self) -> int:
+        return self._measurements.group(self.number).start
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "done": self.number,
+            "left": len(self.steps) - self.number,
+            "steps": self.steps,
+            "outcomes": self.outcomes[: self.number],
+            "found": self.outcomes,
+            "last": self.last,
+            "measuring": self.measuring,
+            "refusal": self.remark or None,
+            "changed": self.changed,
+        }
+
+    def measure(self, amount: float, now: float) -> None:
+        """`amount` is from `read_amount`. Only samples from now on count."""
+        self._amount, self._began_at, self._heard_at, self.remark = amount, now, now, ""
+        self._load.clear()
+        self._imu.clear()
+
+    def _stop_measuring(self) -> None:
+        self._began_at, self.remark = None, ""
+
+    def skip(self) -> None:
+        """Keeps the earlier value."""
+        if step := self.step:
+            self._just_done = self.number, self._base
+            whole_group = step.is_reference or (step.kind == "handful" and not self._tare())
+            self._measurements.enter(None, ending_the_group=whole_group)
+            self._stop_measuring()
+
+    def redo(self, number: int) -> None:
+        """Goes back to that step, by way of its reference if the plate has changed since.
+
+        Every other step keeps what it found, unless `number` is the reference that it was measured against.
+        """
+        done = self._measurements
+        if not (0 <= number < len(self.steps) and done.is_over(number)):
+            raise UserError("That step has not been done yet.")
+        if not done.is_possible(number):
+            raise UserError("Pieces can be weighed only once the scale has had its known mass.")
+        if self._just_done and self._just_done[0] == number:
+            self._base, again = self._just_done[1], {number}
+        else:
+            group = done.group(number)
+            again = {self._zero_step, group.start, *(group if number == group.start else [number])}
+        for each in again:
+            done.forget(each)
+        self._just_done = None
+        self._stop_measuring()
+
+    def feed(self, samples: Iterable[Sample]) -> None:
+        for sample in samples:
+            if isinstance(sample, LoadSample):
+                self._load.append(sample)
+            else:
+                self._imu.append(sample)
+        for window in (self._load, self._imu):
+            while len(window) > 1 and window[-1].time_s - window[1].time_s >= LEVEL_S:
+                window.popleft()
+
+    def advance(self, now: float, faults: dict[SensorName, str]) -> None:
+        """A failed sensor only refuses the steps that need it, which can be skipped."""
+        if (step := self.step) is None or now - self._looked_at < _LOOK_EVERY_S:
+            return
+        self._looked_at = now
+        if self._began_at is None:
+            self._follow_drift(step)
+            return
+        try:
+            base = self._base
+            if measured := self._look(step):
+                self._just_done = self.number, base
+                self._measurements.enter(measured)
+                self._stop_measuring()
+            else:
+                self._keep_waiting(step, now - self._began_at, now)
+        except _Refusal as refusal:
+            self.remark, self._began_at = str(refusal), None
+
+    def _keep_waiting(self, step: Step, waited_s: float, now: float) -> None:
+        window, sensor = (self._imu, self._health().imu) if step.tilts else (self._load, self._health().scale)
+        cause = f"{sensor.detail} {sensor.remedy}".strip()
+        if now - (window[-1].time_s if window else self._heard_at) > _SILENT_S:
+            raise _Refusal(cause or "The sensor says nothing. Run `towerkeeper doctor`.")
+        if waited_s < PATIENCE_S:
+            return
+        if step.kind == "tip" and self._gravity(_IN_HAND_DEGREES):
+            raise _Refusal(f"The tower did not tip by {TIP_DEGREES[0]}° or more. Is the sensor on the tower?")
+        if step.tilts:
+            raise _Refusal("The tower keeps moving. It must be steady for two seconds.")
+        if sensor.faulty:
+            raise _Refusal(f"The reading is never steady. {cause}")
+        raise _Refusal("The plate keeps moving. Take hands off it and off the table, and stop any draught.")
+
+    def _look(self, step: Step) -> Measured | None:
+        """What the step found, or None until there is a steady reading."""
+        if step.kind == "upright":
+            return self._take_upright()
+        if step.kind == "tip":
+            return self._take_tip()
+        if not (level := self._level()) or is_shaken(self._imu):
+            return None
+        if step.kind == "zero":
+            self._base = self._empty = level
+            return Measured()
+        if level.noise > _SHAKING_RATIO * self._empty.noise:
+            return None
+        if self._empty.noise > _SHAKING_RATIO * level.noise and self.last == (zero := self._zero_step):
+            self.redo(zero)
+            raise _Refusal("The plate was moving when it was zeroed. Clear it, and zero it again.")
+        value = self._take_mass(level) if step.kind == "mass" else self._take_handful(step, level)
+        self._base = level
+        return Measured(value, self._amount, self._empty.noise)
+
+    def _level(self) -> Level | None:
+        full = self._load and self._load[-1].time_s - self._load[0].time_s >= LEVEL_S
+        return steady_level(self._load) if full else None
+
+    def _gravity(self, within_degrees: float) -> Vector | None:
+        recent = [sample for sample in self._imu if sample.time_s > self._imu[-1].time_s - POSE_S]
+        return steady_gravity(recent, within_degrees) if len(recent) < len(self._imu) else None
+
+    def _follow_drift(self, step: Step) -> None:
+        """A search of the box can take minutes, in which the zero wanders by a tenth of a die."""
+        if step.kind in ("mass", "handful") and (level := self._level()):
+            drifted = abs(level.mean - self._base.mean) < self._base.noise / 2 + 3 * self._base.error
+            self._base = level if drifted else self._base
+
+    def _tare(self) -> bool:
+        """A skipped handful may lie on the plate, and must not count in the next. False if in doubt."""
+        if level := self._level():
+            self._base = level
+            return True
+        latest = [sample.counts for sample in self._load if sample.time_s > self._load[-1].time_s - _GLANCE_S]
+        return bool(latest) and abs(median(latest) - self._base.mean) < _NOTHING_SIGMAS * self._base.noise
+
+    def _take_mass(self, level: Level) -> float:
+        """Counts a gram."""
+        counts, grams = level.mean - self._base.mean, self._amount
+        if abs(counts) < max(_NOTHING_SIGMAS * level.noise, _FEWEST_COUNTS_PER_GRAM * grams):
+            raise _Refusal(
+                "There is no mass on the plate: the reading has hardly changed. If it is there, "
+                "the plate touches something, or the cell is not bolted at one end only."
+            )
+        if 3 * math.hypot(level.error, self._base.error) > _SCALE_SHARE * abs(counts):
+            raise _Refusal(f"{grams:g} g is too light for this noise. Still the table, or use more.")
+        known = self._previous.counts_per_gram
+        seeming = abs(counts / (known or USUAL_COUNTS_PER_GRAM))
+        if not 1 / _DOUBTFUL_RATIO < seeming / grams < _DOUBTFUL_RATIO and grams != self._doubted_grams:
+            self._doubted_grams = grams
+            measure = "By the last calibration" if known else "On a usual cell"
+            raise _Refusal(
+                f"Is that really {grams:g} g? {measure} it is about {seeming:.0f} g. "
+                "Correct the mass, or if it is right, give it again."
+            )
+        return round(counts / grams, 2)
+
+    def _take_handful(self, step: Step, level: Level) -> float:
+        """Counts a piece."""
+        counts_per_gram, game, piece = self.result.counts_per_gram, step.game, step.piece
+        assert counts_per_gram
+        assert game
+        assert piece
+        total, guess = (level.mean - self._base.mean) / counts_per_gram, self._games[game].grams[piece]
+        each, handful = total / self._amount, counted(int(self._amount), piece)
+        if abs(total) < min(guess / _IMPLAUSIBLE_RATIO, _NOTHING_SIGMAS * level.noise / abs(counts_per_gram)):
+            raise _Refusal(f"The weight has not changed. Put {handful} on the plate.")
+        if total < 0:
+            raise _Refusal(f"The plate is {-total:.1f} g lighter than it was. Put back what was on it.")
+        if not 1 / _IMPLAUSIBLE_RATIO < each / guess < _IMPLAUSIBLE_RATIO:
+            raise _Refusal(
+                f"{total:.1f} g is not {handful}, at about {guess:g} g each. Count again. "
+                "If the count is right, the known mass may have been mistyped: do that step again. "
+                f"If both are right, set the weight in the config, under [weights.{game}]."
+            )
+        if 3 * math.hypot(level.error, self._base.error) > _PIECE_SHARE * abs(total * counts_per_gram):
+            raise _Refusal(f"{total:.1f} g is too light for this cell's noise. Weigh more at once, or skip.")
+        return each * counts_per_gram
+
+    def _take_upright(self) -> Measured | None:
+        if not (gravity := self._gravity(_AT_REST_DEGREES)):
+            return None
+        self._up = gravity
+        return Measured()
+
+    def _take_tip(self) -> Measured | None:
+        gravity = self._gravity(_IN_HAND_DEGREES)
+        least, most = TIP_DEGREES
+        if gravity is None or (degrees := round(degrees_between(self._up, gravity), 1)) < least:
+            return None
+        if degrees > most:
+            raise _Refusal(f"At {degrees:.0f}° the tower lies on its side. Hold it where it begins to go.")
+        return Measured(degrees)

@@ -1,0 +1,70 @@
+"""What the runner needs of a list of steps."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from towerkeeper_hw.config import ImuPlace
+from towerkeeper_hw.samples import Sample
+
+Kind = Literal["calibration", "drill"]
+SensorName = Literal["scale", "imu"]
+
+
+class Step(Struct, frozen=True, kw_only=True):
+    kind: Literal["zero", "mass", "handful", "upright", "tip", "still", "place", "lift", "knock", "clear"]
+    title: str
+    instruction: str
+    game: str | None = None
+    piece: str | None = None
+    suggested: int | None = None
+    """How many pieces a calibration asks for. Any other number will do, if it is given."""
+
+    @property
+    def is_reference(self) -> bool:
+        """The steps after it are measured against it, so they are skipped with it."""
+        return self.kind in ("zero", "upright")
+
+    @property
+    def tilts(self) -> bool:
+        return self.kind in ("upright", "tip")
+
+
+class Procedure(ABC):
+    """A state machine that is fed samples and told the time. It has no I/O and no clock."""
+
+    kind: Kind
+    remark = ""
+    """What was wrong with the last step."""
+
+    @property
+    @abstractmethod
+    def number(self) -> int:
+        """Identifies the step that is due. A command names it, so that a double tap counts once."""
+
+    @property
+    @abstractmethod
+    def step(self) -> Step | None:
+        """None once all are done."""
+
+    @property
+    @abstractmethod
+    def imu_place(self) -> ImuPlace | None:
+        """Which of two IMUs it wants now."""
+
+    @abstractmethod
+    def feed(self, samples: Sequence[Sample]) -> None:
+        """Takes both sensors' samples in time order."""
+
+    @abstractmethod
+    def advance(self, now: float, faults: dict[SensorName, str]) -> None:
+        """Is called often, with samples or without. `faults` says why each failed sensor does not work."""
+
+    @abstractmethod
+    def skip(self) -> None: ...
+
+    @abstractmethod
+    def as_json(self) -> dict[str, Any]:
+        """How many steps are `done` and `left`, and whatever else is particular to it."""

@@ -1,0 +1,280 @@
+"""Runs a calibration or a drill within the service. There is one at a time, which all screens share."""
+
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from towerkeeper.errors import UserError
+from towerkeeper.games import Game
+from towerkeeper.guided.calibration import CalibrationProcedure
+from towerkeeper.guided.calibration_steps import COINS, read_amount
+from towerkeeper.guided.drill import Drill
+from towerkeeper.guided.drill_report import Report, conclude
+from towerkeeper.guided.drill_steps import preparation
+from towerkeeper.guided.fitness import Fitness, fitness
+from towerkeeper.guided.procedure import Kind, Procedure, SensorName
+from towerkeeper.referee.commands import Calibrate
+from towerkeeper.referee.view import View
+from towerkeeper.rules import Refused
+from towerkeeper.service.app import Service
+from towerkeeper.service.messages import Samples
+from towerkeeper.service.plugin_guard import GameBug
+from towerkeeper.store.calibration import Calibration, save_calibration
+from towerkeeper.store.recordings import save_folder
+
+if TYPE_CHECKING:
+    from towerkeeper.sim.mock.user import SimulatedUser
+
+LOOK_EVERY_S = 0.1
+
+_SENSORS: dict[SensorName, str] = {"scale": "The scale", "imu": "The tilt sensor"}
+
+P = TypeVar("P", bound=Procedure)
+
+
+class Runner:
+    """The core's thread feeds the session. Any thread may call `look` and `command`."""
+
+    def __init__(self, service: Service) -> None:
+        self._service, self._core = service, service.core
+        self._lock = threading.RLock()
+        self.procedure: Procedure | None = None
+        self.settled: Future[View] | None = None
+        """Done once the core has paused games for the session, or has let them go on."""
+        self._user: SimulatedUser | None = None
+        self._unsubscribe: list[Callable[[], None]] = []
+        self._faults: dict[SensorName, str] = {}
+        self._looked_at = 0.0
+        self._said = -1, ""
+        self._calibration: Calibration | None = None
+        """One that has been saved, until the core has put it in force."""
+        self._concluding = False
+        self._report: Report | None = None
+        self._problems: dict[Kind, str] = {}
+        """Why a session ended without a result."""
+
+    def command(self, kind: Kind, name: str, **fields: Any) -> dict[str, Any]:
+        """Does what POST /api/KIND/NAME does. Raises Refused or UserError."""
+        with self._lock:
+            self._end_if_given_up()
+            more = getattr(self, f"_{name}")(kind, **fields)
+            return self.look(kind) | (more or {})
+
+    def look(self, kind: Kind) -> dict[str, Any]:
+        with self._lock:
+            self._end_if_given_up()
+            procedure, run = self.procedure, None
+            if procedure and procedure.kind == kind:
+                run = {"number": procedure.number, "step": procedure.step, "remark": procedure.remark}
+                run |= {"fault": " ".join(self._faults.values()), **procedure.as_json()}
+            shared = {
+                "run": run,
+                "under_way": self._under_way,
+                "problem": self._problems.get(kind),
+                "mock": self._service.simulation is not None,
+            }
+            return shared | (self._about_drills() if kind == "drill" else self._about_calibration())
+
+    def game(self, name: str) -> Game:
+        if name not in (games := self._core.games):
+            raise UserError(f"There is no game {name[:64]!r}. The games are {', '.join(games)}.")
+        return games[name]
+
+    def close(self) -> None:
+        with self._lock:
+            self._end()
+
+    @property
+    def _under_way(self) -> Kind | None:
+        return "drill" if self._concluding else self.procedure.kind if self.procedure else None
+
+    def _start(self, kind: Kind, game: str = "", games: Sequence[str] = ()) -> None:
+        if self._under_way == kind == "calibration":
+            return  # Another screen joins it.
+        if self._under_way:
+            raise Refused(f"A {self._under_way} is under way. Finish or stop it first.")
+        service, core = self._service, self._core
+        procedure: Procedure
+        if kind == "drill":
+            procedure = self._new_drill(self.game(game))
+        else:
+            chosen = map(self.game, dict.fromkeys(games or core.games))
+            procedure = CalibrationProcedure(chosen, core.calibration, service.rig.health)
+        self.settled = core.submit(Calibrate(under_way=True))
+        if service.simulation:
+            from towerkeeper.sim.mock.user import SimulatedUser  # A real rig never loads the simulator.
+
+            self._user = SimulatedUser(service.simulation, procedure)
+        self.procedure, self._report, self._problems, self._faults = procedure, None, {}, {}
+        self._said = -1, ""
+        service.rest.stay_awake()
+        service.imu.lend(procedure.imu_place)
+        self._unsubscribe = [core.subscribe(self._on_samples, Samples), service.each_step(self._on_step)]
+
+    def _new_drill(self, game: Game) -> Drill:
+        if not self._service.rig.health().scale.fitted:
+            raise UserError("A drill follows its steps by their weight, and this rig has no scale.")
+        if faults := self._find_faults():
+            raise UserError(f"{' '.join(faults.values())} A drill needs every sensor that is fitted.")
+        if not self._core.tuning.calibrated:
+            raise UserError("A drill needs a calibrated scale. Calibrate first.")
+        self._service.learner.profiles.check_replaceable(game.rules.name)
+        return Drill(game, self._core.tuning)
+
+    def _skip(self, kind: Kind, step: int, answer: object = "") -> None:
+        self._at(kind, step, Procedure).skip()  # type: ignore[type-abstract]
+
+    def _measure(self, kind: Kind, step: int, answer: str | float = "") -> None:
+        calibration = self._at(kind, step, CalibrationProcedure)
+        assert calibration.step
+        amount = read_amount(calibration.step, answer if isinstance(answer, str) else f"{answer:g}")
+        if not calibration.measuring:
+            calibration.measure(amount, self._core.stepped_at)
+
+    def _again(self, kind: Kind, step: int, to: int) -> None:
+        self._at(kind, step, CalibrationProcedure, or_finished=True).redo(to)
+
+    def _strike(self, kind: Kind, step: int) -> None:
+        self._at(kind, step, Drill).strike()
+
+    def _act(self, kind: Kind, step: int, answer: object = "", all: bool = False) -> dict[str, str]:
+        """The simulated user does this step, or all that are left."""
+        self._at(kind, step, Procedure)  # type: ignore[type-abstract]
+        assert self._user
+        self._user.goes_on_alone = all
+        return {"answer": "" if all else self._user.act()}
+
+    def _save(self, kind: Kind) -> None:
+        """At any step. What has not been measured keeps its earlier value."""
+        calibration = self._at(kind, None, CalibrationProcedure, or_finished=True)
+        if calibration.changed:
+            save_calibration(self._service.calibration_folder, calibration.result)
+            self._core.recalibrate(calibration.result)
+            self._calibration = calibration.result
+        self._end()
+
+    def _cancel(self, kind: Kind) -> None:
+        """Also puts a drill's report away."""
+        self._problems.pop(kind, None)
+        self._report = None if kind == "drill" else self._report
+        if self.procedure and self.procedure.kind == kind:
+            self._end()
+
+    def _at(self, kind: Kind, step: int | None, cls: type[P], or_finished: bool = False) -> P:
+        """The session, if it is still at the step that the sender saw."""
+        procedure = self.procedure
+        if not (isinstance(procedure, cls) and procedure.kind == kind):
+            raise Refused(f"No {kind} is under way. Start one.")
+        if step not in (None, procedure.number) or not (procedure.step or or_finished):
+            raise Refused(f"The {kind} has moved on from that step.")
+        return procedure
+
+    def _on_samples(self, samples: Samples) -> None:
+        with self._lock:
+            if self.procedure:
+                self.procedure.feed(samples)
+
+    def _on_step(self, now: float) -> None:
+        if now - self._looked_at < LOOK_EVERY_S:
+            return
+        with self._lock:
+            self._looked_at = now
+            self._end_if_given_up()
+            if not (procedure := self.procedure):
+                return
+            self._service.rest.stay_awake()
+            self._service.imu.lend(procedure.imu_place)
+            self._faults = self._find_faults()
+            try:
+                if procedure.step:
+                    procedure.advance(now, self._faults)
+                if self._user and self._user.goes_on_alone:
+                    self._user.follow()
+            except UserError as error:
+                self._end()
+                self._problems[procedure.kind] = str(error)
+                return
+            self._speak(procedure)
+            if isinstance(procedure, Drill):
+                self._service.recorder.latest = procedure.recording
+                if not procedure.step:
+                    self._end()
+                    self._concluding = True
+                    self._service.worker.later(partial(self._conclude, procedure), "Cannot finish the drill")
+
+    def _find_faults(self) -> dict[SensorName, str]:
+        health = self._service.rig.health()
+        return {
+            name: f"{title} is not working. {sensor.detail} {sensor.remedy}".strip()
+            for name, title in _SENSORS.items()
+            if (sensor := getattr(health, name)).fitted and not sensor.ok
+        }
+
+    def _speak(self, procedure: Procedure) -> None:
+        """People have their hands at the tower, so each new step and remark is read out."""
+        remark = " ".join(self._faults.values()) or procedure.remark
+        (number, said), self._said = self._said, (procedure.number, remark)
+        if number != procedure.number:
+            instruction = procedure.step.instruction if procedure.step else "That was the last step."
+            self._service.say(f"{remark} {instruction}".strip())
+        elif remark and remark != said:
+            self._service.say(remark)
+
+    def _end_if_given_up(self) -> None:
+        """Holding Undo gives a session up, so that a page which was closed holds up no game."""
+        if self.settled and self.settled.done() and not self._core.view.calibrating:
+            self._end()
+
+    def _end(self) -> None:
+        if not self.procedure:
+            return
+        for unsubscribe in self._unsubscribe:
+            unsubscribe()
+        self._service.imu.lend(None)
+        if self._user and self._user.leave():
+            self._core.zero_afresh()
+        self.procedure = self._user = None
+        self.settled = self._core.submit(Calibrate(under_way=False))
+
+    def _conclude(self, drill: Drill) -> None:
+        """On the worker's thread."""
+        learner, name = self._service.learner, drill.game.rules.name
+        try:
+            report, profile = conclude(drill, learner.profiles.in_force[name])
+            if report.kept:
+                learner.apply(name, lambda _: profile)
+            self._report = report
+            save_folder(learner.profiles.drill_path(name), drill.recording.files())
+        except UserError as error:
+            self._problems["drill"] = str(error)
+        finally:
+            self._concluding = False
+
+    def _about_drills(self) -> dict[str, Any]:
+        games = [
+            {"game": name, "title": game.rules.title, "preparation": preparation(game)}
+            for name, game in self._core.games.items()
+        ]
+        report = None if self._concluding else self._report
+        return {
+            "games": games,
+            "learning": self._concluding,
+            "card": report,
+            "verdict": report and report.verdict,
+            "learnt": self._service.learner.describe(self.game(report.game)) if report else [],
+        }
+
+    def _about_calibration(self) -> dict[str, Any]:
+        running = self.procedure.result if isinstance(self.procedure, CalibrationProcedure) else None
+        if self.settled and self.settled.done():
+            self._calibration = None
+        calibration = running or self._calibration or self._core.calibration
+        findings: list[Fitness] = []
+        for name, game in self._core.games.items() if calibration.counts_per_gram else ():
+            # A game whose `cautions` fail on these weights must not keep the rig from being calibrated.
+            with suppress(GameBug), self._core.plugin_guard.around(name):
+                findings.append(fitness(calibration, game))
+        return {"calibration": calibration, "findings": findings, "coins": COINS}

@@ -1,0 +1,153 @@
+"""Internal: keeps the game under way, or the last one, in memory as a labelled recording."""
+
+import struct
+from bisect import bisect_left, bisect_right
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from math import inf, isnan, nan
+from typing import NamedTuple
+
+import msgspec
+
+from towerkeeper.detect import Detector, Event, Profile, Reading
+from towerkeeper.recordings.buffer import Files, SampleBuffer
+from towerkeeper.recordings.profile_file import encode_profile
+from towerkeeper.recordings.setup import CALIBRATION_FILE, PROFILE_FILE, SETUP_FILE, TRUTH_FILE, Setup
+from towerkeeper.recordings.truth import Truth
+from towerkeeper.referee.corrections import Correction
+from towerkeeper.referee.view import View
+from towerkeeper.service.call_labels import NOTICED_S, CallLabels
+from towerkeeper.service.core import Core
+from towerkeeper.service.messages import Commit, Samples
+from towerkeeper.service.sensing import Sensing
+from towerkeeper.service.tuning import Tuning
+from towerkeeper_hw.config import RigConfig
+from towerkeeper_hw.samples import ImuSample
+
+PUBLIC_CONFIG = (*RigConfig.__struct_fields__, "thresholds", "weights")
+"""The other sections hold names and a password, and bear on no call."""
+
+PLOT_BEFORE_S, PLOT_AFTER_S = 4.0, 3.0
+"""What a plot shows around a call. A game's recording goes on for as long after its end."""
+
+POINTS_PER_S = 50
+KEPT_POINTS = 15_000
+"""Five minutes or more, in 1 MB."""
+
+_POINT = struct.Struct("dfff")
+
+
+class TracePoint(NamedTuple):
+    """One point of a plot of weight and tilt."""
+
+    at: float
+    grams: float | None
+    tilt_degrees: float | None
+    lean_degrees: float
+
+    @classmethod
+    def of(cls, at: float, reading: Reading) -> "TracePoint":
+        """Rounded far below the sensors' noise, which keeps the JSON short."""
+        grams, tilt = (None if x is None or isnan(x) else round(x, 2) for x in reading[:2])
+        return cls(round(at, 3), grams, tilt, round(reading.lean_degrees, 1))
+
+
+@dataclass
+class LabelledRecording:
+    """A game or a drill. It is made of samples, events and moves alone, so it holds no player's name."""
+
+    name: str
+    setup: Setup
+    profile: Profile
+    tuning: Tuning
+    truths: Callable[[], list[Truth]]
+    buffer: SampleBuffer = field(default_factory=SampleBuffer)
+
+    def files(self, start: float = -inf, end: float = inf) -> Files:
+        """Empty if it holds no sample from that time."""
+        samples, start, end = self.buffer.excerpt(start, end)
+        truths = [truth for truth in self.truths() if start < truth.end and max(start, truth.start) < end]
+        config = {section: getattr(self.tuning.config, section) for section in PUBLIC_CONFIG}
+        return samples and samples | {
+            SETUP_FILE: [self.setup.as_toml().encode()],
+            TRUTH_FILE: [msgspec.json.Encoder().encode_lines(truths)],
+            PROFILE_FILE: [encode_profile(self.profile)],
+            CALIBRATION_FILE: [msgspec.json.format(msgspec.json.encode(self.tuning.calibration))],
+            "config.json": [msgspec.json.format(msgspec.json.encode(config))],
+        }
+
+
+class Recorder:
+    """It runs on the core's thread. Nothing is recorded in a pause, when people tidy the table."""
+
+    def __init__(self, core: Core, sensing: Sensing) -> None:
+        self._core, self._sensing = core, sensing
+        self._points: deque[bytes] = deque(maxlen=KEPT_POINTS)
+        self._pointed_at = self._played_until = -inf
+        self.on_correction: Callable[[Correction, bool], None] = lambda *_: None
+        """Is told each correction once it is in the truth, and whether it only takes back a call by hand."""
+        self.latest: LabelledRecording | None = None
+        """The game or the drill that was last recorded. Any thread may read it."""
+        self._begin()
+        core.subscribe(self._on_samples, Samples)
+        core.subscribe(self._on_news, View, Event, Commit)
+
+    def points(self, first: float, last: float) -> list[TracePoint]:
+        """The plot of what happened between these times."""
+        start = bisect_left(self._points, (first - PLOT_BEFORE_S,), key=_POINT.unpack)
+        end = bisect_right(self._points, (last + PLOT_AFTER_S,), key=_POINT.unpack)
+        points = (_POINT.unpack(self._points[index]) for index in range(start, end))
+        return [TracePoint.of(at, Reading(*figures)) for at, *figures in points]
+
+    def _begin(self) -> None:
+        sensing, self._serial = self._sensing, self._core.view.serial
+        self._labels = CallLabels(sensing.settings.piece_grams, self._core.sheet)
+        self._described: Detector | None = None
+        name = sensing.game.rules.name
+        self.game = LabelledRecording(
+            name, self._setup(), sensing.profile, self._core.tuning, self._labels.truths
+        )
+
+    def _setup(self) -> Setup:
+        sensing = self._sensing
+        return Setup.of(sensing.game.rules.name, sensing.settings, sensing.detector.memory)
+
+    def _is_recording(self) -> bool:
+        view, now = self._core.view, self._core.stepped_at
+        if view.state and not view.state.over:
+            self._played_until = now + PLOT_AFTER_S
+        return now < self._played_until and not view.paused
+
+    def _on_samples(self, samples: Samples) -> None:
+        if not self._core.view.state:
+            return
+        reading, at, game = self._core.reading, samples[-1].time_s, self.game
+        if at - self._pointed_at >= 1 / POINTS_PER_S:
+            self._pointed_at = at
+            self._points.append(_POINT.pack(at, *(nan if x is None else x for x in reading[:3])))
+        if not self._is_recording():
+            return
+        # Like the detector, the recording gets no counts that are not known to be grams.
+        calibrated = self._core.tuning.calibrated
+        game.buffer.add([s for s in samples if calibrated or isinstance(s, ImuSample)], reading.still_s)
+        self.latest = game
+        # A calibration, a new zero or a new weight replaces the detector, which then finds the upright.
+        if (detector := self._sensing.detector) is not self._described:
+            game.setup, game.profile, game.tuning = self._setup(), self._sensing.profile, self._core.tuning
+            self._described = detector if game.setup.up or reading.still_s > PLOT_AFTER_S else None
+
+    def _on_news(self, news: View | Event | Commit) -> None:
+        if isinstance(news, View):
+            if news.serial != self._serial:
+                self._begin()
+        elif isinstance(news, Event):
+            if self._is_recording():
+                self._labels.see(news)
+        elif news.sheet.last.number:  # The start of a game is committed before its view is shown.
+            now = self._core.stepped_at
+            stirred = Event(event="bumped", at=now - min(self._core.reading.still_s, NOTICED_S), known_at=now)
+            for undo in self._labels.follow(news.sheet, news.corrections, stirred):
+                self.on_correction(undo, True)
+            for correction in news.corrections:
+                self.on_correction(correction, False)

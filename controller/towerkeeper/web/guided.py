@@ -1,0 +1,70 @@
+"""The routes of calibration and the drill."""
+
+import asyncio
+from functools import partial
+from typing import Annotated
+
+from aiohttp import web
+from msgspec import Meta, Struct
+from msgspec.structs import asdict
+
+from towerkeeper.guided.procedure import Kind
+from towerkeeper.guided.runner import Runner
+from towerkeeper.web.json_io import checked, read_object, reply
+
+
+class Nothing(Struct, forbid_unknown_fields=True):
+    pass
+
+
+class SomeGames(Nothing):
+    games: list[str] = []
+
+
+class OneGame(Nothing):
+    game: str
+
+
+class SeenStep(Nothing):
+    step: int
+    """The number of the step that the sender saw, so that a double tap counts once."""
+
+
+class Answer(SeenStep):
+    answer: Annotated[str, Meta(max_length=64)] | float = ""
+
+
+class Again(SeenStep):
+    to: int
+
+
+class Act(Answer):
+    all: bool = False
+
+
+_SHARED: dict[str, type[Struct]] = {"skip": Answer, "cancel": Nothing, "act": Act}
+COMMANDS: dict[Kind, dict[str, type[Struct]]] = {
+    "calibration": _SHARED | {"start": SomeGames, "measure": Answer, "again": Again, "save": Nothing},
+    "drill": _SHARED | {"start": OneGame, "strike": SeenStep},
+}
+
+
+def guided_routes(runner: Runner, mock: bool) -> list[web.RouteDef]:
+    """The runner is called on a thread, since it may wait for the core or for the disk."""
+
+    async def look(kind: Kind, _: web.Request) -> web.Response:
+        return reply(await asyncio.to_thread(runner.look, kind))
+
+    async def command(kind: Kind, name: str, request: web.Request) -> web.Response:
+        fields = asdict(checked(await read_object(request), COMMANDS[kind][name]))
+        answer = await asyncio.to_thread(runner.command, kind, name, **fields)
+        if runner.settled:  # Shielded, since a cancelled future would fail in the thread that completes it.
+            await asyncio.shield(asyncio.wrap_future(runner.settled))
+        return reply(answer)
+
+    return [web.get(f"/api/{kind}", partial(look, kind)) for kind in COMMANDS] + [
+        web.post(f"/api/{kind}/{name}", partial(command, kind, name))
+        for kind, names in COMMANDS.items()
+        for name in names
+        if mock or name != "act"
+    ]
