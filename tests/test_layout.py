@@ -20,7 +20,7 @@ RELEASED = {
     ),
     "towerkeeper.detect": ("Batch Detector Event ImuSample LoadSample Memory Merger Reading Settings Tower "),
     "towerkeeper.games": (
-        "Ask Bots Call Change Choice Game Judge Look Mismatch Outputs Script Verdict VirtualTable act "
+        "Ask Call Change Choice Game Judge Look Mismatch Outputs Verdict "
         "advance call find_game installed_games offer read_move yes_or_no "
     ),
 }

@@ -13,7 +13,6 @@ from towerkeeper.referee.presses import press
 from towerkeeper.referee.session import Session
 from towerkeeper.rules import Refused
 from towerkeeper.service.journal_writer import InlineExecutor, JournalWriter
-from towerkeeper.service.notes import restore, take_notes
 from towerkeeper.store.journal import Journal
 
 STEP_S = 0.25
@@ -44,7 +43,7 @@ class Sketch:
         return self._pending is not None
 
     def order(self, order) -> None:
-        self.session.obey(order, self._now)
+        self.session.execute(order, self._now)
         self._commit()
 
     def press(self, gesture: str) -> None:
@@ -112,9 +111,7 @@ class Sketch:
     def _settle(self, told: dict) -> None:
         self._pending, self._stirred_at = None, self._now
         if self._broken:
-            if told["event"] == "fell" and (
-                self.session.referee.case.backlog.tumble or self._rng.random() < 0.5
-            ):
+            if told["event"] == "fell" and (self.session.referee.queue.falling or self._rng.random() < 0.5):
                 self._tell(Event(event="fell", at=told["at"], known_at=self._now, sure=False, unseen=True))
             return
         weight = sum(grams for _, grams in self._tower + self._plate) + self._rng.gauss(0, NOISE_GRAMS)
@@ -133,8 +130,8 @@ class Sketch:
     def _commit(self) -> None:
         """To save time, the journal gets the calls and the latest notes only before a restart."""
         self.view = self.session.view()
-        self._calls += self.session.referee.hand_over()[0]
-        self._notes = take_notes(self.session, Memory(zero_counts=0.0, level_counts=self._level))
+        self._calls += self.session.referee.call_log.take_new()[0]
+        self._notes = self.session.snapshot(Memory(zero_counts=0.0, level_counts=self._level))
 
     def _boot(self) -> None:
         judges = {name: game.judge(game.grams) for name, game in installed_games().items()}
@@ -146,5 +143,5 @@ class Sketch:
         )
         calls, notes = self._journal_writer.resume()
         if calls:
-            self._level = restore(self.session, calls, notes, self._now).level_counts
+            self._level = self.session.restore(calls, notes, self._now).level_counts
             self._commit()

@@ -195,18 +195,18 @@ class Story:
         referee = self.table.session.referee
         if Tare() in verdict.moves:
             self._rest()
-            return not self._broken and not referee.case.backlog.events
+            return not self._broken and not referee.queue
         if self.table.session.question.ask is not referee.question or self.state.game == "tipsy-tower":
             return True
-        state = referee.sheet.after(verdict.moves).state
+        state = referee.call_log.after(verdict.moves).state
         if state.phase in ("over", "rebuild"):
             return True
         # A drink would be taken to weigh what the scale had earlier.
-        stale = self.state.game == "tower-of-power" and (self.table.busy or referee.case.backlog.events)
+        stale = self.state.game == "tower-of-power" and (self.table.busy or referee.queue)
         return not stale and not any(self._extra(state).values())
 
     def _kept_now(self) -> Counter:
-        standing = [made.number for made in self.table.session.referee.sheet.calls if made.kind == "tare"]
+        standing = [made.number for made in self.table.session.referee.call_log.calls if made.kind == "tare"]
         return self._kept[standing[-1]] if standing else Counter()
 
     def _extra(self, state=None, kept=None) -> Counter:
@@ -239,7 +239,7 @@ class Story:
 
     def _note(self, what: str) -> None:
         view = self.table.view
-        for made in self.table.session.referee.sheet.calls:
+        for made in self.table.session.referee.call_log.calls:
             if made.kind == "tare" and made.number not in self._kept:
                 self._kept[made.number] = self._extra(kept=Counter())
         pieces = Counter(chain(*self.table.pieces))

@@ -5,7 +5,6 @@ from typing import Any, ClassVar
 
 from towerkeeper.detect import Tower
 from towerkeeper.games import (
-    Bots,
     Change,
     Choice,
     Game,
@@ -13,13 +12,12 @@ from towerkeeper.games import (
     Look,
     Mismatch,
     Outputs,
-    Script,
     Verdict,
-    VirtualTable,
     call,
     offer,
 )
 from towerkeeper.rules import Fell, Move, Options, Placed, Refused, Rules, Settled, State, one
+from towerkeeper.sim import Bots, Script, VirtualTable
 
 
 class Dodge(Move, frozen=True):

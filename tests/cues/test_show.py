@@ -36,7 +36,7 @@ class Front:
 
     def play(self, *moves):
         for move in moves:
-            self.session.obey(Play(move), self.now)
+            self.session.execute(Play(move), self.now)
             self.look()
 
     def look(self):
@@ -128,8 +128,8 @@ def test_no_two_things_that_need_the_players_look_alike():
         lambda front: None,
         lambda front: front.show.tipped(front.now),
         lambda front: front.show.fell(front.now),
-        lambda front: front.session.obey(Pause(), front.now),
-        lambda front: front.session.obey(Calibrate(True), front.now),
+        lambda front: front.session.execute(Pause(), front.now),
+        lambda front: front.session.execute(Calibrate(True), front.now),
         weighed("placed", grams=2),
         weighed("fell", grams=-2, sure=False),
     ]

@@ -95,7 +95,7 @@ def test_the_result_is_said_once():
 
 def test_a_pause_is_said_in_place_of_its_open_question():
     front = unsure(on_a_tile(), "placed", 7.2)
-    front.session.obey(Pause(), front.now)
+    front.session.execute(Pause(), front.now)
     front.look()
 
     assert front.said[-1].startswith("Paused.")

@@ -8,17 +8,17 @@ from msgspec.structs import replace
 
 from towerkeeper.detect import Event
 from towerkeeper.games import advance
+from towerkeeper.games.verdicts import Ask
 from towerkeeper.mqtt.events import EVENT_TYPES, GameEvents
 from towerkeeper.mqtt.outbox import FRESH_S, MAX_EVENTS, Outbox
 from towerkeeper.mqtt.topics import table_id
-from towerkeeper.referee.scoresheet import Made
-from towerkeeper.referee.verdicts import Ask
+from towerkeeper.referee.call_log import LoggedCall
 from towerkeeper.referee.view import Question, View
 from towerkeeper.rules import Fell, Placed, Settled, Start, Undo
 from towerkeeper_hw.clock import VirtualClock
 
 START = Start("tipsy-tower", ("Red", "Blue"))
-PLAYING = View(state=advance(None, START).state, serial=1, moves=1, call=Made(0, (START,), "api", ""))
+PLAYING = View(state=advance(None, START).state, serial=1, moves=1, call=LoggedCall(0, (START,), "api", ""))
 OVER = replace(PLAYING, state=PLAYING.state.won_by(["Red"]))
 
 
@@ -27,7 +27,7 @@ def sensed(kind, **fields):
 
 
 def called(*moves, view=PLAYING):
-    return replace(view, moves=1 + len(moves), call=Made(1, moves, "sensor", ""))
+    return replace(view, moves=1 + len(moves), call=LoggedCall(1, moves, "sensor", ""))
 
 
 def told(view, *update):

@@ -2,8 +2,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from towerkeeper.referee.attention import NOTICE_S
 from towerkeeper.referee.commands import Play
+from towerkeeper.referee.habit_guard import NOTICE_S
 from towerkeeper.sim.mock.harness import Harness
 
 

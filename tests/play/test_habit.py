@@ -4,7 +4,7 @@ import pytest
 
 from towerkeeper.config import Config
 from towerkeeper.games import read_move
-from towerkeeper.referee.attention import NOTICE_S, TAPPING_S
+from towerkeeper.referee.habit_guard import NOTICE_S, TAPPING_S
 from towerkeeper.rules import Placed
 from towerkeeper_hw.config import Pins
 

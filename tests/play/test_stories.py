@@ -22,10 +22,10 @@ def test_nor_do_the_game_and_the_virtual_table(game):
 
 
 @each_game
-@pytest.mark.parametrize("method", ["promise", "strike"])
+@pytest.mark.parametrize("method", ["promise", "drop_after"])
 def test_a_referee_that_takes_the_table_as_it_stands_after_a_correction_is_caught(game, monkeypatch, method):
     right = getattr(Ledger, method)
-    monkeypatch.setattr(Ledger, method, lambda ledger, *a, **k: (right(ledger, *a, **k), ledger.square()))
+    monkeypatch.setattr(Ledger, method, lambda ledger, *a, **k: (right(ledger, *a, **k), ledger.settle()))
 
     with pytest.raises(Broken):
         list(map(tell, ["sketched"] * 40, [game] * 40, range(40)))

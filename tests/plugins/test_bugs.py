@@ -7,16 +7,16 @@ from itertools import count
 from types import SimpleNamespace
 from typing import Any
 
+import coin_stack
 import msgspec
 import pytest
+from coin_stack import CoinJudge, CoinLook, Coins
 
-from tests.plugins.released import coin_stack
-from tests.plugins.released.coin_stack import CoinJudge, CoinLook, Coins
 from tests.web.served import Served
-from towerkeeper.games import Outputs, VirtualTable, call, installed_games, registry
+from towerkeeper.games import Outputs, call, installed_games, registry
 from towerkeeper.referee.commands import Play
 from towerkeeper.rules import Fell, Placed, Refused, Settled
-from towerkeeper.sim import Piece, Spot
+from towerkeeper.sim import Piece, Spot, VirtualTable
 from towerkeeper.sim.mock.harness import Harness
 from towerkeeper.store.calibration import Calibration, save_calibration
 from towerkeeper.store.history import load_history
@@ -84,7 +84,6 @@ IN_PLAY = ON_REPLAY | {
     "rule that is not pure": placing(lambda state, _: state.but(phase="settle", coins=next(SERIALS))),
     "weigh": with_judge(weigh=fail),
     "illegal call": with_judge(weigh=lambda *_: call(Settled())),
-    "notes that are no JSON": with_judge(note=lambda self, *_: self.notes.update(last=object())),
 }
 AT_SET_UP = {
     "constructor": with_judge(__init__=fail),

@@ -3,14 +3,15 @@
 import dataclasses
 
 import pytest
+from coin_stack import GAME, CoinJudge
 from msgspec import Struct
 
 from tests.play.table import Table
-from tests.plugins.released.coin_stack import GAME, CoinJudge
 from tests.web.served import Served
 from towerkeeper.detect import Tower
-from towerkeeper.games import Game, Look, VirtualTable, installed_games
+from towerkeeper.games import Game, Look, installed_games
 from towerkeeper.guided.fitness import fitness
+from towerkeeper.sim import VirtualTable
 from towerkeeper.store.calibration import Calibration
 
 

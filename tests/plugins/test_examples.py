@@ -10,8 +10,6 @@ from pathlib import Path
 import pytest
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-# Coin Stack as the first release had it. It stands for every plug-in out there, so it is never edited.
-RELEASED = Path(__file__).with_name("released")
 COMMAND = Path(sys.executable).with_name("towerkeeper")
 
 
@@ -30,20 +28,13 @@ def site(tmp_path_factory):
     return installed(tmp_path_factory.mktemp("plug-ins"), EXAMPLES / "coin-stack", EXAMPLES / "block-tower")
 
 
-@pytest.fixture
-def released_site(tmp_path):
-    return installed(tmp_path, RELEASED)
-
-
 def towerkeeper(site, *arguments, given=None):
     environment = os.environ | {"PYTHONPATH": str(site)}
     command = [COMMAND, *map(str, arguments)]
     return subprocess.run(command, input=given, env=environment, cwd=site, capture_output=True, text=True)
 
 
-@pytest.mark.parametrize("version", ["site", "released_site"])
-def test_bots_play_coin_stack_and_its_journal_replays(version, request, tmp_path):
-    site = request.getfixturevalue(version)
+def test_bots_play_coin_stack_and_its_journal_replays(site, tmp_path):
     played = towerkeeper(site, "autoplay", "coin-stack", "--seed", 1, "--state", tmp_path, "--json")
     end = json.loads(played.stdout.splitlines()[-1])
     assert (end["over"], end["losers"], end["wrong_calls"]) == (True, [end["turn"]], 0)

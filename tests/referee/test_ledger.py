@@ -10,9 +10,9 @@ from towerkeeper.referee.commands import Pause, Play, Resume, TakeBack
 from towerkeeper.rules import Fell, Placed, Roll
 
 
-def do(session, *orders):
-    for order in orders:
-        session.obey(order, session.now)
+def do(session, *commands):
+    for command in commands:
+        session.execute(command, session.now)
 
 
 def rest(session):
@@ -78,7 +78,7 @@ def test_each_correction_has_the_events_that_it_was_about():
     session.see("fell", -PAWN)
     do(session, TakeBack(), Play(Fell()))
 
-    answer, undo, call = session.referee.hand_over()[1]
+    answer, undo, call = session.referee.call_log.take_new()[1]
     told = [
         (each.how, [event.event for event in each.events], each.moves[0].word())
         for each in (answer, undo, call)

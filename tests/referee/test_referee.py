@@ -23,7 +23,7 @@ class Story(Session):
         super().__init__({name: each.judge(each.grams) for name, each in installed_games().items()})
         self.now = 0.0
         for move in (Start(game, ("Red", "Blue"), "Red", 1, options), *moves):
-            self.obey(Play(move), self.now)
+            self.execute(Play(move), self.now)
         self.weighing = True
         self.wait(Reading(grams=0.0, still_s=1.0), 3.0, self.now)  # Its zero is taken with all that on it.
 
@@ -38,7 +38,7 @@ class Story(Session):
         )
 
     def reply(self, label):
-        self.obey(Answer(self.question.id, self.question.choices.index(label)), self.now)
+        self.execute(Answer(self.question.id, self.question.choices.index(label)), self.now)
 
 
 @pytest.mark.parametrize(("answer", "on_tower"), [("Yes", 1), ("No", 0)])
@@ -88,16 +88,16 @@ def test_a_question_does_not_block_a_move_and_cannot_be_answered_after_it():
     session = Story("tipsy-tower", Roll())
     session.see("placed", PAWN, sure=False)
     asked = session.question.id
-    session.obey(Play(Placed()), session.now)
+    session.execute(Play(Placed()), session.now)
 
     with pytest.raises(Refused, match="no longer open"):
-        session.obey(Answer(asked, 0), session.now)
+        session.execute(Answer(asked, 0), session.now)
     assert session.state.on_tower == 1
 
 
 def test_a_pawn_called_by_hand_before_the_scale_has_it_counts_once():
     session = Story("tipsy-tower", Roll())
-    session.obey(Play(Placed()), 0.9)
+    session.execute(Play(Placed()), 0.9)
     session.see("placed", PAWN, at=0.5)
 
     assert (session.state.on_tower, session.referee.mismatch) == (1, None)
@@ -107,7 +107,7 @@ def test_a_pawn_that_goes_on_and_comes_down_in_one_tumble_ends_the_turn():
     session = Story("tipsy-tower", Roll())
     session.see("fell", 0, touched=True)
 
-    assert session.referee.sheet.last.moves == (Placed(piece="pawn"), Fell(piece="pawn"))
+    assert session.referee.call_log.last.moves == (Placed(piece="pawn"), Fell(piece="pawn"))
     assert (session.state.turn, session.state.piles["Red"]) == ("Blue", 12)
 
 
@@ -117,7 +117,7 @@ def test_the_lines_of_a_fall_make_one_call():
     session.see("fell", -PAWN, final=False)
     session.see("fell", -2 * PAWN)
 
-    assert session.referee.sheet.last.moves == (Fell(piece="pawn", count=3),)
+    assert session.referee.call_log.last.moves == (Fell(piece="pawn", count=3),)
 
 
 @pytest.mark.parametrize(
@@ -247,7 +247,7 @@ def test_a_loss_that_was_neither_move_nor_fall_must_be_put_back():
 def test_when_the_scale_is_back_it_asks_about_what_was_not_called_by_hand(game, by_hand, grams, asked):
     session = Story(game)
     for move in by_hand:
-        session.obey(Play(move), 0.5)
+        session.execute(Play(move), 0.5)
     session.see("placed", grams, at=0.1, sure=False, unseen=True)
 
     assert (session.question and session.question.text, session.referee.mismatch) == (asked, None)
@@ -290,7 +290,7 @@ def test_a_wet_coaster_may_be_put_back_though_its_cup_was_never_weighed():
 @pytest.mark.parametrize(("answer", "situation"), [("Yes", "playing"), ("No", "mismatch")])
 def test_levels_that_were_called_by_hand_cannot_be_checked_so_the_scale_asks_once(answer, situation):
     session = Story("tower-of-power", Roll(face=6))
-    session.obey(Play(Placed()), 0.5)
+    session.execute(Play(Placed()), 0.5)
     session.see("placed", 400, at=0.1, sure=False, unseen=True)
     session.reply(answer)
 
@@ -324,7 +324,7 @@ def test_whatever_happens_the_calls_replay_and_no_unsure_event_makes_one(game, v
     variants = list(installed_games()[game].judge.variants.values())
     session, match = Story(game, **variants[variant % len(variants)]), None
     for happening in happenings:
-        moves = session.referee.sheet.moves
+        moves = session.referee.call_log.moves
         if isinstance(happening, str):
             with suppress(Refused):
                 press(session, happening, session.now, session.now)
@@ -332,8 +332,8 @@ def test_whatever_happens_the_calls_replay_and_no_unsure_event_makes_one(game, v
             session.see(**happening)
             assert (
                 happening.get("sure", True) and not happening.get("unseen")
-            ) or session.referee.sheet.moves == moves
-        for made in session.referee.hand_over()[0]:
+            ) or session.referee.call_log.moves == moves
+        for made in session.referee.call_log.take_new()[0]:
             for move in made.moves:
                 match = advance(match, move)
         assert session.view().state == match.state

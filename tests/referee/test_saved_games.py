@@ -11,7 +11,6 @@ from towerkeeper.referee.commands import Play, Resume, TakeBack
 from towerkeeper.referee.session import Session
 from towerkeeper.rules import Roll
 from towerkeeper.service.journal_writer import InlineExecutor, JournalWriter
-from towerkeeper.service.notes import restore
 from towerkeeper.store.journal import Journal
 from towerkeeper.store.journal_file import FILE_NAME
 
@@ -25,7 +24,7 @@ def resume(request, tmp_path):
         session = Session({name: each.judge(each.grams) for name, each in installed_games().items()})
         session.weighing = True
         calls, notes = JournalWriter(Journal(tmp_path), InlineExecutor(), float).resume()
-        assert restore(session, calls[: len(calls) - calls_lost], notes, now=0.0).level_counts is not None
+        assert session.restore(calls[: len(calls) - calls_lost], notes, now=0.0).level_counts is not None
         return session
 
     return resume
@@ -38,10 +37,10 @@ def lift(session, grams):
 def test_a_paused_game_goes_on_and_an_undo_knows_the_pawns_weight(resume):
     session = resume("tipsy-tower")
     assert (session.situation, session.view().state.on_tower) == ("paused", 3)
-    session.obey(Resume(), 1.0)
+    session.execute(Resume(), 1.0)
     assert session.situation == "playing"
 
-    session.obey(TakeBack(), 2.0)
+    session.execute(TakeBack(), 2.0)
     assert "a pawn more" in session.view().mismatch
     lift(session, 2.0)
     assert session.situation == "playing"
@@ -53,7 +52,7 @@ def test_a_question_about_a_fall_is_still_open(resume):
 
 def test_the_drinks_keep_their_weights(resume):
     session = resume("tower-of-power")
-    session.obey(Play(Roll(face=6)), 1.0)
+    session.execute(Play(Roll(face=6)), 1.0)
     lift(session, 80 + 15)
 
     assert "coaster came up" in session.view().mismatch
@@ -61,6 +60,6 @@ def test_the_drinks_keep_their_weights(resume):
 
 def test_a_game_whose_last_calls_were_lost_to_damage_goes_on(resume):
     session = resume("tipsy-tower", calls_lost=2)
-    session.obey(TakeBack(), 2.0)
+    session.execute(TakeBack(), 2.0)
 
     assert (session.view().state.on_tower, bool(session.view().mismatch)) == (1, True)

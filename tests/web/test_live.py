@@ -72,8 +72,7 @@ def test_a_fall_that_a_new_game_cut_short_is_no_part_of_the_next_replay(served):
     served.start("tipsy-tower", "Red", "Blue")
     with Listener(served) as page:
         page.wait_for("state")
-        for listener in served.harness.core._listeners:
-            listener(Event(event="fell", at=-100, known_at=-100, grams=-9, final=False))
+        served.harness.core._notify(Event(event="fell", at=-100, known_at=-100, grams=-9, final=False))
         served.start("tipsy-tower", "Red", "Blue")
         served.move("roll")
         served.sensed("place")
@@ -85,7 +84,7 @@ def test_a_fall_that_a_new_game_cut_short_is_no_part_of_the_next_replay(served):
 
 
 def test_with_no_page_open_the_server_does_not_listen_to_the_core(served):
-    listeners = served.harness.core._listeners
+    listeners = served.harness.core._subscriptions
     before = len(listeners)
     for _ in range(2):
         with Listener(served) as page:

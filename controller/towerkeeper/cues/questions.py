@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from towerkeeper.cues import signals
 from towerkeeper.cues.signals import Beeps
-from towerkeeper.referee.verdicts import Ask, Call, Verdict
+from towerkeeper.games.verdicts import Ask, Call, Verdict
 from towerkeeper.referee.view import Question
 from towerkeeper.rules import Fell, Join, Leave, Move, Next, Placed, Removed
 from towerkeeper_hw.outputs import RINGS, Outputs

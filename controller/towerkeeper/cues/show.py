@@ -6,9 +6,9 @@ from math import inf
 from typing import Any
 
 from towerkeeper.cues import signals, speech
-from towerkeeper.cues.look import Look
 from towerkeeper.cues.questions import sign_of
 from towerkeeper.cues.signals import Beeps, Status
+from towerkeeper.games.look import Look
 from towerkeeper.referee.menu import Menu
 from towerkeeper.referee.view import View
 from towerkeeper.rules import Roll, State

@@ -1,15 +1,12 @@
-"""A game is one bundle, found through the entry point group `towerkeeper.games`."""
+"""The plug-in API. A game is one `Game`, found through the entry point group `towerkeeper.games`."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING
-
-from towerkeeper.cues.look import Look, seat_and
 from towerkeeper.errors import UserError
 from towerkeeper.games.bundle import Game
+from towerkeeper.games.judge import Judge, counted
+from towerkeeper.games.look import Look, seat_and
 from towerkeeper.games.registry import advance, find_game, installed_games, read_move
 from towerkeeper.games.routes import Request
-from towerkeeper.referee.judge import Judge, counted
-from towerkeeper.referee.verdicts import (
+from towerkeeper.games.verdicts import (
     Ask,
     Call,
     Change,
@@ -25,13 +22,9 @@ from towerkeeper.referee.verdicts import (
 from towerkeeper.text import read_toml
 from towerkeeper_hw.outputs import RINGS, Outputs
 
-if TYPE_CHECKING:
-    from towerkeeper.sim import Bots, Script, VirtualTable, act
-
 __all__ = [
     "RINGS",
     "Ask",
-    "Bots",
     "Call",
     "Change",
     "Choice",
@@ -42,12 +35,9 @@ __all__ = [
     "Mismatch",
     "Outputs",
     "Request",
-    "Script",
     "UserError",
     "Verdict",
-    "VirtualTable",
     "Weighing",
-    "act",
     "advance",
     "call",
     "counted",
@@ -59,11 +49,3 @@ __all__ = [
     "seat_and",
     "yes_or_no",
 ]
-
-if not TYPE_CHECKING:
-
-    def __getattr__(name: str) -> object:
-        """The simulator's names, which a real run never asks for."""
-        if name in __all__:
-            return getattr(import_module("towerkeeper.sim"), name)
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 import msgspec
 
-from towerkeeper.cues.look import Look
 from towerkeeper.detect.events import Tower
+from towerkeeper.games.judge import Judge
+from towerkeeper.games.look import Look
 from towerkeeper.games.routes import Route
-from towerkeeper.referee.judge import Judge
 from towerkeeper.rules import Move, Rules
 
 if TYPE_CHECKING:

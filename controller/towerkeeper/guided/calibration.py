@@ -9,6 +9,7 @@ from typing import Any
 from towerkeeper.detect.events import Vector
 from towerkeeper.errors import UserError
 from towerkeeper.games import Game
+from towerkeeper.games.judge import counted
 from towerkeeper.guided.calibration_steps import plan
 from towerkeeper.guided.measurements import Measured, Measurements
 from towerkeeper.guided.procedure import Procedure, SensorName, Step
@@ -22,7 +23,6 @@ from towerkeeper.guided.steady import (
     steady_level,
 )
 from towerkeeper.recordings.setup import TIP_DEGREES
-from towerkeeper.referee.judge import counted
 from towerkeeper.store.calibration import Calibration
 from towerkeeper_hw.config import ImuPlace
 from towerkeeper_hw.drift import USUAL_COUNTS_PER_GRAM

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 from towerkeeper.errors import UserError
 from towerkeeper.games import Game
+from towerkeeper.games.judge import counted
 from towerkeeper.guided.procedure import Step
-from towerkeeper.referee.judge import counted
 
 COINS = {
     "us-nickel": 5.0,

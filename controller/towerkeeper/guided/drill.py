@@ -12,12 +12,12 @@ import msgspec
 from towerkeeper.detect import Detector, Event, Memory
 from towerkeeper.errors import UserError
 from towerkeeper.games import Game
+from towerkeeper.games.judge import counted
 from towerkeeper.guided.drill_steps import drill_step, drilled_piece, opening, rounds
 from towerkeeper.guided.procedure import Procedure, SensorName, Step
 from towerkeeper.learning.fitting import ridge
 from towerkeeper.recordings.setup import Setup
 from towerkeeper.recordings.truth import Truth
-from towerkeeper.referee.judge import counted
 from towerkeeper.rules import Refused
 from towerkeeper.service.recorder import LabelledRecording
 from towerkeeper.service.tuning import Tuning

@@ -3,8 +3,8 @@
 from typing import Literal
 
 from towerkeeper.games import Game
+from towerkeeper.games.judge import counted
 from towerkeeper.guided.procedure import Step
-from towerkeeper.referee.judge import counted
 
 Action = Literal["still", "place", "lift", "knock", "clear"]
 

@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from towerkeeper.games import Game
-from towerkeeper.referee.judge import counted
+from towerkeeper.games.judge import counted
 from towerkeeper.store.calibration import Calibration
 
 # The lightest piece, in standard deviations of one reading. Simulated games with added noise have next to no

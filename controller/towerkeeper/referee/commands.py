@@ -8,7 +8,7 @@ from towerkeeper.rules import Move
 class Play(Struct, frozen=True):
     move: Move
     after: int | None = None
-    """The number of moves that the sender saw. If the game has gone on since, the order is refused."""
+    """The number of moves that the sender saw. If the game has gone on since, the command is refused."""
     then: tuple[Move, ...] = ()
     """More moves of the same call."""
 

@@ -33,13 +33,16 @@ class Ledger(Struct):
     """On the plate, above its zero: the sum of the changes that have been looked at."""
     lines: list[Line] = field(default_factory=lambda: [Line(0, 0.0)])
     zeroed: bool = False
+    stale: bool = False
+    """Calls were made or a fall was felt with the scale out, so the residual says nothing for now."""
 
     @property
     def residual(self) -> float:
         return self.grams - self.lines[-1].balance
 
     @property
-    def rough(self) -> bool:
+    def estimated(self) -> bool:
+        """The balance holds a piece that was never weighed."""
         return bool(self.lines[-1].slack)
 
     @property
@@ -67,7 +70,7 @@ class Ledger(Struct):
         slack = slack if last.slack in (0, slack) else EITHER_WAY
         self.lines.append(Line(depth, last.balance + grams, promised=True, slack=slack))
 
-    def strike(self, depth: int) -> None:
+    def drop_after(self, depth: int) -> None:
         """Only `depth` moves stand now. The others' grams go with them."""
         while self.lines[-1].depth > depth:
             self.lines.pop()
@@ -78,12 +81,12 @@ class Ledger(Struct):
         last.balance += grams
         last.grams = None if last.grams is None else last.grams + grams
 
-    def square(self) -> None:
+    def settle(self) -> None:
         """The table matches the game. What is left over is spent, so that tolerances never add up."""
         loose = list(takewhile(lambda line: line.loose, reversed(self.lines)))[::-1]
-        left, rough = self.residual, self.rough
+        left, estimated = self.residual, self.estimated
         for number, line in enumerate(loose, start=1):
-            line.balance += left * (bool(line.slack) if rough else number / len(loose))
+            line.balance += left * (bool(line.slack) if estimated else number / len(loose))
         for line, above in pairwise(loose):
             # Its share of the weight is not known, only that undoing the call above must change some.
             line.slack = line.slack and copysign(1, line.balance - above.balance)
@@ -91,8 +94,15 @@ class Ledger(Struct):
             loose[0].grams = loose[0].balance - self.lines[-2].balance
         self.take_as_found()
 
+    def take_zero(self) -> None:
+        """The scale has its zero. If that is new, it was taken with the calls' pieces on the plate."""
+        if self.stale and not self.zeroed:
+            self.take_as_found()
+            self.stale = False
+        self.zeroed = True
+
     def take_as_found(self) -> None:
-        """The scale's zero was taken with these calls' pieces on the plate, so it cannot check them."""
+        """Whatever the plate weighs now is what the calls account for."""
         for line in self.lines:
             line.promised = False
         self.lines[-1].slack = 0

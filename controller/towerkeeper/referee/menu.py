@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count, islice
 from typing import Any
 
-from towerkeeper.referee.judge import Judge
+from towerkeeper.games.judge import Judge
 from towerkeeper.rules import Start, State
 
 Boxes = Mapping[str, Mapping[str, int]]

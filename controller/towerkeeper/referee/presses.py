@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
+from towerkeeper.games.verdicts import Ask, Call, Choice, Verdict, is_move, offer
 from towerkeeper.referee.buttons import CONSOLE
 from towerkeeper.referee.session import Session
-from towerkeeper.referee.verdicts import Ask, Call, Choice, Verdict, is_move, offer
 from towerkeeper.rules import Join, Leave, Next, Refused, Roll, Start, Tare
 
 _NOT_NOW = "Not now."
@@ -77,7 +77,7 @@ def take_turn(session: Session) -> None:
 
 def undo(session: Session) -> None:
     """Undo the last call"""
-    session.play(session.in_play.sheet.undoing(), "button")
+    session.play(session.in_play.call_log.undoing(), "button")
 
 
 def open_list(session: Session) -> None:
@@ -158,7 +158,7 @@ def _rolls(verdict: Verdict) -> bool:
 
 
 def _ends(session: Session, verdict: Verdict) -> bool:
-    return is_move(verdict) and bool(session.in_play.sheet.after(verdict.moves).state.over)
+    return is_move(verdict) and bool(session.in_play.call_log.after(verdict.moves).state.over)
 
 
 def _comings_and_goings(session: Session) -> list[Choice]:

@@ -1,207 +1,447 @@
-"""Keeps the game and the table in step, whatever the game. docs/architecture.md has a worked example."""
+"""Keeps the game and the table in step, whatever the game. `TRANSITIONS`, at the end, is the summary."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections import deque
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from msgspec.structs import replace
 
 from towerkeeper.detect import Event, Reading
-from towerkeeper.referee.backlog import Backlog
-from towerkeeper.referee.clerk import Clerk, OpenCase
-from towerkeeper.referee.corrections import How
-from towerkeeper.referee.doubts import Doubt, Ruling
-from towerkeeper.referee.lookout import look
-from towerkeeper.referee.reassign import reassigning
-from towerkeeper.referee.scoresheet import OWN_SOURCES
-from towerkeeper.referee.verdicts import Ask, Call, Verdict, is_move
-from towerkeeper.rules import Amend, Fell, Match, Move, Refused, Settled, Tare, Undo
+from towerkeeper.games import Ask, Call, Change, Mismatch, Verdict
+from towerkeeper.games.verdicts import is_move
+from towerkeeper.referee.call_log import CallLog, Handover
+from towerkeeper.referee.event_queue import MOST_QUEUED, EventQueue
+from towerkeeper.referee.expectation import verdict_on
+from towerkeeper.referee.ledger import Ledger
+from towerkeeper.referee.states import (
+    Asking,
+    Input,
+    Mismatched,
+    Observation,
+    Origin,
+    Overruled,
+    Status,
+    Waiting,
+    Watching,
+)
+from towerkeeper.rules import Amend, Fell, Match, Move, Refused, Settled, State, Tare, Undo
 
-__all__ = ["OpenCase", "Referee"]
+# Nobody rolls a die and gets a piece onto the tower in less.
+NEXT_PLAYER_S = 1.0
 
 
-class Referee(Clerk):
+class Referee:
     """Referees one game. At rest the residual is negligible, or there is a `question` or a `mismatch`."""
 
-    holding = False
-    """Players are choosing a call by hand, so events wait."""
+    def __init__(self, call_log: CallLog, now: float, saved: Observation | Status | None = None) -> None:
+        self.call_log, self.judge, self.ledger = call_log, call_log.judge, call_log.ledger
+        self.queue = EventQueue()
+        self.paused = False
+        self.choosing = False
+        """Players are choosing a call by hand, so events wait."""
+        self.weighing = True
+        """The scale works, and is calibrated."""
+        self._now = self._called_at = now
+        self._evidence: deque[Event] = deque(maxlen=MOST_QUEUED)
+        """The events that the residual is made of."""
+        self.status: Status = Watching()
+        if saved:
+            self.status = (
+                self._leave_open(saved, self._verdict(saved)) if isinstance(saved, Observation) else saved
+            )
 
     @property
-    def watching(self) -> bool:
-        return not self.case.paused and not self.state.over
+    def state(self) -> State:
+        state: State = self.call_log.match.state
+        return state
+
+    @property
+    def looking(self) -> bool:
+        return not self.paused and not self.state.over
+
+    @property
+    def question(self) -> Ask | None:
+        return self.status.ask if isinstance(self.status, Asking) else None
+
+    @property
+    def mismatch(self) -> str | None:
+        match self.status:
+            case Mismatched(text=text):
+                return text
+            case Overruled(advice=advice) if not (
+                self.state.over or self.ledger.stale or self._agrees(advice)
+            ):
+                return advice or self.judge.differs(self.state, self.call_log.change())
+        return None
 
     @property
     def awaits_settling(self) -> bool:
         return (self.state.phase, Settled) in self.judge.rules.table
 
     @property
-    def has_something_to_keep(self) -> bool:
+    def needs_tare(self) -> bool:
         """Whether a tare would change anything."""
-        change = self.sheet.change(self.case.backlog.grams)
-        known = not (self.state.over or self.case.unchecked or self.judge.negligible(change.grams))
+        change = self.call_log.change(self.queue.grams)
+        known = not (self.state.over or self.ledger.stale or self.judge.negligible(change.grams))
         return bool(self.question or self.mismatch or (known and self.judge.differs(self.state, change)))
 
     def see(self, event: Event, now: float) -> None:
-        self.case.backlog.add(event, self.watching)
-        self.go_on(now)
+        self.queue.add(event, self.looking)
+        self.catch_up(now)
 
-    def go_on(self, now: float) -> None:
-        if self.watching and not self.holding:
-            with _judges_fault():
-                look(self, now)
+    def catch_up(self, now: float) -> None:
+        """Judges the queued events in order, as far as an open question allows."""
+        while self.queue and self.looking and not self.choosing:
+            first, queued = self.queue[0], len(self.queue)
+            as_left = first.unseen and first.event != "fell" and self.judge.negligible(first.grams)
+            if as_left and not self.ledger.estimated:
+                self.queue.pop(0)
+            else:
+                self._step(Input.CHANGE, now)
+            if len(self.queue) == queued:
+                return
 
     def wait(self, reading: Reading, settle_s: float, now: float) -> None:
         """Does what falls due as time passes with no event."""
-        case, ledger = self.case, self.ledger
-        waiting = case.matter if isinstance(case.matter, Ruling) and case.matter.waiting else None
-        case.unchecked |= bool(waiting or ledger.rough) and not self.weighing
+        ledger = self.ledger
+        ledger.stale |= (isinstance(self.status, Waiting) or ledger.estimated) and not self.weighing
         if not self.weighing or reading.grams is None:
             return
-        if case.unchecked and not ledger.zeroed:
-            ledger.take_as_found()
-            self.judge.lose_track(self.state)
-            case.unchecked = False
-        ledger.zeroed = True
-        if not self.watching or self.holding or case.backlog.tumble or not reading.still_s:
+        ledger.take_zero()
+        if not self.looking or self.choosing or self.queue.falling or not reading.still_s:
             return
-        if case.unchecked:
-            case.unchecked = False
-            if self.asks_of_a_fall or ledger.rough or not self.sheet.square:
-                self.hear(Doubt(fell=self.asks_of_a_fall, sure=False, unseen=True), now)
-            else:
-                self._stand_by(Ruling(), now)
-        elif not self.question and min(reading.still_s, now - self.called_at) >= settle_s:
-            if waiting:
-                self.rule(replace(waiting, waiting=False))
-            elif self.awaits_settling and not self.mismatch and self.sheet.last.kind != "undo":
-                self.make([Settled()], "referee", now)
+        if ledger.stale:
+            self._now, ledger.stale = now, False
+            self.status = self._check_after_outage()
+        elif min(reading.still_s, now - self._called_at) >= settle_s:
+            self._step(Input.STILL, now)
 
-    def play(self, moves: Sequence[Move], source: str, now: float) -> None:
+    def play(self, moves: Sequence[Move], source: str, now: float, handover: Handover | None = None) -> None:
         """Players' moves, as one call. Raises `Refused`, and then nothing has changed."""
-        after = self.sheet.after(moves)
-        with _judges_fault():
-            if isinstance(moves[0], Undo):
-                self._undo(moves, source, now)
-            elif self.judge.speaks_of_table(moves):
-                self._call_by_hand(moves, source, now)
-            elif is_move(early := self._explained_by(after)):
-                self.book(early._replace(moves=(*moves, *early.moves)), source, now)
-            else:
-                self.make(moves, source, now)
-                self._think_again(now, wary=self.case.paused)
-        self.go_on(now)
-
-    def reassign(self, player: str, source: str, now: float) -> None:
-        """No sensor sees whose hand it was, so this disputes nothing, and settles nothing about the table."""
-        moves, handover = reassigning(self.sheet, player)
-        self.make(moves, source, now, handover)
-        with _judges_fault():
-            self._think_again(now, wary=self.case.paused)
+        self.call_log.after(moves)
+        if isinstance(moves[0], Undo):
+            self._step(Input.UNDO, now, moves, source)
+        elif self.judge.speaks_of_table(moves) and not handover:
+            self._step(Input.CALL, now, moves, source)
+        else:
+            self._step(Input.MOVE, now, moves, source, handover)
+        self.catch_up(now)
 
     def answer(self, choice: int, source: str, now: float) -> None:
-        doubt, question = self.case.matter, self.question
-        if not isinstance(doubt, Doubt) or not question or choice not in range(len(question.choices)):
+        if not self.question or choice not in range(len(self.question.choices)):
             raise Refused("There is no such answer.")
-        verdict = question.choices[choice].verdict
-        if not isinstance(verdict, Ask):
-            self.report("answer", verdict.moves if isinstance(verdict, Call) else ())
-        with _judges_fault():
-            if isinstance(verdict, Call):
-                self.book(verdict, source, now)
-            else:
-                self.leave_open(replace(doubt, answers=(*doubt.answers, choice)), verdict)
-        self.go_on(now)
+        self._step(Input.ANSWER, now, choice, source)
+        self.catch_up(now)
 
     def lose_zero(self) -> None:
         """The scale is about to be zeroed in mid-game, under whatever stands on it."""
-        self.ledger.zeroed, self.case.unchecked, self.case.backlog = False, True, Backlog()
-        self.rule(Ruling())
+        self.ledger.zeroed, self.ledger.stale, self.queue = False, True, EventQueue()
+        self.status = self._hold_table()
 
     def rescale(self, ratio: float) -> None:
         self.ledger.rescale(ratio)
-        events = [replace(each, grams=each.grams * ratio) for each in self.case.backlog.events]
-        self.case.backlog = Backlog(events)
+        self.queue = EventQueue(replace(event, grams=event.grams * ratio) for event in self.queue)
 
-    def _explained_by(self, after: Match[Any]) -> Verdict:
-        """A piece that went on too early is called together with the move that allows it."""
-        doubt = self.case.matter
-        if not isinstance(doubt, Doubt) or doubt.answers or self.question or self.case.paused:
-            return None
-        return None if after.state.over else self.verdict_on(replace(doubt, fell=False), after)
+    def _step(self, kind: Input, now: float, *arguments: Any) -> None:
+        self._now = now
+        try:
+            if action := TRANSITIONS[type(self.status)].get(kind):
+                self.status = action(self, self.status, *arguments)
+        except Refused as refusal:  # The players' own move was legal, so this must not look like their fault.
+            raise RuntimeError(f"The judge made an illegal call: {refusal}") from refusal
 
-    def _think_again(self, now: float, wary: bool) -> None:
-        """The game has moved on, so the residual may mean something else."""
-        doubt, asked = self.case.matter, self.question is not None
-        if self.state.over:
-            self.rule(Ruling())
-        elif isinstance(doubt, Doubt) and (asked or not doubt.answers):
-            wary = wary or asked or doubt.wary
-            self.hear(replace(doubt, fell=self.asks_of_a_fall, wary=wary, answers=()), now)
+    # The actions of the table. Each returns the next state, and its docstring is its cell in the manual.
 
-    def _call_by_hand(self, moves: Sequence[Move], source: str, now: float) -> None:
-        before, told, backlog = self.state, bool(self.question or self.mismatch), self.case.backlog
-        known = self.weighing and not self.ledger.rough
-        spare = self.sheet.change(backlog.grams if known else -self.ledger.residual)
-        how: How = "tare" if Tare() in moves else "amend" if isinstance(moves[-1], Amend) else "call"
-        self.make(moves, source, now)
+    def _judge_change(self, _: Status) -> Status:
+        """Judge the residual"""
+        awaited = not self.ledger.within_slack
+        return self._judge(self._observe(1), awaited)
+
+    def _follow_correction(self, status: Waiting | Overruled) -> Status:
+        """Towards zero it is no move. Else judge it"""
+        ledger, log, event = self.ledger, self.call_log, self.queue[0]
+        before, differed, awaited = ledger.residual, not log.balanced, not ledger.within_slack
+        seen = self._observe(1)
+        if status.fall_called and (differed or event.at < self._called_at):
+            unweighed = not event.grams and (event.unseen or not self.weighing)
+            if unweighed or log.balanced or ledger.residual > 0:  # It is the fall that players called.
+                seen = seen.but(self._not_a_fall(seen), fell=False)
+        share_left = ledger.residual / before if differed else 0.0
+        nearer = share_left > 0 and (share_left < 1 or event.event == "fell")
+        if nearer and seen.by_hand and not (log.balanced or ledger.within_slack):
+            return status if isinstance(status, Waiting) else replace(status, advice=None)
+        return self._judge(seen.but(Origin.DISPUTED) if share_left > 1 else seen, awaited)
+
+    def _not_a_fall(self, seen: Observation) -> Origin:
+        return Origin.DISPUTED if self.ledger.estimated else Origin.SINGLE
+
+    def _queue_or_withdraw(self, status: Asking) -> Status:
+        """Queue it, unless it settles the question"""
+        if not self._settles(status):
+            return status
+        differed, stale, awaited = not self.call_log.balanced, self.ledger.stale, not self.ledger.within_slack
+        last, seen = self.queue[-1], self._observe(len(self.queue))
+        if awaited and seen.by_hand and self.ledger.weighs_one_piece:
+            return self._judge(seen, awaited)
+        put_right = differed and self.call_log.balanced and last.event != "fell" and not stale
+        if status.observation.change.fell and not put_right:  # The fall went on, or is being tidied up.
+            seen = seen.but(fell=True, touched=True, after_fall=True)
+        return self._judge(seen)
+
+    def _stop_waiting(self, status: Waiting) -> Status:
+        """Hold the table to the call"""
+        return self._hold_table(fall_called=status.fall_called)
+
+    def _call_settled(self, status: Status) -> Status:
+        """Call `settled`, if it is due"""
+        if self.awaits_settling and not self.mismatch and self.call_log.last.kind != "undo":
+            self._make([Settled()], "referee")
+        return status
+
+    def _play_move(
+        self, status: Status, moves: Sequence[Move], source: str, handover: Handover | None
+    ) -> Status:
+        """Play it"""
+        self._make(moves, source, handover=handover)
+        return self._reconsider(status, disputed=self.paused)
+
+    def _play_with_early_piece(
+        self, status: Status, moves: Sequence[Move], source: str, handover: Handover | None
+    ) -> Status:
+        """Play it, with a piece that came early"""
+        seen, after = status.observation, self.call_log.after(moves)
+        if seen and not (seen.answers or self.paused or handover or after.state.over):
+            early = self._verdict(seen.but(fell=False), after)
+            if is_move(early):
+                return self._book(early._replace(moves=(*moves, *early.moves)), source)
+        return self._play_move(status, moves, source, handover)
+
+    def _take_answer(self, status: Asking, choice: int, source: str) -> Status:
+        """Do what it says"""
+        verdict, seen = status.ask.choices[choice].verdict, status.observation
+        if not isinstance(verdict, Ask):
+            self.call_log.correct(
+                "answer", self._evidence, verdict.moves if isinstance(verdict, Call) else ()
+            )
+        if isinstance(verdict, Call):
+            return self._book(verdict, source)
+        return self._leave_open(replace(seen, answers=(*seen.answers, choice)), verdict)
+
+    def _take_call(self, _: Status, moves: Sequence[Move], source: str) -> Status:
+        """Play it, and hold the table to it"""
+        log, ledger, before, told = (
+            self.call_log,
+            self.ledger,
+            self.state,
+            bool(self.question or self.mismatch),
+        )
+        how: Any = "tare" if Tare() in moves else "amend" if isinstance(moves[-1], Amend) else "call"
+        spare = log.change(self.queue.grams if self.weighing and not ledger.estimated else -ledger.residual)
+        self._make(moves, source)
         if how == "tare":
-            self.take_in(len(backlog.events))
-            self.ledger.enter(self.sheet.depth, self.ledger.residual)
-            self.judge.lose_track(self.state)
+            self._take_events(len(self.queue))
+            ledger.enter(log.depth, ledger.residual)
         else:
-            self.sheet.promise(before, moves, spare)
-        fall = any(isinstance(move, Fell) for move in moves)
-        fall_in_doubt = self._take_up() and how == "call" and not fall
-        # Where the scale is out, or calls nothing in this game, a call by hand is no complaint.
-        # Nor is one that the judge leaves to a press of Roll.
+            log.promise(before, moves, spare)
+        fall_called = any(isinstance(move, Fell) for move in moves)
+        fall_in_doubt = self._take_until_fit() and how == "call" and not fall_called
+        # It is no complaint where the scale is out or calls nothing, or where Roll is meant for it.
         expected = self.judge.press(before, weighing=True) == Call(tuple(moves))
-        if self.weighing and (self.sheet.last_own or self.evidence) and not expected:
-            self.report(how, moves)
-        self._stand_by(Ruling(waiting=not told, fall=fall), now, fall_in_doubt)
+        if self.weighing and (log.last_own or self._evidence) and not expected:
+            log.correct(how, self._evidence, moves)
+        status = self._check_correction(fall_in_doubt, fall_called)
+        soon = (isinstance(status, Overruled) and not told) or (isinstance(status, Watching) and fall_called)
+        return Waiting(fall_called) if soon else status
 
-    def _undo(self, moves: Sequence[Move], source: str, now: float) -> None:
-        undone = self.sheet.standing
+    def _take_back(self, status: Status, moves: Sequence[Move], source: str) -> Status:
+        """Take the call back, with its grams"""
+        undone = self.call_log.standing
         assert undone
-        self.make(moves, source, now)
-        if undone.events or undone.source in OWN_SOURCES:
-            self.report("undo", undone.moves, undone.events)
-        self.evidence.extendleft(reversed(undone.events))
+        self._make(moves, source)
+        if undone.events or undone.own:
+            self.call_log.correct("undo", undone.events, undone.moves)
+        self._evidence.extendleft(reversed(undone.events))
         if undone.events or self.judge.speaks_of_table(undone.moves):
-            self._stand_by(Ruling(), now, self._take_up())
-        else:
-            self._think_again(now, wary=True)
+            return self._check_correction(self._take_until_fit())
+        return self._reconsider(status, disputed=True)
 
-    def _take_up(self) -> bool:
-        """Takes in waiting events until the calls fit. True if they, or the question, told of a fall."""
-        fell, waiting, slack = self.asks_of_a_fall, self.case.backlog.events, self.ledger.lines[-1].slack
+    # What the actions share.
+
+    def _take_events(self, count: int) -> list[Event]:
+        """Moves events from the queue into the residual."""
+        events = [self.queue.pop(0) for _ in range(count)]
+        self.ledger.grams += sum(event.grams for event in events)
+        self._evidence.extend(events)
+        return events
+
+    def _take_until_fit(self) -> bool:
+        """Takes queued events until the calls fit. True if they, or the question, told of a fall."""
+        fell, slack = self._asks_of_a_fall, self.ledger.lines[-1].slack
         # What came unseen has no order, and a drink must not get the weight of something that went again.
-        while waiting and (
-            any(event.unseen or event.grams * slack < 0 for event in waiting)
-            or not (self.sheet.square or self.ledger.within_slack)
+        while self.queue and (
+            any(event.unseen or event.grams * slack < 0 for event in self.queue)
+            or not (self.call_log.balanced or self.ledger.within_slack)
         ):
-            fell |= self.take_in(1)[0].event == "fell"
+            fell |= self._take_events(1)[0].event == "fell"
         return fell
 
-    def _stand_by(self, ruling: Ruling, now: float, fall_in_doubt: bool = False) -> None:
-        """Holds the table to players' word."""
-        sheet, ledger = self.sheet, self.ledger
-        self.case.unchecked |= not self.weighing
-        just_called = sheet.standing is sheet.last and ledger.lines[-1].depth == sheet.depth
-        if not self.case.unchecked and (sheet.square or (just_called and ledger.weighs_one_piece)):
-            ledger.square()
-            ruling = replace(ruling, waiting=False)
+    def _observe(self, count: int) -> Observation:
+        """Takes queued events, and describes the residual that they leave."""
+        log, ledger = self.call_log, self.ledger
+        differed, was_heavy = not log.balanced, ledger.residual > 0
+        event = self._take_events(count)[-1]
+        unseen = event.unseen or ledger.stale
+        ledger.stale = (event.unseen and not event.grams) or (
+            not self.weighing and (ledger.stale or not event.grams)
+        )
+        # If just what was extra has gone, it may as well have been lifted.
+        fell = event.event == "fell" and (event.sure or not (differed and was_heavy and log.balanced))
+        change = Change(
+            0.0,
+            fell=fell,
+            sure=event.sure and not unseen,
+            touched=event.touched,
+            after_fall=log.standing is log.last and log.last.kind == "fell",
+            on_the_heels=event.at - self._called_at < NEXT_PLAYER_S,
+            gradual=event.gradual,
+        )
+        if unseen or (ledger.estimated and not fell):
+            return Observation(change, Origin.UNSEEN if unseen else Origin.DISPUTED)
+        return Observation(change, Origin.SUM if differed else Origin.SINGLE)
+
+    def _settles(self, asking: Asking) -> bool:
+        """Whether the queue puts the table right, continues the fall, or answers by tidying."""
+        asked, last = asking.observation.change, self.queue[-1]
+        if self.ledger.stale:
+            return True  # It was asked with no weight to go by.
+        put_right = not self.call_log.balanced and self.judge.negligible(
+            self.ledger.residual + self.queue.grams
+        )
+        # After a sure fall the same weight again is the next piece, and both must be counted.
+        if put_right and (last.unseen or not (asked.fell and asked.sure)):
+            return True
+        if not asked.fell:
+            return self.ledger.estimated  # It asks about the table as a whole.
+        if len(self.queue) > 1:
+            return False
+        if last.event == "fell" and last.sure and asked.sure and self._evidence:
+            return last.at - self._evidence[-1].known_at < NEXT_PLAYER_S
+        return asking.ask.settled_by_tidying and last.event == "removed"
+
+    @property
+    def _asks_of_a_fall(self) -> bool:
+        return isinstance(self.status, Asking) and self.status.observation.change.fell
+
+    def _verdict(self, seen: Observation, match: Match[Any] | None = None) -> Verdict:
+        stale, residual = self.ledger.stale, self.call_log.change()  # If stale, only the IMU has told of it.
+        seen = seen.but(grams=0.0 if stale else residual.grams, weighings=residual.weighings)
+        return verdict_on(seen, self.judge, match or self.call_log.match, Ledger() if stale else self.ledger)
+
+    def _judge(self, seen: Observation, awaited: bool = False) -> Status:
+        """If a drink of unknown weight was `awaited`, this may be it."""
+        if awaited and seen.by_hand and self.ledger.weighs_one_piece:
+            return self._book(Call(), "sensor")
+        verdict = self._verdict(seen)
+        return self._book(verdict, "sensor") if isinstance(verdict, Call) else self._leave_open(seen, verdict)
+
+    def _leave_open(self, seen: Observation, verdict: Verdict) -> Status:
+        match verdict:
+            case Ask():  # An equal question stays the same one, and so keeps its id.
+                return Asking(seen, self.question if self.question and verdict == self.question else verdict)
+            case Mismatch():  # One that players chose as their answer is their ruling.
+                return self._hold_table(verdict.text) if seen.answers else Mismatched(seen, verdict.text)
+            case Call():
+                return self._hold_table()
+        return Watching(seen)
+
+    def _reconsider(self, status: Status, disputed: bool) -> Status:
+        """The game has moved on, so the residual may mean something else."""
+        seen, asked = status.observation, isinstance(status, Asking)
+        if self.state.over:
+            return self._hold_table()
+        if not seen or (seen.answers and not asked):
+            return status
+        origin = Origin.DISPUTED if disputed or asked else Origin.SINGLE
+        return self._judge(replace(seen, answers=()).but(origin, fell=self._asks_of_a_fall))
+
+    def _book(self, verdict: Call, source: str) -> Status:
+        """Makes a call that accounts for the residual, less what it leaves over."""
+        log, ledger, before = self.call_log, self.ledger, self.state
+        if verdict.moves:
+            self._make(verdict.moves, source, events=tuple(self._evidence))
+        if not ledger.stale:
+            log.enter(verdict.moves, verdict.leftover_grams)
+        elif verdict.moves:
+            log.promise(before, verdict.moves, log.change(-ledger.residual))
+        # Events that are still queued were weighed before the scale went out.
+        ledger.stale |= not (self.weighing or self.queue)
+        self._evidence.clear()
+        return self._hold_table(verdict.tidy)
+
+    def _make(self, moves: Sequence[Move], source: str, **more: Any) -> None:
+        self.call_log.make(moves, source, **more)
+        self._called_at = self._now
+
+    def _check_correction(self, fall_in_doubt: bool = False, fall_called: bool = False) -> Status:
+        """Holds the table to what players have just said."""
+        log, ledger = self.call_log, self.ledger
+        ledger.stale |= not self.weighing
+        just_called = log.standing is log.last and ledger.lines[-1].depth == log.depth
+        if not ledger.stale and (log.balanced or (just_called and ledger.weighs_one_piece)):
+            ledger.settle()
         if fall_in_doubt and not self.state.over:
-            self.hear(Doubt(fell=True, sure=False, mixed=True), now)
-        elif ledger.within_slack and not (self.state.over or self.case.unchecked):
-            self.hear(Doubt(mixed=True, wary=True), now)
-        else:
-            self.rule(ruling)
+            return self._judge(Observation(Change(0.0, fell=True, sure=False), Origin.SUM))
+        if ledger.within_slack and not (self.state.over or ledger.stale):
+            return self._judge(Observation(Change(0.0), Origin.DISPUTED))
+        return self._hold_table(fall_called=fall_called)
+
+    def _check_after_outage(self) -> Status:
+        """The scale is back, and has told of no change."""
+        if self._asks_of_a_fall or self.ledger.estimated or not self.call_log.balanced:
+            return self._judge(Observation(Change(0.0, self._asks_of_a_fall, sure=False), Origin.UNSEEN))
+        return self._check_correction()
+
+    def _hold_table(self, advice: str | None = None, fall_called: bool = False) -> Status:
+        if self.call_log.balanced:
+            self._evidence.clear()
+        return Watching() if self._agrees(advice) else Overruled(advice, fall_called)
+
+    def _agrees(self, advice: str | None) -> bool:
+        """Players' word that the table is wrong counts for more than an estimate that happens to fit."""
+        return self.call_log.balanced and not (advice and self.ledger.estimated)
 
 
-@contextmanager
-def _judges_fault() -> Iterator[None]:
-    """The players' own move has been found legal, so a refusal in here must not look like theirs."""
-    try:
-        yield
-    except Refused as refusal:
-        raise RuntimeError(f"The judge made an illegal call: {refusal}") from refusal
+_ANY_STATE = {Input.CALL: Referee._take_call, Input.UNDO: Referee._take_back}
+
+# An input that is not listed changes nothing. While the referee is not `looking`, CHANGE and STILL wait.
+TRANSITIONS: dict[type[Status], dict[Input, Callable[..., Status]]] = {
+    Watching: {
+        Input.CHANGE: Referee._judge_change,
+        Input.STILL: Referee._call_settled,
+        Input.MOVE: Referee._play_with_early_piece,
+        **_ANY_STATE,
+    },
+    Waiting: {
+        Input.CHANGE: Referee._follow_correction,
+        Input.STILL: Referee._stop_waiting,
+        Input.MOVE: Referee._play_move,
+        **_ANY_STATE,
+    },
+    Asking: {
+        Input.CHANGE: Referee._queue_or_withdraw,
+        Input.MOVE: Referee._play_move,
+        Input.ANSWER: Referee._take_answer,
+        **_ANY_STATE,
+    },
+    Mismatched: {
+        Input.CHANGE: Referee._judge_change,
+        Input.MOVE: Referee._play_with_early_piece,
+        **_ANY_STATE,
+    },
+    Overruled: {
+        Input.CHANGE: Referee._follow_correction,
+        Input.STILL: Referee._call_settled,
+        Input.MOVE: Referee._play_move,
+        **_ANY_STATE,
+    },
+}

@@ -1,15 +1,18 @@
-"""Where players meet the referee: what each order does, and what there is to show."""
+"""Runs players' commands against the menu or the game in play, and builds the view."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+import dataclasses
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import replace as changed
 from math import inf
 from typing import Any
 
 from msgspec.structs import replace
 
-from towerkeeper.detect import Event, Reading
-from towerkeeper.referee.backlog import Backlog
+from towerkeeper.detect import Event, Memory, Reading
+from towerkeeper.games.judge import Judge
+from towerkeeper.games.verdicts import Ask, Call, Choice, Verdict, is_move, offer
+from towerkeeper.referee.amends import reassigning
+from towerkeeper.referee.call_log import CallLog
 from towerkeeper.referee.commands import (
     Answer,
     Calibrate,
@@ -21,12 +24,10 @@ from towerkeeper.referee.commands import (
     Resume,
     TakeBack,
 )
-from towerkeeper.referee.judge import Judge
 from towerkeeper.referee.menu import Boxes, Menu
-from towerkeeper.referee.referee import OpenCase, Referee
-from towerkeeper.referee.scoresheet import Scoresheet
-from towerkeeper.referee.snapshot import Calls, Opened, Snapshot
-from towerkeeper.referee.verdicts import Ask, Call, Choice, Verdict, is_move, offer
+from towerkeeper.referee.referee import Referee
+from towerkeeper.referee.snapshot import VERSION, Snapshot, read_snapshot
+from towerkeeper.referee.states import Overruled, Waiting
 from towerkeeper.referee.view import Question, View
 from towerkeeper.rules import Move, Refused, Roll, Start, Tare
 
@@ -61,7 +62,8 @@ class Session:
         self.sensed_at = -inf
         """When the rig last made a call by itself."""
         self._weighing = False
-        self._opened = Opened()
+        self._request: tuple[Start, int | None] | None = None
+        """The `start` of this game as it was sent, and its `after`."""
         self._list: Ask | None = None
         """Calls by hand, of which players are choosing one."""
         self._question: Question | None = None
@@ -97,7 +99,7 @@ class Session:
             return "menu"
         if self.referee.state.over:
             return "over"
-        if self.referee.case.paused:
+        if self.referee.paused:
             return "paused"
         if self.question:
             return "list" if self._list else "question"
@@ -112,19 +114,47 @@ class Session:
             self._question = Question(self._last_id, ask)
         return self._question
 
-    def books(self) -> Snapshot:
+    def snapshot(self, memory: Memory) -> Snapshot:
+        """`memory` is the detector's."""
         referee, question = self.in_play, self.question
-        case = replace(referee.case, backlog=Backlog(referee.case.backlog.events))
-        asked = question.id if question and not self._list else 0
-        return Snapshot(referee.sheet.moves, referee.ledger, case, asked, self._opened)
+        status = referee.status
+        return Snapshot(
+            VERSION,
+            memory,
+            referee.call_log.moves,
+            referee.ledger,
+            status if isinstance(status, Waiting | Overruled) else status.observation,
+            list(referee.queue),
+            referee.paused,
+            question.id if question and not self._list else 0,
+            self._request,
+        )
 
-    def restore(self, calls: Calls, books: Snapshot, notes: dict[str, float], now: float) -> Referee:
-        referee = self._seat(books.reopen(self.judges, calls, notes, now), books.opened)
-        if referee.question and books.question:
-            self._question = Question(books.question, referee.question)
-        return referee
+    def restore(
+        self, calls: Iterable[tuple[Sequence[Move], str]], notes: dict[str, Any], now: float
+    ) -> Memory:
+        """Replays a journalled game from its calls and their sources. Returns the detector's memory."""
+        saved = read_snapshot(notes) or Snapshot(VERSION)
+        ((start, *_), source), *later = calls
+        assert isinstance(start, Start)
+        call_log = CallLog(self.judges, start, source)
+        for moves, source in later:
+            call_log.make(moves, source)
+        call_log.take_new()
+        if call_log.moves == saved.moves:
+            call_log.ledger = saved.ledger
+        else:
+            call_log.rebuild_ledger(saved.level_grams)
+        self._begin(referee := Referee(call_log, now, saved.status))
+        referee.queue += saved.queue
+        referee.paused, referee.ledger.zeroed, self._request = saved.paused, True, saved.request
+        if saved.memory.level_counts is None:
+            referee.lose_zero()
+        if referee.question and saved.question:
+            self._question = Question(saved.question, referee.question)
+        return saved.memory
 
-    def give_up(self, game: str, why: str) -> None:
+    def abandon(self, game: str, why: str) -> None:
         """That game has a bug. If it is the one on the table, the menu takes its place."""
         self.notice = why
         if game == self.game:
@@ -133,52 +163,52 @@ class Session:
             self.serial += 1
 
     def see(self, event: Event, now: float) -> None:
-        with self._table_speaks(now) as referee:
+        with self._sensor_input(now) as referee:
             referee.see(event, now)
 
     def wait(self, reading: Reading, settle_s: float, now: float) -> bool:
         """True if anything fell due."""
-        with self._table_speaks(now) as referee:
-            before = _affairs(referee)
-            referee.go_on(now)  # A restart closes the list, and events may have been waiting behind it.
+        with self._sensor_input(now) as referee:
+            before = _progress(referee)
+            referee.catch_up(now)  # A restart closes the list, and events may have been waiting behind it.
             referee.wait(reading, settle_s, now)
-        return before != _affairs(referee)
+        return before != _progress(referee)
 
-    def obey(self, order: Command, now: float) -> None:
+    def execute(self, command: Command, now: float) -> None:
         """Raises `Refused`, and then nothing has changed."""
         self.now = now
-        if isinstance(order, Calibrate):
-            self.calibrate(order.under_way)
+        if isinstance(command, Calibrate):
+            self.calibrate(command.under_way)
             return
-        self._check_fresh(order)
-        match order:
+        self._check_fresh(command)
+        match command:
             case Play(move=Start() as start):
-                self.start(start, "api", order.after)
+                self.start(start, "api", command.after)
             case Play():
-                self.play((order.move, *order.then), "api")
+                self.play((command.move, *command.then), "api")
             case TakeBack():
                 if self.in_play.question:
                     raise Refused("Answer the question first. The call before it is not in doubt.")
-                self.play(self.in_play.sheet.undoing(), "api")
+                self.play(self.in_play.call_log.undoing(), "api")
             case Reassign():
-                self.in_play.reassign(order.player, "api", now)
+                moves, handover = reassigning(self.in_play.call_log, command.player)
+                self.in_play.play(moves, "api", now, handover)
                 self._show_list(None)
             case Answer():
-                self.answer(order.choice, "api")
+                self.answer(command.choice, "api")
             case Pause() | Resume():
-                self.pause(isinstance(order, Pause))
+                self.pause(isinstance(command, Pause))
             case Matches():
-                self.take(Call((Tare(),) if self.in_play.has_something_to_keep else ()), "api")
+                self.take(Call((Tare(),) if self.in_play.needs_tare else ()), "api")
         self.menu = None
 
     def open_menu(self) -> None:
-        self.menu = changed(self._first_menu, last_game=self.in_play.state)
+        self.menu = dataclasses.replace(self._first_menu, last_game=self.in_play.state)
 
     def start(self, start: Start, source: str, after: int | None = None) -> None:
-        sheet = Scoresheet(self.judges, self._boxed(start), source)
-        sheet.judge.notes = {}
-        self._seat(Referee(sheet, OpenCase(), self.now), Opened(start.first, after))
-        self.notice = None
+        boxed = replace(start, options={**self._first_menu.boxes.get(start.game, {}), **start.options})
+        self._begin(Referee(CallLog(self.judges, boxed, source), self.now))
+        self._request, self.notice = (start, after), None
 
     def play(self, moves: Sequence[Move], source: str) -> None:
         referee = self.in_play
@@ -212,8 +242,8 @@ class Session:
 
     def pause(self, paused: bool) -> None:
         referee = self.in_play
-        referee.case.paused = paused and not referee.state.over
-        referee.go_on(self.now)
+        referee.paused = paused and not referee.state.over
+        referee.catch_up(self.now)
 
     def calibrate(self, under_way: bool) -> None:
         """The game stays paused afterwards, since the tower may have to go back on the plate."""
@@ -231,16 +261,16 @@ class Session:
         )
         if not (referee := self.referee):
             return shown
-        state, judge, standing = referee.state, referee.judge, referee.sheet.standing
+        state, judge, standing = referee.state, referee.judge, referee.call_log.standing
         return replace(
             shown,
             state=state,
             title=judge.rules.title,
-            moves=referee.sheet.moves,
-            paused=referee.case.paused,
+            moves=referee.call_log.moves,
+            paused=referee.paused,
             mismatch=None if self._list else referee.mismatch,
             question=self.question,
-            call=referee.sheet.last,
+            call=referee.call_log.last,
             by_hand=() if state.over else (*judge.progress(state), *judge.setbacks(state)),
             undoes=standing and standing.text,
             suggestion=self.suggestion,
@@ -254,19 +284,19 @@ class Session:
         referee = self.in_play
         if not referee.mismatch:
             return None
-        judge, sheet, change = referee.judge, referee.sheet, referee.sheet.change()
+        judge, call_log, change = referee.judge, referee.call_log, referee.call_log.change()
         with suppress(Refused):
             if is_move(verdict := judge.weigh(referee.state, change)):
-                return offer(judge.narrate(sheet.match, verdict.moves).removesuffix("."), *verdict.moves)
+                return offer(judge.narrate(call_log.match, verdict.moves).removesuffix("."), *verdict.moves)
             if (choice := judge.suggest(referee.state, change)) and is_move(choice.verdict):
-                return choice if sheet.after(choice.verdict.moves).state != referee.state else None
+                return choice if call_log.after(choice.verdict.moves).state != referee.state else None
         return None
 
     @property
     def rematch(self) -> Start:
         """The same game again, for those who are at the table and with the pieces that there are now."""
         referee = self.in_play
-        opening, players = referee.sheet.match.opening, referee.state.present
+        opening, players = referee.call_log.match.opening, referee.state.present
         totals = {
             each.field: each.value for each in referee.judge.counts(referee.state) if each.role == "total"
         }
@@ -277,7 +307,7 @@ class Session:
         return Start(
             opening.game,
             players,
-            self._opened.first if self._opened.first in players else None,
+            first if self._request and (first := self._request[0].first) in players else None,
             None,
             options,
         )
@@ -286,7 +316,7 @@ class Session:
     def unwatched(self) -> Choice | None:
         """The next move, if no sensor is going to call it and Roll is free to."""
         referee = self.in_play
-        overruled = referee.awaits_settling and referee.sheet.last.kind == "undo"
+        overruled = referee.awaits_settling and referee.call_log.last.kind == "undo"
         if (self.weighing and not overruled) or referee.judge.press(referee.state, self.weighing):
             return None
         return next(iter(referee.judge.progress(referee.state)), None)
@@ -299,7 +329,7 @@ class Session:
         referee = self.in_play
         if referee.state.over:
             return f"{referee.judge.result(referee.state)} {_AGAIN}"
-        if referee.case.paused:
+        if referee.paused:
             return _PAUSED
         if self.question:
             return self.question.text
@@ -312,58 +342,45 @@ class Session:
             sentences.append("Hold Roll to call another move.")
         return " ".join(sentences)
 
-    def _check_fresh(self, order: Play | TakeBack | Reassign | Answer | Pause | Resume | Matches) -> None:
-        if self.calibrating and not isinstance(order, Pause):
+    def _check_fresh(self, command: Play | TakeBack | Reassign | Answer | Pause | Resume | Matches) -> None:
+        if self.calibrating and not isinstance(command, Pause):
             raise Refused("The rig is being calibrated or drilled. Finish or cancel that first.")
-        if isinstance(order, Answer):
-            if not self.question or self.question.id != order.question:
+        if isinstance(command, Answer):
+            if not self.question or self.question.id != command.question:
                 raise Refused("That question is no longer open.")
-        elif order.after not in (None, moves := self.referee.sheet.moves if self.referee else 0):
-            raise Refused(f"The game has gone on: it is at move {moves}, not {order.after}.")
-        elif (
-            isinstance(order, Play)
-            and isinstance(order.move, Start)
-            and self._began_with(order.move, order.after)
-        ):
+        elif command.after not in (None, moves := self.referee.call_log.moves if self.referee else 0):
+            raise Refused(f"The game has gone on: it is at move {moves}, not {command.after}.")
+        # A new game counts its moves from 1 again, so `after` cannot tell a `start` that came twice.
+        repeated = (
+            isinstance(command, Play)
+            and command.after is not None
+            and (command.move, command.after) == self._request
+        )
+        if repeated and self.referee and not self.referee.state.over:
             raise Refused("That game has been started already.")
 
-    def _began_with(self, start: Start, after: int | None) -> bool:
-        """A new game counts its moves from 1 again, so `after` cannot tell a `start` that came twice."""
-        if after is None or not self.referee or self.referee.state.over:
-            return False
-        opening = self.referee.sheet.match.opening
-        seed = opening.seed if start.seed is None else start.seed
-        return (Opened(start.first, after), replace(self._boxed(start), first=opening.first, seed=seed)) == (
-            self._opened,
-            opening,
-        )
-
-    def _boxed(self, start: Start) -> Start:
-        return replace(start, options={**self._first_menu.boxes.get(start.game, {}), **start.options})
-
-    def _seat(self, referee: Referee, opened: Opened) -> Referee:
-        self.referee, self._opened, self.menu, self._list = referee, opened, None, None
+    def _begin(self, referee: Referee) -> None:
+        self.referee, self.menu, self._list = referee, None, None
         referee.weighing = self.weighing
         self.serial += 1
-        return referee
 
     def _show_list(self, calls: Ask | None) -> None:
-        self._list, self.in_play.holding = calls, calls is not None
-        self.in_play.go_on(self.now)
+        self._list, self.in_play.choosing = calls, calls is not None
+        self.in_play.catch_up(self.now)
 
     @contextmanager
-    def _table_speaks(self, now: float) -> Iterator[Referee]:
+    def _sensor_input(self, now: float) -> Iterator[Referee]:
         """Notes whether a press that is under way has been overtaken."""
         referee = self.in_play
-        state, last, question = referee.state, referee.sheet.last, referee.question
+        state, last, question = referee.state, referee.call_log.last, referee.question
         yield referee
         if referee.question is not question:
             self.overtaken_at = now
-        if referee.sheet.last is not last:
+        if referee.call_log.last is not last:
             self.sensed_at = now
-            if referee.state.over or referee.judge.press(state, True) == Call(referee.sheet.last.moves):
+            if referee.state.over or referee.judge.press(state, True) == Call(referee.call_log.last.moves):
                 self.overtaken_at = now
 
 
-def _affairs(referee: Referee) -> object:
-    return referee.sheet.moves, referee.case.matter, referee.case.unchecked, len(referee.case.backlog.events)
+def _progress(referee: Referee) -> object:
+    return referee.call_log.moves, referee.status, referee.ledger.stale, len(referee.queue)

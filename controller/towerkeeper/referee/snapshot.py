@@ -1,51 +1,72 @@
-"""What a restart needs of the referee, beside the journal's moves."""
+"""What a restart needs beside the moves. The journal keeps it as the game's notes."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+import logging
+from typing import Any
 
+import msgspec
 from msgspec import Struct, field
 
-from towerkeeper.referee.clerk import OpenCase
-from towerkeeper.referee.judge import Judge
+from towerkeeper.detect import Event, Memory
+from towerkeeper.games import Change
 from towerkeeper.referee.ledger import Ledger
-from towerkeeper.referee.referee import Referee
-from towerkeeper.referee.scoresheet import Scoresheet
-from towerkeeper.rules import Move, Refused, Start
+from towerkeeper.referee.states import Observation, Origin, Overruled, Waiting
+from towerkeeper.rules import Start
 
-Calls = Iterable[tuple[Sequence[Move], str]]
-"""Each with its source."""
+log = logging.getLogger(__name__)
 
 
-class Opened(NamedTuple):
-    """How the game was asked for, which the journal's `start` no longer shows."""
-
-    first: str | None = None
-    after: int | None = None
-
-
-class Snapshot(Struct):
+class Snapshot(Struct, omit_defaults=True):
+    version: int
+    memory: Memory = Memory()
     moves: int = 0
     """How many the game had. If the journal has since lost some, the ledger is of no use."""
     ledger: Ledger = field(default_factory=Ledger)
-    case: OpenCase = field(default_factory=OpenCase)
+    status: Observation | Waiting | Overruled | None = None
+    queue: list[Event] = field(default_factory=list)
+    paused: bool = False
     question: int = 0
     """The open one's id."""
-    opened: Opened = Opened()
+    request: tuple[Start, int | None] | None = None
+    """The `start` as it was sent, and its `after`."""
+    level_grams: dict[int, float] = field(default_factory=dict)
+    """Release 0.1 had no ledger, and kept only what each level weighed."""
 
-    def reopen(
-        self, judges: Mapping[str, Judge[Any]], calls: Calls, notes: dict[str, float], now: float
-    ) -> Referee:
-        """Plays a journalled game again, from its start. `notes` are its judge's."""
-        (opening, source), *later = calls
-        if not isinstance(opening[0], Start):
-            raise Refused("The saved game has no start.")
-        sheet = Scoresheet(judges, opening[0], source)
-        for moves, source in later:
-            sheet.make(moves, source)
-        sheet.unsaved.clear()
-        sheet.judge.notes = notes
-        if sheet.moves == self.moves:
-            sheet.ledger = self.ledger
-        else:
-            sheet.weigh_on_paper()
-        return Referee(sheet, self.case, now)
+
+VERSION = 3
+
+
+def read_snapshot(notes: dict[str, Any]) -> Snapshot | None:
+    """From the notes of this release or an earlier one. None if they are lost or unreadable."""
+    try:
+        return msgspec.convert(notes if "version" in notes else _upgraded(notes), Snapshot, str_keys=True)
+    except (msgspec.ValidationError, LookupError, TypeError, AttributeError) as error:
+        log.warning("The saved zero is unreadable (%r), so the scale is zeroed again.", error)
+        return None
+
+
+def _upgraded(notes: dict[str, Any]) -> dict[str, Any]:
+    """From release 0.2, which has `books`, or from 0.1."""
+    common = {"version": VERSION, "memory": notes["memory"]}
+    if not (books := notes.get("books")):
+        fall = {"type": "Doubt", "fell": True, "sure": False} if notes.get("doubts_a_fall") else {}
+        paused, weights = notes.get("paused", False), notes.get("judge", {})
+        return common | {"status": _status(fall), "paused": paused, "level_grams": weights}
+    case = books["case"]
+    return common | {
+        "moves": books["moves"],
+        "ledger": books["ledger"] | {"stale": case["unchecked"]},
+        "status": _status(case["matter"]),
+        "queue": case["backlog"]["events"],
+        "paused": case["paused"],
+        "question": books["question"],
+    }
+
+
+def _status(matter: dict[str, Any]) -> dict[str, Any]:
+    if matter.get("type") != "Doubt":
+        kind = "Waiting" if matter.get("waiting") else "Overruled"
+        return {"type": kind, "advice": matter.get("text"), "fall_called": matter.get("fall", False)}
+    change = Change(0.0, **{name: matter[name] for name in Change._fields if name in matter})
+    origins = {"mixed": Origin.SUM, "wary": Origin.DISPUTED, "unseen": Origin.UNSEEN}
+    origin = max((origins[name] for name in origins if matter.get(name)), default=Origin.SINGLE)
+    return {"type": "Observation", "change": change, "origin": origin, "answers": matter.get("answers", ())}

@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
+from towerkeeper.games.verdicts import Ask, Call, Choice, Count
+from towerkeeper.referee.call_log import LoggedCall
 from towerkeeper.referee.menu import Menu
-from towerkeeper.referee.scoresheet import Made
-from towerkeeper.referee.verdicts import Ask, Call, Choice, Count
 from towerkeeper.rules import Start, State
 
 
@@ -39,7 +39,7 @@ class View(Struct, frozen=True, kw_only=True):
     prompt: str = ""
     mismatch: str | None = None
     question: Question | None = None
-    call: Made | None = None
+    call: LoggedCall | None = None
     by_hand: tuple[Choice, ...] = ()
     undoes: str | None = None
     """What the call said that an undo would take back."""

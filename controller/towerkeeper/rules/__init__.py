@@ -1,6 +1,6 @@
 """The shared engine: (state, move) -> state, with no I/O, clock or hardware."""
 
-from towerkeeper.rules.engine import Match, Options, Refused, Rules, State, check_name, one
+from towerkeeper.rules.engine import Match, Rules, one
 from towerkeeper.rules.house import House
 from towerkeeper.rules.moves import (
     Amend,
@@ -20,6 +20,7 @@ from towerkeeper.rules.moves import (
     Tare,
     Undo,
 )
+from towerkeeper.rules.state import Options, Refused, State, check_name
 
 __all__ = [
     "Amend",

@@ -3,8 +3,8 @@
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar, Generic
 
-from towerkeeper.rules.engine import Refused, S, check_players
 from towerkeeper.rules.moves import Amend, Join, Leave, Move, Next
+from towerkeeper.rules.state import Refused, S, check_players
 
 
 class House(ABC, Generic[S]):

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from towerkeeper.rules.engine import Refused
 from towerkeeper.rules.moves import Join, Move, Start
+from towerkeeper.rules.state import Refused
 
 # Embeddings, overrides and isolates reach past the name, into the sentence around it.
 _TURNING = re.compile("[\u202a-\u202e\u2066-\u2069]")

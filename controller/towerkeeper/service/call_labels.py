@@ -6,8 +6,7 @@ from typing import Literal, NamedTuple
 
 from towerkeeper.detect import Event
 from towerkeeper.recordings.truth import Truth
-from towerkeeper.referee.corrections import Correction
-from towerkeeper.referee.scoresheet import Scoresheet
+from towerkeeper.referee.call_log import CallLog, Correction
 from towerkeeper.rules import Fell, Move, Placed, Removed
 
 Action = Literal["place", "lift", "knock", "touch", "undone"]
@@ -33,12 +32,12 @@ class Label(NamedTuple):
 class CallLabels:
     """The labels of one game. A later word on an event replaces an earlier one."""
 
-    def __init__(self, piece_grams: float, sheet: Scoresheet | None) -> None:
+    def __init__(self, piece_grams: float, call_log: CallLog | None) -> None:
         self._piece_grams = piece_grams
         self._labels: dict[float, Label] = {}
         """By the time of the event, which all lines of one fall share."""
-        self._seen = sheet.last.number if sheet else 0
-        self._height = sheet.match.state.height if sheet else 0
+        self._seen = call_log.last.number if call_log else 0
+        self._height = call_log.match.state.height if call_log else 0
         self._by_hand: dict[int, Correction] = {}
         """The calls by hand that stand, by number. The referee reports only the undoing of its own."""
 
@@ -54,25 +53,25 @@ class CallLabels:
             self._labels.setdefault(event.at, Label(event, action))
 
     def follow(
-        self, sheet: Scoresheet, corrections: Sequence[Correction], stirred: Event
+        self, call_log: CallLog, corrections: Sequence[Correction], stirred: Event
     ) -> list[Correction]:
         """Takes in a commit, and returns an undo for each call by hand that it took back.
 
         `stirred` spans from the table's last disturbance until now.
         """
-        standing = sheet.standing.number if sheet.standing else 0
+        standing = call_log.standing.number if call_log.standing else 0
         undone = [self._by_hand.pop(number) for number in list(self._by_hand) if number > standing]
-        lowered, self._height = sheet.match.state.height < self._height, sheet.match.state.height
+        lowered, self._height = call_log.match.state.height < self._height, call_log.match.state.height
         for correction in (*undone, *corrections):
             labels = self._corrected(correction, lowered, stirred)
             self._add(labels)
             if correction.how == "call":
                 events = tuple(label.event for label in labels)
                 self._by_hand[standing] = correction._replace(how="undo", events=events)
-        for call in sheet.calls:
+        for call in call_log.calls:
             if call.number > self._seen:
                 self._add(self._called(call.events, call.moves))
-        self._seen = sheet.last.number
+        self._seen = call_log.last.number
         return undone
 
     def truths(self) -> list[Truth]:

@@ -1,4 +1,4 @@
-"""Internal: presses and orders, in the order in which they came."""
+"""Internal: presses and commands, in the order in which they came."""
 
 from collections import deque
 from collections.abc import Callable
@@ -31,17 +31,17 @@ class CommandQueue(deque[QueuedCommand]):
             self.popleft().run()
 
 
-def follows_the_table(order: Command, referee: Referee | None) -> bool:
+def follows_the_table(command: Command, referee: Referee | None) -> bool:
     """A move that itself says what happened on the table need not wait for the scale to."""
-    if not referee or not isinstance(order, Play):
-        return isinstance(order, Matches | Resume)
-    return not isinstance(order.move, (Start, Amend, *referee.judge.table_moves))
+    if not referee or not isinstance(command, Play):
+        return isinstance(command, Matches | Resume)
+    return not isinstance(command.move, (Start, Amend, *referee.judge.table_moves))
 
 
 def patience_s(referee: Referee | None, untold_grams: float) -> float:
     if not referee or referee.state.over:
         return 0.0
-    if referee.case.backlog.tumble:
+    if referee.queue.falling:
         return WAIT_FOR_FALL_S
     if referee.judge.negligible(untold_grams):
         return 0.0

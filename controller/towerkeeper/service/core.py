@@ -8,19 +8,19 @@ from contextlib import contextmanager
 from copy import copy
 from functools import partial
 from math import inf
-from typing import Any, TypeVar
+from typing import Any
 
 from msgspec.structs import replace
 
 from towerkeeper.cues import signals, speech
 from towerkeeper.detect import Event, Memory, Profile, Reading
 from towerkeeper.games import Game, Judge, installed_games
-from towerkeeper.referee.attention import Attention
 from towerkeeper.referee.buttons import CONSOLE, Buttons, Gesture
+from towerkeeper.referee.call_log import CallLog
 from towerkeeper.referee.commands import Command, Play
+from towerkeeper.referee.habit_guard import HabitGuard
 from towerkeeper.referee.presses import Overtaken, decides, press
 from towerkeeper.referee.referee import Referee
-from towerkeeper.referee.scoresheet import Scoresheet
 from towerkeeper.referee.session import Session
 from towerkeeper.referee.view import View
 from towerkeeper.rules import Refused, Start
@@ -29,7 +29,6 @@ from towerkeeper.service.health import HealthMonitor
 from towerkeeper.service.journal_writer import JournalWriter
 from towerkeeper.service.lights import Lights
 from towerkeeper.service.messages import Commit, Samples
-from towerkeeper.service.notes import restore, take_notes
 from towerkeeper.service.plugin_guard import GameBug, PluginGuard, check_bundle, check_calls, check_view
 from towerkeeper.service.sensing import Sensing
 from towerkeeper.service.tuning import Tuning
@@ -39,12 +38,10 @@ from towerkeeper_hw.rig import Rig
 from towerkeeper_hw.samples import Batch
 
 CHECK_EVERY_S = 0.25
-# Shorter than a press, and than the time from the first stir of a tip or a fall to the sample that tells it.
+# Shorter than a press, and than the time from the start of a tip or a fall to the sample that tells it.
 REST_S = 0.05
 # Questions' ids begin at a random number below this, so that an answer from before a restart fits none.
 FIRST_IDS = 2**30
-
-T = TypeVar("T")
 
 
 class Core:
@@ -53,14 +50,14 @@ class Core:
     def __init__(
         self,
         rig: Rig,
-        watch: Sensing,
+        sensing: Sensing,
         journal_writer: JournalWriter,
         tuning: Tuning,
         shut_down: Callable[[], object],
         say: Callable[[str], object],
         now: float,
     ) -> None:
-        self._rig, self._sensing, self._journal_writer, self._tuning = rig, watch, journal_writer, tuning
+        self._rig, self._sensing, self._journal_writer, self._tuning = rig, sensing, journal_writer, tuning
         self._shut_down = shut_down
         self.plugin_guard = PluginGuard()
         self.games: dict[str, Game] = {}
@@ -69,7 +66,7 @@ class Core:
         self._health_monitor = HealthMonitor(rig, journal_writer, tuning)
         self._session.weighing = self._health_monitor.weighing
         self._lights = Lights(rig, self.games, tuning.config.table.sound, say, now)
-        self._buttons, self._attention = Buttons(), Attention()
+        self._buttons, self._habit_guard = Buttons(), HabitGuard()
         self._commands = CommandQueue()
         self._subscriptions: list[tuple[Callable[[Any], object], tuple[type, ...]]] = []
         self._checked_at = self.stepped_at = now
@@ -77,11 +74,11 @@ class Core:
         self._resume(now)
         self._publish(self._session.view())
 
-    def submit(self, order: Command) -> Future[View]:
-        """Done once the order's moves are in the journal. Fails with `Refused`."""
+    def submit(self, command: Command) -> Future[View]:
+        """Done once the command's moves are in the journal. Fails with `Refused`."""
         reply: Future[View] = Future()
-        waits_from = self.stepped_at if follows_the_table(order, self._session.referee) else -inf
-        self._commands.append(QueuedCommand(partial(self._obey, order, reply), waits_from))
+        waits_from = self.stepped_at if follows_the_table(command, self._session.referee) else -inf
+        self._commands.append(QueuedCommand(partial(self._execute, command, reply), waits_from))
         return reply
 
     def recalibrate(self, calibration: Calibration) -> None:
@@ -95,7 +92,7 @@ class Core:
         """For a table that has been laid anew to match the game."""
         self._commands.append(QueuedCommand(self._zero_afresh))
 
-    def subscribe(self, listener: Callable[[T], object], *kinds: type[T]) -> Callable[[], None]:
+    def subscribe(self, listener: Callable[[Any], object], *kinds: type) -> Callable[[], None]:
         """Calls `listener` with each message of those kinds: `View`, `Event`, `Samples` or `Commit`.
 
         It runs within `step`, so it must be quick. Returns a function that ends the subscription.
@@ -124,9 +121,9 @@ class Core:
         return self._tuning
 
     @property
-    def sheet(self) -> Scoresheet | None:
+    def call_log(self) -> CallLog | None:
         """For listeners. It may be ahead of the journal, unless all is `shown`."""
-        return self._session.referee.sheet if self._session.referee else None
+        return self._session.referee.call_log if self._session.referee else None
 
     @property
     def shown(self) -> bool:
@@ -178,19 +175,19 @@ class Core:
                 yield
         except GameBug as bug:
             self._session = before
-            self._session.give_up(game, str(bug))
+            self._session.abandon(game, str(bug))
             self._journal_writer.commit([], None, partial(self._publish, self._session.view()))
             if refusable:
                 raise
 
     def _see(self, event: Event, now: float) -> None:
         if referee := self._table_referee():
-            if referee.watching and not self._session.menu:
+            if referee.looking and not self._session.menu:
                 self._alert(event, now)
             with self._refereeing():
                 self._session.see(event, now)
                 if event.event in ("placed", "removed", "fell") and event.final and self.view.state:
-                    self._commit(with_notes=not self.view.state.over)
+                    self._commit(with_snapshot=not self.view.state.over)
         self._notify(event)
 
     def _notify(self, message: View | Event | Samples | Commit) -> None:
@@ -219,7 +216,7 @@ class Core:
             return
         try:
             with self._refereeing(session.menu.judge.rules.name if session.menu else None, refusable=True):
-                if decides(session, gesture.name) and not self._attention.had_noticed(
+                if decides(session, gesture.name) and not self._habit_guard.had_noticed(
                     session.view(), gesture
                 ):
                     show.too_soon(now)
@@ -233,13 +230,15 @@ class Core:
             else:
                 show.refuse(str(refusal), now)
 
-    def _obey(self, order: Command, reply: Future[View]) -> None:
+    def _execute(self, command: Command, reply: Future[View]) -> None:
         if not reply.set_running_or_notify_cancel():
             return
-        starting = order.move.game if isinstance(order, Play) and isinstance(order.move, Start) else None
+        starting = (
+            command.move.game if isinstance(command, Play) and isinstance(command.move, Start) else None
+        )
         try:
             with self._refereeing(starting, refusable=True):
-                self._session.obey(order, self.stepped_at)
+                self._session.execute(command, self.stepped_at)
                 self._commit(reply)
         except Refused as refusal:
             reply.set_exception(refusal)
@@ -252,7 +251,7 @@ class Core:
         with self._refereeing():
             if health_monitor.weighing != self._session.weighing:
                 self._session.weighing = health_monitor.weighing
-                self._commit(with_notes=False)
+                self._commit(with_snapshot=False)
             if not (referee := self._table_referee()):
                 return
             settle_s = self._tuning.config.thresholds.settle_s
@@ -265,21 +264,21 @@ class Core:
 
     def _light(self, now: float) -> None:
         referee = self._session.referee
-        tilt_degrees = (referee and referee.watching and self.reading.tilt_degrees) or 0.0
+        tilt_degrees = (referee and referee.looking and self.reading.tilt_degrees) or 0.0
         self._lights.draw(
             now, self._health_monitor.status, tilt_degrees / self.tip_degrees, self._buttons.holding
         )
 
-    def _commit(self, reply: Future[View] | None = None, with_notes: bool = True) -> None:
+    def _commit(self, reply: Future[View] | None = None, with_snapshot: bool = True) -> None:
         """Hands the referee's new calls to the journal. They are shown only once it has them."""
         referee, view = self._session.referee, self._checked_view()
-        calls, corrections = referee.hand_over() if referee else ([], [])
-        check_calls(calls, referee.sheet.match if referee else None)
+        calls, corrections = referee.call_log.take_new() if referee else ([], [])
+        check_calls(calls, referee.call_log.match if referee else None)
         memory = self._sensing.detector.memory if self._table_referee() else Memory()
-        notes = take_notes(self._session, memory) if with_notes else None
-        self._journal_writer.commit(calls, notes, partial(self._publish, view, reply))
+        snapshot = self._session.snapshot(memory) if referee and with_snapshot else None
+        self._journal_writer.commit(calls, snapshot, partial(self._publish, view, reply))
         if referee:
-            self._notify(Commit(referee.sheet, corrections))
+            self._notify(Commit(referee.call_log, corrections))
 
     def _checked_view(self) -> View:
         view = self._session.view()
@@ -293,7 +292,7 @@ class Core:
             self._sensing.begin(self._tuning, self.games[view.state.game], Memory(), self.stepped_at)
         if view != self.view:
             self.view = view
-            self._attention.show(view, self.stepped_at)
+            self._habit_guard.show(view, self.stepped_at)
             with self._refereeing(view.state.game if view.state else None):
                 self._lights.show.see(view, self.stepped_at)
             self._light(self.stepped_at)
@@ -325,24 +324,24 @@ class Core:
         )
 
     def _resume(self, now: float) -> None:
-        calls, saved_notes = self._journal_writer.resume()
+        calls, notes = self._journal_writer.resume()
         if not calls or not isinstance(start := calls[0][0][0], Start) or start.game not in self.games:
             self._session.notice = self._session.notice or self._journal_writer.journal.notice
             return
         with self._refereeing(start.game):
-            memory = restore(self._session, calls, saved_notes, now)
+            memory = self._session.restore(calls, notes, now)
             self._checked_view()
             self._sensing.begin(self._tuning, self.games[start.game], memory, now)
             self.view = View(serial=self._session.serial)
 
     def _retune(self, calibration: Calibration) -> None:
-        watch, counts_per_gram = self._sensing, self._sensing.settings.counts_per_gram
+        sensing, counts_per_gram = self._sensing, self._sensing.settings.counts_per_gram
         self._tuning = dataclasses.replace(self._tuning, calibration=calibration)
-        watch.begin(self._tuning, watch.game, watch.detector.memory, self.stepped_at)
+        sensing.begin(self._tuning, sensing.game, sensing.detector.memory, self.stepped_at)
         self._reweigh()
         if referee := self._session.referee:
             with self._refereeing():
-                referee.rescale(counts_per_gram / watch.settings.counts_per_gram)
+                referee.rescale(counts_per_gram / sensing.settings.counts_per_gram)
                 self._commit()
 
     def _adopt(self, profiles: Mapping[str, Profile]) -> None:

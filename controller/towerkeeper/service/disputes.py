@@ -10,9 +10,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from towerkeeper.games.judge import counted
 from towerkeeper.recordings.buffer import Files
-from towerkeeper.referee.corrections import Correction
-from towerkeeper.referee.judge import counted
+from towerkeeper.referee.call_log import Correction
 from towerkeeper.rules import Fell, Move, Placed, Removed
 from towerkeeper.service.core import Core
 from towerkeeper.service.recorder import LabelledRecording, Recorder
@@ -77,12 +77,12 @@ class DisputeRecorder:
         )
 
     def _begin(self, correction: Correction) -> _OpenDispute:
-        sheet, recording, now = self._core.sheet, self._recorder.game, self._core.stepped_at
-        assert sheet
+        call_log, recording, now = self._core.call_log, self._recorder.game, self._core.stepped_at
+        assert call_log
         called, events = (correction.moves if correction.how == "undo" else ()), correction.events
         if correction.how == "amend" and not events:
             # The table matches the game, so it is the count of the rig's last call that was wrong.
-            own = next((made for made in sheet.calls if made.number == correction.since), None)
+            own = next((made for made in call_log.calls if made.number == correction.since), None)
             called, events = (own.moves, own.events) if own else ((), ())
         first, last = (events[0].at, events[-1].known_at) if events else (now, now)
         end = min(now, last + AFTER_THE_CALL_S)
@@ -91,8 +91,8 @@ class DisputeRecorder:
         forgotten = not events and any(type(move) in _VERBS for move in called)
         too_old = forgotten or recording.buffer.excerpt(start, end)[1] > first
         dispute = Dispute(
-            game=sheet.judge.rules.name,
-            title=sheet.judge.rules.title,
+            game=call_log.judge.rules.name,
+            title=call_log.judge.rules.title,
             version=version("towerkeeper"),
             time=round(time.time(), 1),
             call=_describe(called) if called else None,

@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from towerkeeper.detect import Event
-from towerkeeper.referee.scoresheet import Made, Scoresheet
+from towerkeeper.referee.call_log import CallLog, LoggedCall
 from towerkeeper.referee.view import View
 from towerkeeper.rules import Amend, Fell, State
 from towerkeeper.service.core import Core
@@ -61,7 +61,7 @@ class FallReplay:
         self._view = core.view
         self._lines: list[Event] = []
         self._pending: Fall | None = None
-        self.last = self._load(core.sheet) if core.sheet else None
+        self.last = self._load(core.call_log) if core.call_log else None
         self._open = bool(self.last and self.last.call is None)
         """No call has counted the last fall, and play has not gone on. A fall by hand now is this one."""
         core.subscribe(self._on_news, View, Event)
@@ -99,19 +99,19 @@ class FallReplay:
                 self._open &= call.kind == "undo" or bool(self._pending)
                 self._rename(call)
 
-    def _rename(self, call: Made) -> None:
+    def _rename(self, call: LoggedCall) -> None:
         """A fall goes with its turn to whoever really played, and comes back if that is undone."""
-        if not ((fall := self.last) and fall.call and (sheet := self._core.sheet)) or self._pending:
+        if not ((fall := self.last) and fall.call and (call_log := self._core.call_log)) or self._pending:
             return
-        player, since = fall.player, [made for made in sheet.calls if made.number >= fall.call]
+        player, since = fall.player, [made for made in call_log.calls if made.number >= fall.call]
         if call.handover and call.handover.since <= fall.call:
             player = call.handover.player
         elif call.kind == "undo" and since and not any(isinstance(made.moves[0], Amend) for made in since):
-            player = self._charged(*sheet.around(since[0].number))
+            player = self._charged(*call_log.around(since[0].number))
         if player != fall.player:
             self._publish(replace(fall, player=player))
 
-    def _count(self, call: Made, before: State, after: State) -> None:
+    def _count(self, call: LoggedCall, before: State, after: State) -> None:
         fall, sensed = (
             self._pending or self.last,
             [e for e in call.events if e.event == "fell"] or call.events,
@@ -152,9 +152,11 @@ class FallReplay:
         self.last, self._pending = fall, None
         for listener in tuple(self.listeners):
             listener(fall)
-        if (sheet := self._core.sheet) and (state := self._view.state):
+        if (call_log := self._core.call_log) and (state := self._view.state):
             seat = state.players.index(fall.player) if fall.player in state.players else None
-            saved = _Saved(sheet.match.opening.seed, sheet.last.number, replace(fall, player=None), seat)
+            saved = _Saved(
+                call_log.match.opening.seed, call_log.last.number, replace(fall, player=None), seat
+            )
             self._worker.later(partial(self._write, saved), "Cannot save the last fall's replay")
 
     def _write(self, saved: _Saved) -> None:
@@ -162,14 +164,14 @@ class FallReplay:
             file.write(msgspec.json.encode(saved))
 
     def _standing_fall(self) -> int | None:
-        calls = self._core.sheet.calls if self._core.sheet else []
+        calls = self._core.call_log.calls if self._core.call_log else []
         return max((c.number for c in calls if any(isinstance(m, Fell) for m in c.moves)), default=None)
 
-    def _load(self, sheet: Scoresheet) -> Fall | None:
+    def _load(self, call_log: CallLog) -> Fall | None:
         with suppress(OSError, ValueError, IndexError, msgspec.ValidationError):
             saved = msgspec.convert(read_json(self._path), _Saved)
-            latest = (self._standing_fall() or 0) <= saved.number <= sheet.last.number
-            if saved.seed == sheet.match.opening.seed and latest:
-                players = sheet.match.state.players
+            latest = (self._standing_fall() or 0) <= saved.number <= call_log.last.number
+            if saved.seed == call_log.match.opening.seed and latest:
+                players = call_log.match.state.players
                 return replace(saved.fall, player=None if saved.seat is None else players[saved.seat])
         return None

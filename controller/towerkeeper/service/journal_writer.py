@@ -1,4 +1,4 @@
-"""Internal: does the disk's slow work beside the core, and reports back in order."""
+"""Internal: writes the journal on another thread, and reports back in order."""
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -6,7 +6,10 @@ from concurrent.futures import Executor, Future
 from itertools import groupby
 from typing import Any, ParamSpec, TypeVar
 
-from towerkeeper.referee.scoresheet import Made
+import msgspec
+
+from towerkeeper.referee.call_log import LoggedCall
+from towerkeeper.referee.snapshot import Snapshot, read_snapshot
 from towerkeeper.rules import Move
 from towerkeeper.store.journal import Entry, Journal
 
@@ -23,14 +26,6 @@ class InlineExecutor(Executor):
         done: Future[T] = Future()
         done.set_result(work(*arguments, **named))
         return done
-
-
-def open_question(notes: dict[str, Any]) -> int:
-    """Its id, which a restart keeps, or 0."""
-    match notes:
-        case {"books": {"question": int(question)}}:
-            return question
-    return 0
 
 
 class JournalWriter:
@@ -52,16 +47,19 @@ class JournalWriter:
         """The last game's calls, each with its source, and its notes."""
         if not (saved := self.journal.resume()):
             return [], {}
-        self._question = open_question(saved.notes)
+        self._question = snapshot.question if (snapshot := read_snapshot(saved.notes)) else 0
         calls = groupby(saved.entries, key=lambda entry: (entry.call, entry.source))
         return [([entry.move for entry in entries], source) for (_, source), entries in calls], saved.notes
 
-    def commit(self, calls: Sequence[Made], notes: dict[str, Any] | None, then: Callable[[], None]) -> None:
+    def commit(
+        self, calls: Sequence[LoggedCall], snapshot: Snapshot | None, then: Callable[[], None]
+    ) -> None:
         """`collect` runs `then` once these calls, and all before them, are durable or have failed to be."""
         entries = [
             Entry(move, call.number, call.source, self._date()) for call in calls for move in call.moves
         ]
-        before, self._question = self._question, open_question(notes) if notes else self._question
+        notes = msgspec.json.decode(msgspec.json.encode(snapshot))
+        before, self._question = self._question, snapshot.question if snapshot else self._question
         asked = self._question not in (0, before)
         writing = (
             self._writer.submit(self.journal.append, entries, notes, asked) if entries or notes else None

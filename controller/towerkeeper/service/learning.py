@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from towerkeeper.detect import Profile
 from towerkeeper.games import Game
 from towerkeeper.learning.describe import describe
-from towerkeeper.referee.scoresheet import Scoresheet
+from towerkeeper.referee.call_log import CallLog
 from towerkeeper.rules import Fell, Placed, Removed
 from towerkeeper.service.core import Core
 from towerkeeper.service.messages import Commit
@@ -59,10 +59,12 @@ class Learner:
 
     def _on_commit(self, commit: Commit) -> None:
         """Weights are looked at after a correction and at a game's end, so plain play writes nothing."""
-        state, tuning = commit.sheet.match.state, self._core.tuning
+        state, tuning = commit.call_log.match.state, self._core.tuning
         ended, self._was_over = state.over and not self._was_over, state.over
         game = self._core.games[state.game]
-        if (commit.corrections or ended) and (grams := _new_weights(commit.sheet, game, tuning.grams(game))):
+        if (commit.corrections or ended) and (
+            grams := _new_weights(commit.call_log, game, tuning.grams(game))
+        ):
             change = partial(tuning.with_grams, game, grams=grams)
             self._worker.later(partial(self.apply, state.game, change), "Cannot save the pieces' weights")
 
@@ -73,10 +75,10 @@ def differ(weighings: list[float], grams: float) -> bool:
     return ranked[odd] > grams * (1 + SAME_WEIGHT) or ranked[-1 - odd] < grams * (1 - SAME_WEIGHT)
 
 
-def _new_weights(sheet: Scoresheet, game: Game, in_force: Mapping[str, float]) -> dict[str, float]:
+def _new_weights(call_log: CallLog, game: Game, in_force: Mapping[str, float]) -> dict[str, float]:
     """Each kind of piece that has gone on in this game at another weight than the one in force."""
     weighings = defaultdict(list)
-    for piece, grams in _weighings(sheet, game):
+    for piece, grams in _weighings(call_log, game):
         weighings[piece].append(grams)
     return {
         piece: round(median(grams[-LAST_WEIGHINGS:]), 3)
@@ -86,10 +88,12 @@ def _new_weights(sheet: Scoresheet, game: Game, in_force: Mapping[str, float]) -
     }
 
 
-def _weighings(sheet: Scoresheet, game: Game) -> Iterator[tuple[str, float]]:
+def _weighings(call_log: CallLog, game: Game) -> Iterator[tuple[str, float]]:
     """The weight of each placement that stands, if the scale weighed it on its own."""
-    weighed = {line.depth: line.grams for line in sheet.ledger.lines}
-    for made, depth in zip(sheet.calls, accumulate(len(made.moves) for made in sheet.calls), strict=True):
+    weighed = {line.depth: line.grams for line in call_log.ledger.lines}
+    for made, depth in zip(
+        call_log.calls, accumulate(len(made.moves) for made in call_log.calls), strict=True
+    ):
         match [move for move in made.moves if isinstance(move, (Placed, Removed, Fell))], weighed.get(depth):
             case [Placed(piece=piece, count=count)], float(grams) if grams > 0:
                 piece = piece or (next(iter(game.grams)) if len(game.grams) == 1 else "")

@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from towerkeeper.referee.corrections import Correction
-from towerkeeper.referee.scoresheet import Scoresheet
+from towerkeeper.referee.call_log import CallLog, Correction
 from towerkeeper_hw.samples import Sample
 
 
@@ -14,6 +13,6 @@ class Samples(list[Sample]):
 class Commit(NamedTuple):
     """The game has changed, and has been handed to the journal, which may not have written it yet."""
 
-    sheet: Scoresheet
+    call_log: CallLog
     corrections: list[Correction]
     """What players have just said about the sensors' work."""

@@ -15,7 +15,7 @@ import msgspec
 
 from towerkeeper.errors import UserError
 from towerkeeper.games import Game
-from towerkeeper.referee.scoresheet import Made
+from towerkeeper.referee.call_log import LoggedCall
 from towerkeeper.referee.view import View
 from towerkeeper.rules import Match, Refused, Undo
 from towerkeeper_hw.outputs import COLOURS, RINGS, Outputs
@@ -78,7 +78,7 @@ def check_bundle(game: Game) -> None:
         raise ValueError("Its judge has no variant.")
 
 
-def check_calls(calls: Sequence[Made], match: Match[Any] | None) -> None:
+def check_calls(calls: Sequence[LoggedCall], match: Match[Any] | None) -> None:
     """Raises unless the journal can hold these calls, which led to `match`."""
     for move in reversed([move for call in calls for move in call.moves]):
         msgspec.json.encode(move.as_json())

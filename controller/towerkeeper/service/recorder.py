@@ -15,7 +15,7 @@ from towerkeeper.recordings.buffer import Files, SampleBuffer
 from towerkeeper.recordings.profile_file import encode_profile
 from towerkeeper.recordings.setup import CALIBRATION_FILE, PROFILE_FILE, SETUP_FILE, TRUTH_FILE, Setup
 from towerkeeper.recordings.truth import Truth
-from towerkeeper.referee.corrections import Correction
+from towerkeeper.referee.call_log import Correction
 from towerkeeper.referee.view import View
 from towerkeeper.service.call_labels import NOTICED_S, CallLabels
 from towerkeeper.service.core import Core
@@ -102,7 +102,7 @@ class Recorder:
 
     def _begin(self) -> None:
         sensing, self._serial = self._sensing, self._core.view.serial
-        self._labels = CallLabels(sensing.settings.piece_grams, self._core.sheet)
+        self._labels = CallLabels(sensing.settings.piece_grams, self._core.call_log)
         self._described: Detector | None = None
         name = sensing.game.rules.name
         self.game = LabelledRecording(
@@ -144,10 +144,10 @@ class Recorder:
         elif isinstance(news, Event):
             if self._is_recording():
                 self._labels.see(news)
-        elif news.sheet.last.number:  # The start of a game is committed before its view is shown.
+        elif news.call_log.last.number:  # The start of a game is committed before its view is shown.
             now = self._core.stepped_at
             stirred = Event(event="bumped", at=now - min(self._core.reading.still_s, NOTICED_S), known_at=now)
-            for undo in self._labels.follow(news.sheet, news.corrections, stirred):
+            for undo in self._labels.follow(news.call_log, news.corrections, stirred):
                 self.on_correction(undo, True)
             for correction in news.corrections:
                 self.on_correction(correction, False)

@@ -6,12 +6,12 @@ from random import Random
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from towerkeeper.cues.signals import TUMBLE_S
-from towerkeeper.referee.attention import NOTICE_S
+from towerkeeper.games.verdicts import Ask, Call, Verdict
 from towerkeeper.referee.buttons import HOLD_S
-from towerkeeper.referee.verdicts import Ask, Call, Verdict
+from towerkeeper.referee.habit_guard import NOTICE_S
 from towerkeeper.referee.view import View
 from towerkeeper.rules import Face, Move, Roll, Rules, Settled, State
-from towerkeeper.rules.engine import S
+from towerkeeper.rules.state import S
 from towerkeeper.sim.acts import Doing
 from towerkeeper.sim.pieces import Deed
 from towerkeeper.sim.table import VirtualTable

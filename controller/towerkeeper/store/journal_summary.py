@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 
 from towerkeeper.games import advance
-from towerkeeper.referee.scoresheet import OWN_SOURCES
+from towerkeeper.referee.call_log import OWN_SOURCES
 from towerkeeper.rules import Amend, Match, Move, Roll, Start, Undo
 
 

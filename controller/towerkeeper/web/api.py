@@ -90,34 +90,34 @@ class Api:
 
     async def move(self, _: web.Request, fields: dict[str, Any]) -> object:
         after = checked({"after": fields.pop("after", None)}, AfterBody).after
-        return await self._order(Play(read_move(fields, self._core.view.as_json()["game"]), after))
+        return await self._submit(Play(read_move(fields, self._core.view.as_json()["game"]), after))
 
     async def call(self, _: web.Request, body: CallBody) -> object:
         first, *then = (read_move(fields, self._core.view.as_json()["game"]) for fields in body.moves)
         if then and any(isinstance(move, Start | Undo) for move in (first, *then)):
             raise UserError("A `start` or an `undo` is a call of its own.")
-        return await self._order(Play(first, body.after, tuple(then)))
+        return await self._submit(Play(first, body.after, tuple(then)))
 
     async def reassign(self, _: web.Request, body: ReassignBody) -> object:
-        return await self._order(Reassign(body.player, body.after))
+        return await self._submit(Reassign(body.player, body.after))
 
     async def answer(self, _: web.Request, body: AnswerBody) -> object:
-        return await self._order(Answer(body.question, body.choice))
+        return await self._submit(Answer(body.question, body.choice))
 
     async def simple(
         self, command: Callable[[int | None], Command], _: web.Request, body: AfterBody
     ) -> object:
-        return await self._order(command(body.after))
+        return await self._submit(command(body.after))
 
-    async def _order(self, order: Command) -> object:
+    async def _submit(self, command: Command) -> object:
         state = self._core.view.state
         seated = list(state.players) if state else []
-        for move in (order.move, *order.then) if isinstance(order, Play) else ():
+        for move in (command.move, *command.then) if isinstance(command, Play) else ():
             check_new_names(move, seated)
             seated += [move.player] if isinstance(move, Join) else []
         self._rest.stay_awake()
         # Shielded, since a cancelled future would blow up in the core that completes it.
-        view = await asyncio.shield(asyncio.wrap_future(self._core.submit(order)))
+        view = await asyncio.shield(asyncio.wrap_future(self._core.submit(command)))
         return view.as_json()
 
 

@@ -63,8 +63,7 @@ class PowerJudge(Judge[Power]):
             return -tops[-rise - 1] if len(tops) >= -rise else None
         if rise == 1 and _is_coaster(after.levels):
             return spare.grams if self._like_coaster(spare.grams) else self.grams[COASTER]
-        # A game that was saved before there was a ledger has its drinks' weights in the notes.
-        return self.notes.pop(str(after.levels), None) if rise else 0.0
+        return None if rise else 0.0
 
     def differs(self, state: Power, change: Change) -> str | None:
         if state.phase in ("rebuild", "race"):

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from towerkeeper.detect import Event
+from towerkeeper.games.verdicts import Ask, is_move
+from towerkeeper.referee.call_log import OWN_SOURCES, LoggedCall
 from towerkeeper.referee.commands import Matches, Play, TakeBack
-from towerkeeper.referee.scoresheet import OWN_SOURCES, Made
-from towerkeeper.referee.verdicts import Ask, is_move
 from towerkeeper.referee.view import View
 from towerkeeper.rules import Fell, Placed, Removed, Start
 from towerkeeper.sim.bots import Turn
@@ -87,7 +87,7 @@ class _Scorer:
     def __init__(self, harness: Harness) -> None:
         self.tally = Performance()
         self._harness = harness
-        self._heard: dict[int, Made] = {}
+        self._heard: dict[int, LoggedCall] = {}
         self._asked: dict[int, Ask] = {}
         self._counted: set[int] = set()
         self._scored = 0

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from towerkeeper.referee.scoresheet import Handover, Scoresheet
+from towerkeeper.referee.call_log import CallLog, Handover
 from towerkeeper.rules import Amend, Fell, Join, Leave, Match, Move, Next, Refused, Roll
 
 
@@ -17,18 +17,18 @@ class _Turn(NamedTuple):
     """The number of its first call."""
 
 
-def reassigning(sheet: Scoresheet, player: str) -> tuple[tuple[Move, ...], Handover]:
+def reassigning(call_log: CallLog, player: str) -> tuple[tuple[Move, ...], Handover]:
     """An `amend` to where the game would be, had the last turn been `player`'s. Raises `Refused`."""
-    if not (house := sheet.judge.rules.house):
+    if not (house := call_log.judge.rules.house):
         raise Refused("This game cannot hand a turn to someone else.")
-    turn = _last_turn(sheet)
+    turn = _last_turn(call_log)
     if turn.player == player:
         raise Refused(f"The last turn is down to {player} already.")
     played = [replace(move, player=None) if isinstance(move, Roll) else move for move in turn.moves]
     match = turn.before.play(Amend(turn=player))
     for move in played:
         match = match.play(move)
-    now, then = sheet.match.state, match.state
+    now, then = call_log.match.state, match.state
     counts = {
         name: getattr(then, name)
         for name in house.amend.__struct_fields__
@@ -38,15 +38,15 @@ def reassigning(sheet: Scoresheet, player: str) -> tuple[tuple[Move, ...], Hando
     # An amend starts the turn afresh, and nobody should lose a roll that they have yet to use.
     if then.turn == player and all(isinstance(move, Roll) for move in played):
         moves = house.amend(turn=player), *played
-    if sheet.after(moves).state.phase != then.phase:
+    if call_log.after(moves).state.phase != then.phase:
         raise Refused("That turn is still under way. Finish it, and then say whose it was.")
     return moves, Handover(player, turn.since)
 
 
-def _last_turn(sheet: Scoresheet) -> _Turn:
+def _last_turn(call_log: CallLog) -> _Turn:
     """With the moves since. A late fall belongs to the turn before it."""
-    played = ((made.number, move) for made in reversed(sheet.calls) for move in reversed(made.moves))
-    match, turn = sheet.match, None
+    played = ((made.number, move) for made in reversed(call_log.calls) for move in reversed(made.moves))
+    match, turn = call_log.match, None
     moves: list[Move] = []
     for number, move in takewhile(lambda each: not isinstance(each[1], Amend | Join | Leave | Next), played):
         assert match.before

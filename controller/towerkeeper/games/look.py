@@ -3,7 +3,7 @@
 from typing import Generic
 
 from towerkeeper.rules import Face
-from towerkeeper.rules.engine import S
+from towerkeeper.rules.state import S
 from towerkeeper_hw.outputs import COLOURS, RINGS, Outputs
 
 

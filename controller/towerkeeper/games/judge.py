@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Generic
 
-from towerkeeper.referee.verdicts import Change, Choice, Count, Verdict
+from towerkeeper.games.verdicts import Change, Choice, Count, Verdict
 from towerkeeper.rules import (
     Amend,
     Fell,
@@ -21,7 +21,7 @@ from towerkeeper.rules import (
     Tare,
     Undo,
 )
-from towerkeeper.rules.engine import S
+from towerkeeper.rules.state import S
 
 _PLURALS = {"die": "dice"}
 
@@ -37,8 +37,6 @@ class Judge(ABC, Generic[S]):
 
     def __init__(self, grams: Mapping[str, float]) -> None:
         self.grams = grams
-        self.notes: dict[str, float] = {}
-        """Emptied at each start, and kept over a restart."""
 
     def negligible(self, grams: float) -> bool:
         return abs(grams) < min(self.grams.values()) / 2
@@ -118,12 +116,6 @@ class Judge(ABC, Generic[S]):
         The roll then waits for the scale, and is refused while a question is open.
         """
         return False
-
-    def note(self, state: S, moves: Sequence[Move], grams: float | None) -> None:
-        """Hears of each call: the state after it, and its weight if the scale saw it."""
-
-    def lose_track(self, state: S) -> None:
-        """Hears that the table has been taken as it stands, by a tare or a new zero."""
 
     def speaks_of_table(self, moves: Sequence[Move]) -> bool:
         return any(

@@ -1,34 +1,32 @@
-"""Changes of weight that the referee has yet to look at."""
+"""Changes of weight that the referee has yet to judge."""
 
-from msgspec import Struct, field
 from msgspec.structs import replace
 
 from towerkeeper.detect import Event
 
-# Past this many behind an open question nobody is playing, and only the sum is kept.
-MOST_HELD = 64
+# Past this many behind an open question nobody is playing, and only their sum is kept.
+MOST_QUEUED = 64
 
 
-class Backlog(Struct):
-    events: list[Event] = field(default_factory=list)
-    tumble: Event | None = None
+class EventQueue(list[Event]):
+    falling: Event | None = None
     """A fall that has begun, and whose weight is not yet known."""
 
     @property
     def grams(self) -> float:
-        return sum(event.grams for event in self.events)
+        return sum(event.grams for event in self)
 
     def add(self, event: Event, looking: bool) -> None:
         """Of what happens while the referee is not `looking`, only the net change is kept."""
         if event.event == "fell":
-            event = _joined(self.tumble, event)
-            self.tumble = None if event.final else event
+            event = _joined(self.falling, event)
+            self.falling = None if event.final else event
         if not event.final or event.event not in ("placed", "removed", "fell"):
             return
-        if not looking or len(self.events) >= MOST_HELD:
-            joins = self.events and self.events[-1].unseen and self.events[-1].event != "fell"
-            event = _unseen(self.events.pop(), event) if joins else _unseen(event)
-        self.events.append(event)
+        if not looking or len(self) >= MOST_QUEUED:
+            joins = self and self[-1].unseen and self[-1].event != "fell"
+            event = _net_change(self.pop(), event) if joins else _net_change(event)
+        self.append(event)
 
 
 def _joined(earlier: Event | None, line: Event) -> Event:
@@ -44,7 +42,7 @@ def _joined(earlier: Event | None, line: Event) -> Event:
     )
 
 
-def _unseen(*events: Event) -> Event:
+def _net_change(*events: Event) -> Event:
     grams = sum(event.grams for event in events)
     return Event(
         event="placed" if grams > 0 else "removed",
