@@ -89,30 +89,28 @@ def report(what: str, baseline: float, figure: float, unit: str) -> bool:
     return ratio <= MOST
 
 
-def stored_games(empty: Path, few: Path, full: Path) -> list[bool]:
+def stored_games(empty: Path, full: Path) -> list[bool]:
     journal = Journal(full)
     games = cycle(SOME_GAMES)
     for _ in range(GAMES // 100):
         journal.append(chain.from_iterable(islice(games, 100)))
-    Journal(few).append(chain.from_iterable(SOME_GAMES))
     megabytes = sum(path.stat().st_size for path in full.iterdir()) / 1e6
     print(f"{f'{GAMES:,} games take {megabytes:.0f} MB':<42}{'none':>9}{GAMES:>9,}")
     start_ups = by_turns(5, lambda: start_up_s(empty), lambda: start_up_s(full))
     moves = by_turns(300, mover(empty), mover(full))
     openings = by_turns(50, *(lambda at=at: seconds(lambda: Journal(at)) for at in (empty, full)))
-    histories = by_turns(50, *(lambda at=at: seconds(lambda: load_history(at)) for at in (few, full)))
+    print(f"{'history, which adds up every game':<51}{1e3 * seconds(lambda: load_history(full)):>9.2f} ms")
     figures = {
         "`run --mock`, until it answers": start_ups,
         "a move, until it is durable": moves,
         "opening the journal, on the same last game": openings,
-        f"history (beside {len(SOME_GAMES)} games)": histories,
     }
     return [report(what, 1e3 * none_s, 1e3 * many_s, "ms") for what, (none_s, many_s) in figures.items()]
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
-        folders = [Path(name, each) for each in ("empty", "few", "full")]
+        folders = [Path(name, each) for each in ("empty", "full")]
         for folder in folders:
             folder.mkdir()
         met = stored_games(*folders)

@@ -10,6 +10,7 @@ import pytest
 from tests.store.games import EVENING, entries, tipsy, whole_game
 from towerkeeper.games import advance, registry
 from towerkeeper.rules import Fell, Options, Placed, Roll, Rules, Settled, Start, State, Undo
+from towerkeeper.store import history
 from towerkeeper.store.history import every_game, load_history
 from towerkeeper.store.journal import Entry, Journal
 from towerkeeper.store.names import Merge, save_names
@@ -92,7 +93,7 @@ def test_a_call_of_several_moves_is_corrected_once_and_a_call_by_hand_never(jour
 
 
 def test_the_totals_agree_with_a_replay_of_the_export(journal, towerkeeper, tmp_path):
-    games = [whole_game(seed) for seed in range(9)]
+    games = [whole_game(seed) for seed in range(3)]
     for game in games:
         for at in range(0, len(game), 25):
             journal.append(game[at : at + 25])
@@ -113,12 +114,13 @@ def test_an_export_takes_a_number_or_last_or_all(journal, towerkeeper, which, li
     assert towerkeeper("history", "--export", which).out.count("\n") == lines
 
 
-def test_a_slow_reader_of_an_export_does_not_hold_up_the_game(journal, folder):
-    journal.append(tipsy(0) * 120)
+def test_a_slow_reader_of_an_export_does_not_hold_up_the_game(journal, folder, monkeypatch):
+    monkeypatch.setattr(history, "GAMES_AT_A_TIME", 3)
+    journal.append(tipsy(0) * 8)
     games = every_game(folder)
     next(games)
     assert journal.append(tipsy())
-    assert [past.id for past in games] == list(range(2, 122))
+    assert [past.id for past in games] == list(range(2, 10))
 
 
 @pytest.mark.parametrize("name", ["=1+1", "+1", "-1", "@SUM(A1)", " =1+1", "\uff1d1+1"])

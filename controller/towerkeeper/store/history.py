@@ -24,7 +24,7 @@ from towerkeeper.store.names import Names, load_names
 PATIENCE_S = 3.0
 MOST_PLAYERS = 20
 MOST_RECORDS = 3
-GAMES_AT_A_TIME = 100
+GAMES_AT_A_TIME = 500
 UNNAMED = re.compile(r"Player \d+")
 """What a seat is called that was given no name. It is someone else in each game."""
 
@@ -89,14 +89,11 @@ def every_game(folder: Path) -> Iterator[PastGame]:
     last, names = 0, load_names(folder)
     while (folder / file.FILE_NAME).exists():
         with reading(folder) as db:
-            query = "SELECT id FROM games WHERE id > ? ORDER BY id LIMIT ?"
-            ids = [game_id for (game_id,) in db.execute(query, (last, GAMES_AT_A_TIME))]
-            games = [_past_game(game_id, file.read_summary(db, game_id)[0], names) for game_id in ids]
-            file.latest_id(db)  # This notices a last game that has lost its summary.
-        yield from games
-        if len(ids) < GAMES_AT_A_TIME:
+            games = file.read_summaries(db, last, GAMES_AT_A_TIME)
+        yield from (_past_game(game_id, summary, names) for game_id, summary in games)
+        if len(games) < GAMES_AT_A_TIME:
             return
-        last = ids[-1]
+        last = games[-1][0]
 
 
 def moves_of(folder: Path, game_id: int) -> list[str]:
@@ -120,7 +117,7 @@ def _past_game(game_id: int, summary: Summary, names: Names) -> PastGame:
     shown = {name: seats.get(name) or names.shown(name, game_id) or name for name in summary.players}
     results = dict.fromkeys(summary.winners, "won") | dict.fromkeys(summary.losers, "lost")
     fields = msgspec.structs.asdict(summary)
-    for side in ("players", "winners", "losers"):
+    for side in ("players", "winners", "losers") if tuple(shown.values()) != summary.players else ():
         fields[side] = tuple(shown.get(name, name) for name in fields[side])
     fields["forgotten"] += tuple(seats.values())
     by_seat = (results.get(name, "left" if summary.over else "unfinished") for name in summary.players)
@@ -140,9 +137,10 @@ def _standings(games: Sequence[PastGame]) -> list[Standing]:
 
 
 def _game_totals(games: Sequence[PastGame]) -> GameTotals:
-    faces = Counter[str]()
+    faces: dict[str, int] = defaultdict(int)
     for past in games:
-        faces.update(past.faces)
+        for face, count in past.faces.items():
+            faces[face] += count
     tallest = nlargest(MOST_RECORDS, games, key=lambda past: past.height)
     return GameTotals(
         **_totals(games),

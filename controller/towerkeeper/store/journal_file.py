@@ -214,11 +214,21 @@ def read_rows(db: sqlite3.Connection, game_id: int) -> Iterator[Row]:
 
 
 def read_summary(db: sqlite3.Connection, game_id: int) -> tuple[Summary, str]:
-    """With the game's notes, as JSON."""
+    """Returns the game's notes too, as JSON."""
     found = db.execute("SELECT summary, notes, crc FROM games WHERE id = ?", (game_id,)).fetchone()
-    if not found or found[2] != _crc(game_id, *found[:2]):
+    return _checked_summary(game_id, *found or ("", "", None)), found[1]
+
+
+def read_summaries(db: sqlite3.Connection, after: int, limit: int) -> list[tuple[int, Summary]]:
+    query = "SELECT id, summary, notes, crc FROM games WHERE id > ? ORDER BY id LIMIT ?"
+    latest_id(db)  # This notices a last game that has lost its summary.
+    return [(row[0], _checked_summary(*row)) for row in db.execute(query, (after, limit))]
+
+
+def _checked_summary(game_id: int, summary: str, notes: str, crc: object) -> Summary:
+    if crc != _crc(game_id, summary, notes):
         raise Damaged(f"game {game_id} is missing or garbled")
-    return msgspec.json.decode(found[0], type=Summary), found[1]
+    return msgspec.json.decode(summary, type=Summary)
 
 
 def read_game(db: sqlite3.Connection, game_id: int) -> StoredGame:

@@ -34,7 +34,7 @@ class Forget(Struct, frozen=True, tag_field="change", tag=str.lower):
     """Whoever plays under the name after that game is someone else."""
 
 
-class Names(Struct, frozen=True):
+class Names(Struct, frozen=True, forbid_unknown_fields=True):
     format: int = FORMAT
     changes: tuple[Merge | Forget, ...] = ()
     """Oldest first. Each applies to the names as the earlier ones left them."""
