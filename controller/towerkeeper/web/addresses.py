@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 SIOCGIFADDR = 0x8915
-ADDRESS_FILE = "address"
+ADDRESS_FILE = ".address"  # A backup leaves out hidden files.
 
 
 def is_loopback(host: str | None) -> bool:
