@@ -37,7 +37,7 @@ soak: .venv/installed
 
 # Every benchmark runs, even after one has missed its target.
 bench: .venv/dev-installed
-	@missed=0; for name in imu detect alert idle imports journal pages; do \
+	@missed=0; for name in imu detect alert idle imports journal pages speech; do \
 		echo "== $$name"; $(BIN)/python -m benchmarks.$$name || missed=1; \
 	done; exit $$missed
 

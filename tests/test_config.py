@@ -79,7 +79,7 @@ def test_weights_for_a_game_that_is_not_installed_are_only_warned_of(saved, capl
     config = load_config(saved("[weights.tipsy]\npawn = 3\n[weights.teeter-tower]\ndie = 4"))
 
     [warning] = caplog.messages
-    assert "rig.toml: unknown key weights.tipsy. Did you mean weights.tipsy-tower?" in warning
+    assert "rig.toml: weights: there is no game 'tipsy'. The games are tipsy-tower," in warning
     assert Tuning(config, Calibration()).grams(find_game("teeter-tower"))["die"] == 4
 
 

@@ -10,8 +10,10 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 import msgspec
 from msgspec import Meta, Struct, field
 
+from towerkeeper.cues.speech import Level
 from towerkeeper.errors import UserError
 from towerkeeper.games import installed_games
+from towerkeeper.rules import Refused, check_name
 from towerkeeper.text import plain, read_toml
 from towerkeeper_hw.config import RigConfig, Section
 
@@ -21,6 +23,11 @@ Port = Annotated[int, Meta(ge=0, le=65535)]
 Grams = Annotated[float, Meta(gt=0, le=5000)]
 
 SYSTEM_CONFIG = Path("/etc/towerkeeper/config.toml")
+SETTINGS = {
+    "table": ("name", "sound", "hidden_games"),
+    "speech": ("enabled", "level", "volume", "words_per_minute", "voice", "piper_voice"),
+}
+"""The keys that the page may set, beside all of `boxes`. None of them names a file, a device or a host."""
 
 
 class TableSection(Section, frozen=True):
@@ -36,6 +43,12 @@ class Speech(Section, frozen=True):
     """As `aplay -L` names it. Left out, it is a USB speaker, or else ALSA's default."""
     voice: Annotated[str, Meta(pattern=r"^\w[\w+/-]*\Z")] = "en"
     words_per_minute: Annotated[int, Meta(ge=80, le=450)] = 165
+    volume: Annotated[int, Meta(ge=0, le=100)] = 100
+    level: Level = "normal"
+    piper_folder: str = "/opt/towerkeeper/piper"
+    """It holds `bin/piper`, and the voices in `voices/`."""
+    piper_voice: str | None = None
+    """Left out, it is the one that was installed last. Empty, Piper is not used."""
 
 
 class Thresholds(Section, frozen=True):
@@ -100,9 +113,52 @@ def load_config(path: Path | None) -> Config:
         _check_hidden(config.table.hidden_games, path)
         return config
     except OSError as error:
-        raise UserError(f"Cannot read the config {path}: {error.strerror}.") from error
+        remedy = " Try again with sudo." if isinstance(error, PermissionError) else ""
+        raise UserError(f"Cannot read the config {path}: {error.strerror}.{remedy}") from error
     except (ValueError, msgspec.ValidationError) as error:
         raise UserError(f"{path}: {_place_first(str(error))}") from error
+
+
+def override(config: Config, changes: dict[str, Any], path: Path | None) -> Config:
+    """The config with the page's settings laid over it. Raises ValueError, which names the key.
+
+    A game that is not installed is an error, or only a warning in changes that were saved at `path`.
+    """
+    for section, keys in changes.items():
+        _check_key(section, Config.__struct_fields__, "")
+        if section != "boxes" and section not in SETTINGS:
+            raise ValueError(f"{section} can be set only in the config file.")
+        for key in keys if section in SETTINGS and isinstance(keys, dict) else ():
+            _check_key(key, getattr(config, section).__struct_fields__, f"{section}.")
+            if key not in SETTINGS[section]:
+                raise ValueError(f"{section}.{key} can be set only in the config file.")
+    changes = merged({}, changes)  # Without its nulls.
+    try:
+        _check_keys(changes, config, prefix="")
+        _check_boxes(changes.get("boxes"), path)
+        changed = msgspec.convert(merged(msgspec.to_builtins(config), changes), Config)
+        if "hidden_games" in changes.get("table", ()):
+            _check_hidden(changed.table.hidden_games, path)
+        if "name" in changes.get("table", ()):
+            check_name(changed.table.name)
+    except Refused as error:
+        raise ValueError(f"table.name: {error}") from error
+    except (ValueError, msgspec.ValidationError) as error:
+        raise ValueError(_place_first(str(error))) from error
+    return changed
+
+
+def merged(tables: dict[str, Any], patch: dict[str, Any]) -> dict[str, Any]:
+    """A JSON merge patch: tables are merged key by key, and a null removes its key."""
+    result = dict(tables)
+    for key, value in patch.items():
+        if value is None:
+            result.pop(key, None)
+        elif isinstance(value, dict):
+            result[key] = merged(old if isinstance(old := result.get(key), dict) else {}, value)
+        else:
+            result[key] = value
+    return result
 
 
 def _check_keys(table: dict[str, Any], defaults: Struct, prefix: str) -> None:
@@ -115,17 +171,19 @@ def _check_keys(table: dict[str, Any], defaults: Struct, prefix: str) -> None:
             _check_keys(value, section, f"{prefix}{key}.")
 
 
-def _check_game(game: str, path: Path, prefix: str, outcome: str) -> None:
-    try:
-        _check_key(game, installed_games(), prefix)
-    except ValueError as error:
-        # Its plug-in may have been removed, or fail to load. That must not keep the other games off.
-        log.warning("%s: %s No such game is installed, so %s.", path, error, outcome)
+def _check_game(game: str, path: Path | None, key: str, outcome: str) -> None:
+    if game in installed_games():
+        return
+    problem = f"{key}: there is no game {game[:64]!r}. The games are {', '.join(installed_games())}"
+    if path is None:
+        raise ValueError(problem)
+    # Its plug-in may have been removed, or fail to load. That must not keep the other games off.
+    log.warning("%s: %s, so %s.", path, problem, outcome)
 
 
-def _check_hidden(hidden: tuple[str, ...], path: Path) -> None:
+def _check_hidden(hidden: tuple[str, ...], path: Path | None) -> None:
     for game in hidden:
-        _check_game(game, path, "", "table.hidden_games hides nothing by it")
+        _check_game(game, path, "table.hidden_games", "it hides nothing")
     if hidden and set(hidden) >= installed_games().keys():
         raise ValueError("table.hidden_games hides every game. Leave at least one")
 
@@ -133,7 +191,7 @@ def _check_hidden(hidden: tuple[str, ...], path: Path) -> None:
 def _check_weights(weights: object, path: Path) -> None:
     """Only the installed games know which keys these may have."""
     for game, pieces in weights.items() if isinstance(weights, dict) else ():
-        _check_game(game, path, "weights.", "its weights are not used")
+        _check_game(game, path, "weights", "its weights are not used")
         for piece, grams in pieces.items() if isinstance(pieces, dict) else ():
             if game in installed_games():
                 _check_key(piece, installed_games()[game].grams, f"weights.{game}.")
@@ -143,10 +201,12 @@ def _check_weights(weights: object, path: Path) -> None:
                 raise ValueError(f"weights.{game}.{piece}: {error}.") from error
 
 
-def _check_boxes(boxes: object, path: Path) -> None:
+def _check_boxes(boxes: object, path: Path | None) -> None:
     for game, counts in boxes.items() if isinstance(boxes, dict) else ():
-        _check_game(game, path, "boxes.", "its box is not used")
-        if game not in installed_games() or not isinstance(counts, dict):
+        if not isinstance(counts, dict):
+            raise ValueError(f"boxes.{plain(game[:64])}: give each game a table of its counts")
+        _check_game(game, path, "boxes", "its box is not used")
+        if game not in installed_games():
             continue
         options = msgspec.structs.fields(installed_games()[game].rules.options)
         types = {each.encode_name: each.type for each in options if type(each.default) is int}

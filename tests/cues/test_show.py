@@ -5,13 +5,14 @@ from pathlib import Path
 
 import pytest
 
-from towerkeeper.cues import signals
+from towerkeeper.cues import signals, speech
 from towerkeeper.cues.show import Show
 from towerkeeper.cues.signals import Status
 from towerkeeper.detect import Event, Reading
-from towerkeeper.games import installed_games
+from towerkeeper.games import Host, installed_games
 from towerkeeper.referee.commands import Calibrate, Pause, Play
 from towerkeeper.referee.session import Session
+from towerkeeper.referee.view import View
 from towerkeeper.rules import Fell, Placed, Roll, Settled, Start, Undo
 
 FRAME_S = 0.005
@@ -24,9 +25,9 @@ class Front:
     def __init__(self, game="tipsy-tower", *moves, players=2):
         games = installed_games()
         self.session = Session({name: each.judge(each.grams) for name, each in games.items()})
-        self.now, self.said = 0.0, []
+        self.now, self.said, self._view = 0.0, [], View()
         looks = {name: each.look for name, each in games.items()}
-        self.show = Show(looks, lambda state: list(games[state.game].rules.faces(state)), self.said.append)
+        self.show = Show(looks, lambda state: list(games[state.game].rules.faces(state)))
         if game:
             self.play(Start(game, tuple(f"P{seat + 1}" for seat in range(players)), "P1", 1), *moves)
             self.session.weighing = True
@@ -39,8 +40,11 @@ class Front:
             self.session.execute(Play(move), self.now)
             self.look()
 
-    def look(self):
-        self.show.see(self.session.view(), self.now)
+    def look(self, view=None):
+        before, self._view = self._view, view or self.session.view()
+        self.show.see(self._view, self.now)
+        if line := speech.news(before, self._view, Host(), speech.Context("teaching")):
+            self.said.append(line.text)
 
     def watch(self, seconds, status=Status.READY, tilt_share=0.0):
         began, self.now = self.now, self.now + seconds

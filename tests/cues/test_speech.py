@@ -112,6 +112,6 @@ def test_a_view_with_no_news_cuts_nothing_off(game):
 
 def test_a_disk_that_fails_is_announced():
     front = Front()
-    front.show.see(replace(front.session.view(), saved=False), front.now)
+    front.look(replace(front.session.view(), saved=False))
 
     assert front.said[-1] == "The game is not being saved. P1, roll."

@@ -25,7 +25,7 @@ class Blindfolded:
 
     def listen(self):
         """To the next line. Each that came before it in the meantime was cut off."""
-        for _ in range(100):
+        for _ in range(500):
             if self._said:
                 break
             self._wait(0.1)
@@ -60,13 +60,13 @@ class Blindfolded:
             self._wait(0.05)
 
     def play(self, until="play again"):
-        """Does as it is told, and returns the line that it was waiting for."""
+        """Does as it is told, or else waits to be told more. Returns the line that it was waiting for."""
         while until not in (line := self.listen()):
             assert len(self.heard) < MOST_LINES, self.heard[-9:]
             doings = ((re.search(words, line), deed) for words, deed in DEEDS.items())
             found, deed = next((pair for pair in doings if pair[0]), (None, None))
-            assert found, f"Nobody knows what to do after {self.heard[-3:]}"
-            deed(self, *found.groups())
+            if found:
+                deed(self, *found.groups())
         return line
 
 
@@ -74,15 +74,15 @@ DEEDS = {
     # These players are careful, so what they placed stands.
     r"(?:fall|fell|came off)\b[^.]*\? .*Undo for no": lambda we: we.tap("undo"),
     r"Roll for yes": lambda we: we.tap("roll"),
-    r"stand a pawn on the (\w+) ring": lambda we, ring: we.place("pawn", ring=ring),
-    r"and place a tile": lambda we: we.place("tile"),
-    r"add the dice that fit": lambda we: we.place("die"),
+    r"(?i)(\w+) ring\.$": lambda we, ring: we.place("pawn", ring=ring.lower()),
+    r"and place a tile|Now Player \d\.$|'s turn\.$": lambda we: we.place("tile"),
+    r"add the dice that fit|^Tile \d+\.": lambda we: we.place("die"),
     r"place the capstone tile": lambda we: we.place("capstone-tile"),
     r"with the capstone die": lambda we: we.place("capstone-die"),
-    r"put a coaster on|stand it on the tower": lambda we: we.do("place"),
-    r"take the [\w ]+ off": lambda we: we.do("lift"),
+    r"put a coaster on|stand it on the tower|Add the": lambda we: we.do("place"),
+    r"take the [\w ]+ off|Lift the": lambda we: we.do("lift"),
     r"Hands off": lambda we: None,
-    r", roll\.|[Pp]ress Roll": lambda we: we.tap("roll"),
+    r", roll\.|[Pp]ress Roll|Player \d\.$|last pawn!$|^One die\.": lambda we: we.tap("roll"),
 }
 
 

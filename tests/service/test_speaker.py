@@ -3,6 +3,7 @@
 import logging
 import os
 import time
+from array import array
 from contextlib import suppress
 from pathlib import Path
 
@@ -41,8 +42,8 @@ def children():
 
 @pytest.fixture
 def sound(tmp_path):
-    def of(line):
-        utterance = Utterance(line, to_file(tmp_path / "sound"))
+    def of(line, **settings):
+        utterance = Utterance(line, to_file(tmp_path / "sound", **settings))
         utterance.wait()
         assert utterance.cut() is None
         return (tmp_path / "sound").read_bytes()
@@ -71,10 +72,16 @@ def test_a_name_is_no_option_and_no_markup(sound, name):
     assert loud(sound(f"{name} rolled green.")) > loud(sound("rolled green.")) + 2000
 
 
+def test_the_volume_scales_the_sound(sound):
+    full, half = (max(array("h", sound("Red, roll.", volume=volume))) for volume in (100, 50))
+
+    assert half == pytest.approx(full / 2, rel=0.1)
+
+
 def test_a_new_line_cuts_off_the_last_and_nothing_outlives_the_speaker(tmp_path):
     os.mkfifo(tmp_path / "deaf")  # Nobody reads it, so no line ever ends by itself.
     others = children()
-    with Speaker(to_file(tmp_path / "deaf")) as speaker:
+    with Speaker(lambda: to_file(tmp_path / "deaf")) as speaker:
         speaker.say("Red, roll. " * 20)
         until(lambda: len(children() - others) == 2)
         first = children() - others
@@ -99,7 +106,7 @@ def test_what_keeps_it_silent_is_no_fault_and_is_logged_once(speech, path, why, 
     if path is not None:
         monkeypatch.setenv("PATH", path)
 
-    with Speaker(speech) as speaker:
+    with Speaker(lambda: speech) as speaker:
         until(lambda: speaker.say("Red, roll.") or time.sleep(0.3) or caplog.records)
         speaker.say("Blue, roll.")
 

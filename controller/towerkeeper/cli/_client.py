@@ -18,6 +18,7 @@ from towerkeeper.guided.runner import Runner
 from towerkeeper.rules import Refused
 from towerkeeper.service.app import Service, Simulation
 from towerkeeper.service.journal_writer import InlineExecutor
+from towerkeeper.service.settings import Settings
 from towerkeeper.service.speaker import Speaker
 from towerkeeper.store.folder import sole_writer
 from towerkeeper.web.addresses import ADDRESS_FILE
@@ -57,6 +58,7 @@ def connect(
         hardware = simulation() if simulation else real_ports(config)
         clock = (hardware if isinstance(hardware, Ports) else hardware.ports).clock
         virtual = isinstance(clock, VirtualClock)
+        speech = Settings(config, folder).config.speech
         try:
             service = Service(
                 config,
@@ -66,7 +68,7 @@ def connect(
                 games_folder=Path(opened.enter_context(TemporaryDirectory())),
                 writer=InlineExecutor() if virtual else None,
                 shut_down=lambda: False,
-                say=(lambda _: None) if virtual else opened.enter_context(Speaker(config.speech)).say,
+                say=(lambda _: None) if virtual else opened.enter_context(Speaker(lambda: speech)).say,
             )
         except PinsBusy as error:
             raise UserError(f"{error.detail} If that is the service, use sudo, or its --state.") from error

@@ -12,6 +12,7 @@ from towerkeeper.cli._options import AsJson, ConfigFile, MockState, StateFolder
 from towerkeeper.config import SYSTEM_CONFIG, load_config, state_folder
 from towerkeeper.errors import UserError
 from towerkeeper.games import installed_games
+from towerkeeper.service.settings import Settings
 from towerkeeper.store.folder import recover
 from towerkeeper.text import plain
 from towerkeeper.web.addresses import is_everywhere, is_loopback, local_name, network_addresses, url
@@ -45,7 +46,8 @@ def link(
     as_json: AsJson = False,
 ) -> None:
     """Print the page's address as a QR code that carries the key."""
-    settings, folder = load_config(config), recover(state_folder(state, mock))
+    folder = recover(state_folder(state, mock))
+    settings = Settings(load_config(config), folder).config
     host = settings.web.host if host is None else host
     port = port or settings.web.port
     _check_names(card, crib)

@@ -41,8 +41,10 @@ def run(
     folder = recover(state_folder(state, mock))
     settings = load_config(config)
     settings, hardware = _simulation(settings, recording) if mock else (settings, real_ports(settings))
-    speaker = Speaker(settings.speech)
-    service = Service(settings, folder, hardware, say=speaker.say, config_file=config_file(config))
+    speaker = Speaker(lambda: service.config.speech, folder / ".speech")
+    service: Service = Service(
+        settings, folder, hardware, say=speaker.say, prepare=speaker.prepare, config_file=config_file(config)
+    )
 
     async def announce(url: str) -> None:
         log.info("Ready%s. The page is at %s", " on mock hardware" if mock else "", url)

@@ -5,7 +5,7 @@ from functools import partial
 from math import inf
 from typing import Any
 
-from towerkeeper.cues import signals, speech
+from towerkeeper.cues import signals
 from towerkeeper.cues.questions import sign_of
 from towerkeeper.cues.signals import Beeps, Status
 from towerkeeper.games.look import Look
@@ -25,13 +25,7 @@ RESTING_FRAME_S = 0.1
 class Show:
     """At most one animation and one sound run, and news replaces them: nothing stale outlives an undo."""
 
-    def __init__(
-        self,
-        looks: Mapping[str, Look[Any]],
-        faces: Callable[[State], list[Any]],
-        say: Callable[[str], object],
-    ) -> None:
-        self.say = say
+    def __init__(self, looks: Mapping[str, Look[Any]], faces: Callable[[State], list[Any]]) -> None:
         self._looks = looks
         self._faces = faces
         self._view = View()
@@ -63,17 +57,15 @@ class Show:
             self.beep(sign_of(view.question).beeps(self.counting), now)
         elif view.mismatch and view.mismatch != before.mismatch:
             self.beep(signals.ASKING, now)
-        if line := speech.news(before, view):
-            self.say(line)
 
     def too_soon(self, now: float) -> None:
         """A press came from habit. What it would have cut short is still being said."""
         question = self._view.question
         self.beep(sign_of(question).beeps(self.counting) if question else signals.NO, now)
 
-    def refuse(self, why: str, now: float) -> None:
-        self.beep(signals.NO, now)
-        self.say(speech.line(self._view, why))
+    def sound_switched(self, on: bool, now: float) -> None:
+        self._animate(lambda _: Outputs(display="  on" if on else " oFF"), signals.SWITCHED_S, now)
+        self.beep(signals.TICK, now)
 
     def tipped(self, now: float) -> None:
         if not self._falling(now):

@@ -2,6 +2,7 @@
 
 from towerkeeper.errors import UserError
 from towerkeeper.games.bundle import Game
+from towerkeeper.games.host import Host, Moment
 from towerkeeper.games.judge import Judge, counted
 from towerkeeper.games.look import Look, seat_and
 from towerkeeper.games.registry import advance, find_game, installed_games, read_move
@@ -30,9 +31,11 @@ __all__ = [
     "Choice",
     "Count",
     "Game",
+    "Host",
     "Judge",
     "Look",
     "Mismatch",
+    "Moment",
     "Outputs",
     "Request",
     "UserError",

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 import msgspec
 
 from towerkeeper.detect.events import Tower
+from towerkeeper.games.host import Host
 from towerkeeper.games.judge import Judge
 from towerkeeper.games.look import Look
 from towerkeeper.games.routes import Route
@@ -54,6 +55,8 @@ class Game:
     """What a drill puts on first, for the pieces of the largest handful to stand on."""
     cautions: Callable[[Mapping[str, float]], Iterable[str]] = lambda _: ()
     """What calibration should tell the owner of pieces that weigh so much."""
+    host: Host[Any] = field(default_factory=Host)
+    """Its short calls and its remarks, for the speaker."""
     routes: Mapping[str, Route] = field(default_factory=dict)
     """By method and path, such as "GET /api/dice"."""
     page: Path | None = None

@@ -219,9 +219,9 @@ class Runner:
         (number, said), self._said = self._said, (procedure.number, remark)
         if number != procedure.number:
             instruction = procedure.step.instruction if procedure.step else "That was the last step."
-            self._service.say(f"{remark} {instruction}".strip())
+            self._service.announcer.say(f"{remark} {instruction}".strip())
         elif remark and remark != said:
-            self._service.say(remark)
+            self._service.announcer.say(remark)
 
     def _end_if_given_up(self) -> None:
         """Holding Undo gives a session up, so that a page which was closed holds up no game."""

@@ -14,7 +14,7 @@ CONSOLE = ("roll", "undo")
 
 class Gesture(NamedTuple):
     name: str
-    """A button's name, "hold " and that name, or "hold both"."""
+    """A button's name, "hold " and that name, "hold both", or "mute"."""
     down_at: float
     up_at: float
 
@@ -57,11 +57,13 @@ class Buttons:
         roll, undo = (self._down.get(name) for name in CONSOLE)
         if not roll or not undo or roll.spent or undo.spent or abs(roll.down_at - undo.down_at) > TOGETHER_S:
             return []
-        both = Gesture("hold both", max(roll.down_at, undo.down_at), min(roll.seen_at, undo.seen_at))
-        held = both.up_at - both.down_at >= SHUT_DOWN_S
-        # Let go sooner, it was a hand that fell on both, or someone who thought better of shutting down.
-        roll.spent = undo.spent = held or any(name in CONSOLE for name in released)
-        return [both] if held else []
+        down_at, up_at = max(roll.down_at, undo.down_at), min(roll.seen_at, undo.seen_at)
+        if up_at - down_at < SHUT_DOWN_S and not any(name in CONSOLE for name in released):
+            return []
+        roll.spent = undo.spent = True
+        if up_at - down_at < HOLD_S:
+            return []  # A hand fell on both.
+        return [Gesture("hold both" if up_at - down_at >= SHUT_DOWN_S else "mute", down_at, up_at)]
 
 
 def _gesture(name: str, press: _Press) -> list[Gesture]:

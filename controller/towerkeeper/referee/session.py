@@ -51,8 +51,7 @@ class Session:
         self.notice = notice
         """What became of a game that has a bug. It stands until the next start."""
         self.referee: Referee | None = None
-        offered = [judge for name, judge in judges.items() if name not in hidden] or judges.values()
-        self._first_menu = Menu(tuple(offered), boxes or {})
+        self._first_menu = self._menu_of(hidden, boxes or {})
         self.menu: Menu | None = self._first_menu
         self.calibrating = False
         self.serial = 0
@@ -202,6 +201,12 @@ class Session:
                 self.take(Call((Tare(),) if self.in_play.needs_tare else ()), "api")
         self.menu = None
 
+    def offer(self, hidden: Collection[str], boxes: Boxes) -> None:
+        """If that changes the menu, one that is open goes back to its first page."""
+        if (menu := self._menu_of(hidden, boxes)) != self._first_menu:
+            self._first_menu = menu
+            self.menu = self.menu and dataclasses.replace(menu, last_game=self.menu.last_game)
+
     def open_menu(self) -> None:
         self.menu = dataclasses.replace(self._first_menu, last_game=self.in_play.state)
 
@@ -320,6 +325,10 @@ class Session:
         if (self.weighing and not overruled) or referee.judge.press(referee.state, self.weighing):
             return None
         return next(iter(referee.judge.progress(referee.state)), None)
+
+    def _menu_of(self, hidden: Collection[str], boxes: Boxes) -> Menu:
+        offered = [judge for name, judge in self.judges.items() if name not in hidden] or self.judges.values()
+        return Menu(tuple(offered), boxes)
 
     def _prompt(self) -> str:
         if self.calibrating:

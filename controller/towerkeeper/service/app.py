@@ -2,8 +2,8 @@
 
 import logging
 import time
-from collections.abc import Callable
-from concurrent.futures import Executor, ThreadPoolExecutor
+from collections.abc import Callable, Iterable
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -12,6 +12,8 @@ from typing import Any, Protocol, Self
 from towerkeeper.config import Config
 from towerkeeper.errors import UserError
 from towerkeeper.games import installed_games
+from towerkeeper.referee.buttons import Gesture
+from towerkeeper.service.announcer import Announcer
 from towerkeeper.service.core import Core
 from towerkeeper.service.disputes import DisputeRecorder
 from towerkeeper.service.fall_replay import FallReplay
@@ -22,6 +24,7 @@ from towerkeeper.service.learning import Learner
 from towerkeeper.service.recorder import Recorder
 from towerkeeper.service.sample_feed import SampleFeed
 from towerkeeper.service.sensing import Sensing
+from towerkeeper.service.settings import Settings
 from towerkeeper.service.systemd import power_off
 from towerkeeper.service.tuning import Tuning
 from towerkeeper.service.worker import Worker
@@ -70,19 +73,19 @@ class Service:
         writer: Executor | None = None,
         shut_down: Callable[[], object] = power_off,
         say: Callable[[str], object] = lambda _: None,
+        prepare: Callable[[Iterable[str]], object] = lambda _: None,
         config_file: Path | None = None,
     ) -> None:
         """Games are saved in `folder`, unless there is a `games_folder`."""
-        self.config, self.config_file, self.folder = config, config_file, folder
+        self.settings, self.config_file, self.folder = Settings(config, folder), config_file, folder
         games_folder = games_folder or folder
         self._steppers: list[Callable[[float], None]] = []
-        self.say = say if config.table.sound else lambda _: None
         self.simulation = None if isinstance(hardware, Ports) else hardware
         self.calibration_folder = self.simulation.own_folder(folder) if self.simulation else folder
         ports = hardware if isinstance(hardware, Ports) else hardware.ports
         self._clock = ports.clock
         profiles = Profiles(self.calibration_folder, installed_games())
-        tuning = Tuning(config, self._calibration(), profiles.in_force)
+        tuning = Tuning(self.config, self._calibration(), profiles.in_force)
         virtual = isinstance(writer, InlineExecutor)
         self.worker = Worker(InlineExecutor() if virtual else ThreadPoolExecutor(1, "worker"))
         with ExitStack() as opened:
@@ -93,9 +96,11 @@ class Service:
             )
             opened.callback(journal_writer.close)
             sensing = Sensing(tuning, next(iter(installed_games().values())))
-            self.core = Core(self.rig, sensing, journal_writer, tuning, shut_down, say, self._clock.now())
+            self.core = Core(self.rig, sensing, journal_writer, tuning, shut_down, self._clock.now())
             self.rest, self.imu = Rest(self.rig, self.core), ImuSelector(self.rig, self.core)
             opened.callback(self.worker.thread.shutdown)
+            self.announcer = Announcer(self.core, say, prepare, games_folder, self.worker)
+            self.core.subscribe(lambda _: self.worker.thread.submit(self._switch_sound), Gesture)
             self.sample_feed = SampleFeed(self.core, self.rest, self.imu)
             self.recorder = Recorder(self.core, sensing)
             self.fall_replay = FallReplay(self.core, self.recorder, games_folder, self.worker)
@@ -105,11 +110,21 @@ class Service:
         if self.simulation:
             self.simulation.join(self.core, folder)
 
+    @property
+    def config(self) -> Config:
+        """The config file's, with the page's settings over it."""
+        return self.settings.config
+
+    def configure(self, patch: dict[str, Any]) -> Future[Config]:
+        """Done once it is saved. It is in force for every later command. Fails with `UserError`."""
+        return self.worker.thread.submit(self._configure, patch, must_save=True)
+
     def step(self, wait_s: float = 0.0) -> None:
         """Waits up to `wait_s` of real time for samples."""
         batches = self.rig.take(wait_s)
         now = self._clock.now()
         self.core.step(now, batches)
+        self.announcer.step(now)
         self.imu.step(now)
         for step in tuple(self._steppers):
             step(now)
@@ -129,6 +144,14 @@ class Service:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _configure(self, patch: dict[str, Any], *, must_save: bool) -> Config:
+        self.core.reconfigure(config := self.settings.change(patch, must_save=must_save))
+        return config
+
+    def _switch_sound(self) -> None:
+        """The two buttons can mute the rig even if the disk is full."""
+        self._configure({"table": {"sound": not self.config.table.sound}}, must_save=False)
 
     def _calibration(self) -> Calibration:
         try:

@@ -12,6 +12,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from towerkeeper.config import Config
 from towerkeeper.cues import signals, speech
 from towerkeeper.detect import Event, Memory, Profile, Reading
 from towerkeeper.games import Game, Judge, installed_games
@@ -28,7 +29,7 @@ from towerkeeper.service.command_queue import CommandQueue, QueuedCommand, follo
 from towerkeeper.service.health import HealthMonitor
 from towerkeeper.service.journal_writer import JournalWriter
 from towerkeeper.service.lights import Lights
-from towerkeeper.service.messages import Commit, Samples
+from towerkeeper.service.messages import Commit, Samples, Say
 from towerkeeper.service.plugin_guard import GameBug, PluginGuard, check_bundle, check_calls, check_view
 from towerkeeper.service.sensing import Sensing
 from towerkeeper.service.tuning import Tuning
@@ -54,7 +55,6 @@ class Core:
         journal_writer: JournalWriter,
         tuning: Tuning,
         shut_down: Callable[[], object],
-        say: Callable[[str], object],
         now: float,
     ) -> None:
         self._rig, self._sensing, self._journal_writer, self._tuning = rig, sensing, journal_writer, tuning
@@ -65,7 +65,7 @@ class Core:
         self._session = self._open_session()
         self._health_monitor = HealthMonitor(rig, journal_writer, tuning)
         self._session.weighing = self._health_monitor.weighing
-        self._lights = Lights(rig, self.games, tuning.config.table.sound, say, now)
+        self._lights = Lights(rig, self.games, tuning.config.table.sound, now)
         self._buttons, self._habit_guard = Buttons(), HabitGuard()
         self._commands = CommandQueue()
         self._subscriptions: list[tuple[Callable[[Any], object], tuple[type, ...]]] = []
@@ -88,12 +88,16 @@ class Core:
     def adopt(self, profiles: Mapping[str, Profile]) -> None:
         self._commands.append(QueuedCommand(partial(self._adopt, profiles)))
 
+    def reconfigure(self, config: Config) -> None:
+        """For the keys that the page may set. Subscribers to `Config` hear of it once it is in force."""
+        self._commands.append(QueuedCommand(partial(self._reconfigure, config)))
+
     def zero_afresh(self) -> None:
         """For a table that has been laid anew to match the game."""
         self._commands.append(QueuedCommand(self._zero_afresh))
 
     def subscribe(self, listener: Callable[[Any], object], *kinds: type) -> Callable[[], None]:
-        """Calls `listener` with each message of those kinds: `View`, `Event`, `Samples` or `Commit`.
+        """Calls `listener` with each message of those kinds, which `messages` lists.
 
         It runs within `step`, so it must be quick. Returns a function that ends the subscription.
         """
@@ -190,7 +194,7 @@ class Core:
                     self._commit(with_snapshot=not self.view.state.over)
         self._notify(event)
 
-    def _notify(self, message: View | Event | Samples | Commit) -> None:
+    def _notify(self, message: object) -> None:
         for listener, kinds in tuple(self._subscriptions):
             if isinstance(message, kinds):
                 listener(message)
@@ -209,10 +213,13 @@ class Core:
     def _press(self, gesture: Gesture) -> None:
         now = self._lights.due_at = self.stepped_at
         show, session = self._lights.show, self._session
+        if gesture.name == "mute":
+            self._notify(gesture)
+            return
         if gesture.name == "hold both":
             show.beep(signals.LOSS, now)
             if self._shut_down():
-                show.say(speech.GOODBYE)
+                self._notify(Say("Shutting down."))
             return
         try:
             with self._refereeing(session.menu.judge.rules.name if session.menu else None, refusable=True):
@@ -224,11 +231,10 @@ class Core:
                 press(session, gesture.name, gesture.down_at, now)
                 self._commit()
         except Refused as refusal:
-            # These must not cut off the line that says what has just happened.
-            if isinstance(refusal, Overtaken | GameBug) or gesture.name.split()[-1] not in CONSOLE:
-                show.beep(signals.NO, now)
-            else:
-                show.refuse(str(refusal), now)
+            show.beep(signals.NO, now)
+            # The others must not cut off the line that says what has just happened.
+            if gesture.name.split()[-1] in CONSOLE and not isinstance(refusal, Overtaken | GameBug):
+                self._notify(Say(speech.in_full(self.view, str(refusal))))
 
     def _execute(self, command: Command, reply: Future[View]) -> None:
         if not reply.set_running_or_notify_cancel():
@@ -348,6 +354,16 @@ class Core:
         self._tuning = dataclasses.replace(self._tuning, profiles=profiles)
         self._sensing.adopt(self._tuning)
         self._reweigh()
+
+    def _reconfigure(self, config: Config) -> None:
+        self._tuning = dataclasses.replace(self._tuning, config=config)
+        if config.table.sound != self._lights.sound:
+            self._lights.sound = config.table.sound
+            self._lights.show.sound_switched(config.table.sound, self.stepped_at)
+        self._notify(config)
+        with self._refereeing():
+            self._session.offer(config.table.hidden_games, config.boxes)
+            self._commit(with_snapshot=False)
 
     def _reweigh(self) -> None:
         for name, judge in self._session.judges.items():

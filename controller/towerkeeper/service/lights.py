@@ -1,6 +1,6 @@
 """Internal: puts the show on the pins, a frame at a time."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 from towerkeeper.cues.show import Show
 from towerkeeper.cues.signals import Status
@@ -10,14 +10,10 @@ from towerkeeper_hw.rig import Rig
 
 
 class Lights:
-    def __init__(
-        self, rig: Rig, games: Mapping[str, Game], sound: bool, say: Callable[[str], object], now: float
-    ) -> None:
-        self._rig, self._sound = rig, sound
+    def __init__(self, rig: Rig, games: Mapping[str, Game], sound: bool, now: float) -> None:
+        self._rig, self.sound = rig, sound
         looks = {name: game.look for name, game in games.items()}
-        self.show = Show(
-            looks, lambda state: list(games[state.game].rules.faces(state)), say if sound else lambda _: None
-        )
+        self.show = Show(looks, lambda state: list(games[state.game].rules.faces(state)))
         self.outputs = Outputs()
         self.due_at = now
         """When the next frame is."""
@@ -25,7 +21,7 @@ class Lights:
     def draw(self, now: float, status: Status, tilt_share: float, holding: bool) -> None:
         outputs = self.show.frame(now, status, tilt_share, holding)
         self.due_at = now + self.show.frame_s(now)
-        if outputs.buzzer and not self._sound:
+        if outputs.buzzer and not self.sound:
             outputs = outputs._replace(buzzer=False)
         if outputs != self.outputs:
             self.outputs = outputs

@@ -1,4 +1,7 @@
-"""Internal: what `Core.subscribe` can deliver, beside each new `View` and each of the detector's `Event`s."""
+"""Internal: what `Core.subscribe` can deliver, beside each new `View` and each of the detector's `Event`s.
+
+It also delivers each new `Config`, and the `Gesture` that mutes the rig.
+"""
 
 from typing import NamedTuple
 
@@ -8,6 +11,12 @@ from towerkeeper_hw.samples import Sample
 
 class Samples(list[Sample]):
     """One step's raw samples, in time order. They are delivered before the events that they caused."""
+
+
+class Say(NamedTuple):
+    """A line to be spoken."""
+
+    text: str
 
 
 class Commit(NamedTuple):

@@ -1,18 +1,21 @@
-"""Internal: says one line at a time, through espeak-ng and ALSA."""
+"""Internal: says one line at a time, through espeak-ng or Piper, and ALSA."""
 
 import logging
 import re
 import threading
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from queue import SimpleQueue
-from subprocess import DEVNULL, PIPE, Popen
+from subprocess import DEVNULL, PIPE, Popen, run
 from typing import Self
 
 from towerkeeper.config import Speech
+from towerkeeper.service.piper import Piper, chosen_voice
 
 log = logging.getLogger(__name__)
 
+ESPEAK = ("espeak-ng", "--stdin", "--stdout", "-b", "1")
 SOUND_CARDS = Path("/proc/asound")
 # Minutes of speech, and still less than a pipe holds, so that handing it over never waits.
 LONGEST_LINE = 4000
@@ -22,8 +25,15 @@ LONGEST_LINE = 4000
 _NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\[\]]")
 
 
-def as_text(line: str) -> bytes:
-    return _NOT_TEXT.sub(" ", line[:LONGEST_LINE]).encode(errors="replace")
+def as_text(line: str) -> str:
+    return _NOT_TEXT.sub(" ", line[:LONGEST_LINE]).encode(errors="replace").decode()
+
+
+def espeak_lacks(voice: str) -> bool:
+    """False if espeak-ng is not installed, since then nobody can tell."""
+    with suppress(OSError):
+        return run(["espeak-ng", "-q", "-v", voice, ""], capture_output=True).returncode != 0
+    return False
 
 
 def likeliest_device(cards: Path = SOUND_CARDS) -> str:
@@ -34,19 +44,23 @@ def likeliest_device(cards: Path = SOUND_CARDS) -> str:
 
 
 class Utterance:
-    """One line, on its way from espeak-ng through aplay. Raises OSError if either cannot be run."""
+    """One line on its way through aplay, from `files` or else from espeak-ng. It may raise OSError."""
 
-    def __init__(self, line: str, speech: Speech) -> None:
-        voice = ["-v", speech.voice, "-s", str(speech.words_per_minute)]
-        device = speech.device or likeliest_device()
+    def __init__(self, line: str, speech: Speech, files: Sequence[Path] = ()) -> None:
+        play = ["aplay", "-q", "-D", speech.device or likeliest_device()]
+        voice = ["-v", speech.voice, "-s", str(speech.words_per_minute), "-a", str(speech.volume)]
+        self._processes: list[Popen[bytes]] = []
         with ExitStack() as started:
-            maker = self._run(started, ["espeak-ng", "--stdin", "--stdout", "-b", "1", *voice], PIPE, PIPE)
-            assert maker.stdin
-            assert maker.stdout
-            with maker.stdout, suppress(BrokenPipeError), maker.stdin:
-                player = self._run(started, ["aplay", "-q", "-D", device], maker.stdout.fileno(), DEVNULL)
-                maker.stdin.write(as_text(line))
-            self._processes, self._started = (maker, player), started.pop_all()
+            if files:
+                self._run(started, [*play, *map(str, files)], DEVNULL, DEVNULL)
+            else:
+                maker = self._run(started, [*ESPEAK, *voice], PIPE, PIPE)
+                assert maker.stdin
+                assert maker.stdout
+                with maker.stdout, suppress(BrokenPipeError), maker.stdin:
+                    self._run(started, play, maker.stdout.fileno(), DEVNULL)
+                    maker.stdin.write(as_text(line).encode())
+            self._started = started.pop_all()
 
     def wait(self) -> None:
         for process in self._processes:
@@ -60,26 +74,33 @@ class Utterance:
                     return process.stderr.read().decode(errors="replace").strip().rpartition("\n")[2]
         return None
 
-    @staticmethod
-    def _run(started: ExitStack, command: list[str], stdin: int, stdout: int) -> Popen[bytes]:
+    def _run(self, started: ExitStack, command: list[str], stdin: int, stdout: int) -> Popen[bytes]:
         process = started.enter_context(Popen(command, stdin=stdin, stdout=stdout, stderr=PIPE))
         started.callback(process.kill)
+        self._processes.append(process)
         return process
 
 
 class Speaker:
     """A new line cuts off the last. Each tries afresh, so a speaker may be plugged in at any time."""
 
-    def __init__(self, speech: Speech) -> None:
-        self._speech = speech
+    def __init__(self, settings: Callable[[], Speech], cache: Path | None = None) -> None:
+        """`settings` is asked before each line. Piper speaks only if there is a `cache` for its files."""
+        self._settings, self._cache = settings, cache
+        self._piper: Piper | None = None
+        self._piper_for: object = None
         self._lines: SimpleQueue[str | None] = SimpleQueue()
         self._thread = threading.Thread(target=self._speak, name="speaker")
         self._told: set[str] = set()
 
     def say(self, line: str) -> None:
-        """Only hands over. Any thread may call it."""
-        if self._speech.enabled:
-            self._lines.put(line)
+        """Only hands over. Any thread may call it. An empty line silences the last."""
+        self._lines.put(line)
+
+    def prepare(self, lines: Iterable[str]) -> None:
+        """These may be said next. They are read only if Piper is in use."""
+        if piper := self._piper:
+            piper.prepare(map(as_text, lines))
 
     def __enter__(self) -> Self:
         self._thread.start()
@@ -88,6 +109,8 @@ class Speaker:
     def __exit__(self, *_: object) -> None:
         self._lines.put(None)
         self._thread.join()
+        if self._piper:
+            self._piper.close()
 
     def _speak(self) -> None:
         utterance = None
@@ -99,9 +122,21 @@ class Speaker:
             if line is None:
                 return
             try:
-                utterance = Utterance(line, self._speech) if self._lines.empty() else None
+                utterance = self._utter(line) if line and self._lines.empty() else None
             except OSError as error:
                 self._tell(str(error))
+
+    def _utter(self, line: str) -> Utterance | None:
+        speech = self._settings()
+        voice = chosen_voice(speech)
+        if self._cache and (speech, voice) != self._piper_for:
+            if self._piper:
+                self._piper.close()
+            self._piper = Piper(speech, voice, self._cache) if voice else None
+            self._piper_for = speech, voice
+        if not speech.enabled:
+            return None
+        return Utterance(line, speech, self._piper.files(as_text(line)) if self._piper else ())
 
     def _tell(self, failure: str | None) -> None:
         if failure and failure not in self._told:

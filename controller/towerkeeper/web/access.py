@@ -4,7 +4,7 @@ import asyncio
 import re
 import secrets
 import socket
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -34,6 +34,7 @@ OWNER_PATHS = (
     "/api/profile",
     "/api/names",
     "/api/backup",
+    "/api/settings",
 )
 """Every route whose path begins with one of these needs the owner's key."""
 HEADERS = {
@@ -55,7 +56,9 @@ class Approval(Struct, forbid_unknown_fields=True):
 
 
 class Access:
-    def __init__(self, table: str, names: Iterable[str], key_folder: Path | None, limits: Limits) -> None:
+    def __init__(
+        self, table: Callable[[], str], names: Iterable[str], key_folder: Path | None, limits: Limits
+    ) -> None:
         """With no `key_folder` nobody is asked for a key, and everyone is the owner."""
         own = (socket.gethostname(), local_name(), local_name().removesuffix(".local"))
         self._names = {name.lower().rstrip(".") for name in (*own, *names)}
@@ -135,7 +138,7 @@ class Access:
                 return _store_in_cookie(screen.key)
             screen.notice = screen.notice or outdated
             # With no script, so that it works in any TV's browser.
-            response = web.Response(text=screen.page(self._table), content_type="text/html", status=401)
+            response = web.Response(text=screen.page(self._table()), content_type="text/html", status=401)
             response.headers["Refresh"] = f"{join.REFRESH_S}; url=/"
             response.set_cookie(TICKET, screen.ticket, httponly=True, samesite="Lax")
         elif request.path.startswith("/api/"):

@@ -85,7 +85,8 @@ def _buttons(top: float) -> Iterator[str]:
         for gesture, action in PRESSES[situation].items():
             lines = wrap(action.__doc__ or "", 21)
             yield _lines(columns[gesture] + 16.5, y + 8.2 - 2 * len(lines), lines, anchor="middle")
-    yield _text(8, top + 54, "Hold until all seven pips light, then let go. Hold both to shut down.", 3.4)
+    both = "Hold both to mute, or for three seconds to shut down."
+    yield _text(8, top + 54, f"Hold until all seven pips light, then let go. {both}", 3.4)
 
 
 def _signs(top: float) -> Iterator[str]:

@@ -8,10 +8,12 @@ from itertools import count
 import msgspec
 from aiohttp import WSCloseCode, web
 
+from towerkeeper.config import Config
 from towerkeeper.detect.events import Event
 from towerkeeper.referee.view import View
 from towerkeeper.service.app import Service
 from towerkeeper.service.fall_replay import Fall
+from towerkeeper.service.messages import Say
 from towerkeeper.service.recorder import TracePoint
 from towerkeeper.web.access import Access
 from towerkeeper.web.client import KEY_REPLACED, Client, bound_buffer, message
@@ -22,6 +24,8 @@ FRAMES_PER_S = 20
 PING_S = 20
 MESSAGE_BYTES = 1024
 """The most that a client may send at once. aiohttp refuses a message that reaches its own limit."""
+
+News = View | Event | Fall | Say | Config
 
 
 class LiveFeed:
@@ -84,9 +88,10 @@ class LiveFeed:
     def _start_watching(self) -> asyncio.Task[None]:
         # Subscribed before the first state is read, so that no move can slip between the two.
         listening, falls = contextlib.ExitStack(), self._service.fall_replay
-        listening.callback(self._core.subscribe(self._on_core_thread, View, Event))
-        falls.listeners.append(self._on_core_thread)
-        listening.callback(falls.listeners.remove, self._on_core_thread)
+        listening.callback(self._core.subscribe(self._on_core_thread, View, Event, Config))
+        for listeners in (falls.listeners, self._service.announcer.listeners):
+            listeners.append(self._on_core_thread)
+            listening.callback(listeners.remove, self._on_core_thread)
         listening.callback(self._gauges.clear)
 
         async def watch() -> None:
@@ -125,16 +130,20 @@ class LiveFeed:
             for page in self._pages:
                 page.send_latest(gauge, value)
 
-    def _on_core_thread(self, news: View | Event | Fall) -> None:
+    def _on_core_thread(self, news: News) -> None:
         # The loop may close between the core's choosing to call this and its doing so.
         with contextlib.suppress(RuntimeError):
             self._loop.call_soon_threadsafe(self._broadcast, news)
 
-    def _broadcast(self, news: View | Event | Fall) -> None:
+    def _broadcast(self, news: News) -> None:
         if isinstance(news, Event):
             text = message("event", **msgspec.structs.asdict(news))
         elif isinstance(news, Fall):
             text = message("fall", fall=news)
+        elif isinstance(news, Say):
+            text = message("speech", text=news.text)
+        elif isinstance(news, Config):
+            text = message("settings", table=news.table.name)
         else:
             text = _state_message(news)
         for page in self._pages:

@@ -29,6 +29,7 @@ from towerkeeper.web.limits import BODY_BYTES, ConnectionLimiter, Limits
 from towerkeeper.web.live import LiveFeed
 from towerkeeper.web.names import NameRoutes
 from towerkeeper.web.recordings import RecordingRoutes
+from towerkeeper.web.settings import settings_routes
 from towerkeeper.web.static_files import file_routes
 
 log = logging.getLogger(__name__)
@@ -74,7 +75,7 @@ def make_app(service: Service, limiter: ConnectionLimiter, keyed: bool, limits: 
     if keyed:
         _prepare_key(service.folder)
     access = Access(
-        service.config.table.name, service.config.web.names, service.folder if keyed else None, limits
+        lambda: service.config.table.name, service.config.web.names, service.folder if keyed else None, limits
     )
     live = LiveFeed(service, access, limits)
     app = web.Application(
@@ -87,6 +88,7 @@ def make_app(service: Service, limiter: ConnectionLimiter, keyed: bool, limits: 
     app.add_routes(access.routes())
     app.add_routes(NameRoutes(service).routes())
     app.add_routes(backup_routes(service))
+    app.add_routes(settings_routes(service))
     app.add_routes(file_routes(service.core.games))
     app.router.add_get("/api/live", live.socket, allow_head=False)
     app.add_routes(guided_routes(guided := Runner(service), mock=service.simulation is not None))

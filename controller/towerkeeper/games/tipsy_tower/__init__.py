@@ -4,12 +4,14 @@ from pathlib import Path
 
 from towerkeeper.detect import Tower
 from towerkeeper.games import Game
+from towerkeeper.games.tipsy_tower.host import TipsyHost
 from towerkeeper.games.tipsy_tower.judge import TipsyJudge
 from towerkeeper.games.tipsy_tower.look import TipsyLook
 
 GAME = Game(
     judge=TipsyJudge,
     look=TipsyLook(),
+    host=TipsyHost(),
     tower=Tower(rocks=True),
     grams={"pawn": 2.0},
     handfuls={"pawn": 12},

@@ -4,12 +4,14 @@ from pathlib import Path
 
 from towerkeeper.detect import Tower
 from towerkeeper.games import Game
+from towerkeeper.games.tower_of_power.host import PowerHost
 from towerkeeper.games.tower_of_power.judge import PowerJudge
 from towerkeeper.games.tower_of_power.look import PowerLook
 
 GAME = Game(
     judge=PowerJudge,
     look=PowerLook(),
+    host=PowerHost(),
     tower=Tower(pours=True),
     grams={"coaster": 15.0},
     handfuls={"coaster": 3},

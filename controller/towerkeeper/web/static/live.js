@@ -19,6 +19,8 @@ export const now = {
   before: undefined,
   /** Why a game was stopped: a bug in it. */
   notice: "",
+  /** The last line that the rig said. */
+  speech: "",
   calibrating: false,
   /** @type {Reading} */
   reading: { at: 0, grams: null, tilt_degrees: null, lean_degrees: 0 },
@@ -33,7 +35,7 @@ export const now = {
   fall: null,
 };
 
-/** @typedef {"link" | "state" | "reading" | "health" | "mock" | "event" | "fall"} Topic */
+/** @typedef {"link" | "state" | "reading" | "health" | "mock" | "event" | "fall" | "speech" | "settings"} Topic */
 
 const topics = new EventTarget();
 
@@ -99,7 +101,7 @@ function knock() {
 function hear(message) {
   switch (message.type) {
     case "hello":
-      now.table = message.table;
+      publish("settings", { table: message.table });
       if (!message.mock) publish("mock", { mock: null });
       publish("fall", { fall: message.fall });
       return;
@@ -114,6 +116,10 @@ function hear(message) {
       else if (state?.moves === 1) publish("fall", { fall: null });
       return;
     }
+    case "speech":
+      return publish("speech", { speech: message.text });
+    case "settings":
+      return publish("settings", { table: message.table });
     case "health":
       return publish("health", { health: message.health, tipDegrees: message.tip_degrees });
     case "reading":

@@ -93,9 +93,9 @@ document.body.append(
   toasts,
 );
 
+on("settings", () => say(tableName, now.table === "towerkeeper" ? "" : now.table));
 on("link", () => {
   say(outOfTouch, LINK_WORDS[now.link]);
-  say(tableName, now.table === "towerkeeper" ? "" : now.table);
   document.body.dataset.link = now.link;
 });
 on("state", () => {

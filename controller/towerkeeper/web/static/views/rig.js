@@ -12,6 +12,7 @@ import { drill } from "../parts/drill.js";
 import { icon } from "../parts/icons.js";
 import { profiles } from "../parts/profiles.js";
 import { recording } from "../parts/recording.js";
+import { settingsDialog } from "../parts/settings.js";
 
 /** @import { Health, Reading, Sensed, Sensor } from "../types.js" */
 
@@ -77,7 +78,12 @@ export function rigView() {
   const element = h(
     "div",
     { class: "view" },
-    h("div", { class: "heading" }, h("h1", {}, "The rig"), admitScreen()),
+    h(
+      "div",
+      { class: "heading" },
+      h("h1", {}, "The rig"),
+      h("div", { class: "row" }, settingsDialog(), admitScreen()),
+    ),
     h("div", { class: "card plots" }, weight.element, tilt.element),
     parts,
     h("div", { class: "pair" }, ownersOnly(calibration(drillCard.offer)), ownersOnly(drillCard.element)),

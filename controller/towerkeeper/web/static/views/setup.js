@@ -180,5 +180,6 @@ export function setupView() {
     wasRunning = Boolean(running);
     if (failed && !element.hidden) enter();
   });
+  on("settings", () => !element.hidden && enter());
   return { element, enter };
 }

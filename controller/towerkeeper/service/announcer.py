@@ -1,0 +1,140 @@
+"""Internal: follows the game and speaks. It remembers what the pure `cues.speech` needs to be told."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+from math import inf
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from towerkeeper.config import Config
+from towerkeeper.cues import speech
+from towerkeeper.cues.show import NEAR_TIP_FROM
+from towerkeeper.cues.speech import Context, Line
+from towerkeeper.games import Call, Host
+from towerkeeper.referee.view import View
+from towerkeeper.rules import Refused
+from towerkeeper.service.core import Core
+from towerkeeper.service.messages import Say
+from towerkeeper.service.plugin_guard import GameBug
+from towerkeeper.service.worker import Worker
+from towerkeeper.store.history import load_history
+
+EXPLANATIONS = 2
+LIKELY_MOVES = 6
+# As a share of the tip angle. Without it, a tower that leans ever further would be remarked on in each turn.
+CLOSER_BY = 0.1
+
+
+class Announcer:
+    """It works on the core's thread. Any thread may call `say`, and add to `listeners`."""
+
+    def __init__(
+        self,
+        core: Core,
+        speak: Callable[[str], object],
+        prepare: Callable[[Iterable[str]], object],
+        folder: Path,
+        worker: Worker,
+    ) -> None:
+        """`speak` is the rig's own speaker. `prepare` is offered the lines that may come next."""
+        self.listeners: list[Callable[[Say], object]] = []
+        """They get every line, even while the rig itself is muted."""
+        self._core, self._speak, self._prepare = core, speak, prepare
+        self._folder, self._worker = folder, worker
+        self._config, self._view = core.tuning.config, View()
+        self._explained: dict[str, Counter[str]] = {}
+        self._players: set[str] = set()
+        self._record, self._tilt_share, self._close_from = 0, 0.0, NEAR_TIP_FROM
+        self._reminder, self._remind_at = "", inf
+        core.subscribe(self._see, View)
+        core.subscribe(self._reconfigure, Config)
+        core.subscribe(lambda message: self.say(message.text), Say)
+        self._see(core.view)
+
+    def say(self, text: str) -> None:
+        if self._config.table.sound and self._config.speech.enabled:
+            self._speak(text)
+        for listener in tuple(self.listeners):
+            listener(Say(text))
+
+    def step(self, now: float) -> None:
+        tilt_share = (self._core.reading.tilt_degrees or 0.0) / self._core.tip_degrees
+        self._tilt_share = 0.0 if self._view.paused else max(self._tilt_share, tilt_share)
+        if now >= self._remind_at:
+            self._remind_at = inf
+            self.say(self._reminder)
+
+    def _see(self, view: View) -> None:
+        before, self._view = self._view, view
+        if view.serial != before.serial:
+            self._begin_game(view)
+        line, patience_s = self._choose(before, view, self._tilt_share > self._close_from)
+        if view.state and view.call and view.call is not before.call:
+            if view.call.kind == "placed" and self._tilt_share > self._close_from:
+                self._close_from = self._tilt_share + CLOSER_BY
+            self._tilt_share = 0.0
+            self._record = 0 if view.state.height > self._record else self._record
+        if line:
+            self._steps.update(line.explains)
+            self._reminder = line.reminder
+            self._remind_at = self._core.stepped_at + patience_s if line.reminder else inf
+            if line.text:
+                self.say(line.text)
+            self._prepare(self._forecast(view))
+
+    @property
+    def _steps(self) -> Counter[str]:
+        """How often each step of this game has been explained."""
+        return self._explained.setdefault(self._view.title, Counter())
+
+    def _begin_game(self, view: View) -> None:
+        """What an earlier game has explained is known, unless somebody new has sat down."""
+        if not view.state:
+            return
+        if not self._players.issuperset(view.state.players):
+            self._explained.clear()
+        self._players.update(view.state.players)
+        self._steps.update(dict.fromkeys(self._steps, EXPLANATIONS))
+        self._record, self._tilt_share, self._close_from = 0, 0.0, NEAR_TIP_FROM
+        self._worker.later(partial(self._load_record, view.state.game), "The record cannot be read")
+
+    def _load_record(self, game: str) -> None:
+        for kind in load_history(self._folder, limit=0).by_game:
+            if kind.game == game and kind.tallest:
+                self._record = kind.tallest[0].height
+
+    def _choose(self, before: View, view: View, close_call: bool) -> tuple[Line | None, float]:
+        """The line, and how long its reminder waits. A bug in a game's host costs only its own words."""
+        known = {step for step, times in self._steps.items() if times >= EXPLANATIONS}
+        context = Context(self._config.speech.level, known, close_call, self._record)
+        if view.state:
+            host = self._core.games[view.state.game].host
+            with suppress(GameBug), self._core.plugin_guard.around(view.state.game):
+                return speech.news(before, view, host, context), float(host.patience_s(view.state))
+        return speech.news(before, view, Host(), context), inf
+
+    def _forecast(self, view: View) -> Iterator[str]:
+        """The lines that may come next, the likeliest first. It costs nothing unless it is read."""
+        log = self._core.call_log
+        if not (log and view.state and view.call and self._core.shown):
+            return
+        verdicts = [choice.verdict for choice in view.by_hand[:LIKELY_MOVES]]
+        for moves in (verdict.moves for verdict in verdicts if isinstance(verdict, Call)):
+            with suppress(Refused), self._core.plugin_guard.around(view.state.game, allowing=(Refused,)):
+                state, text = log.after(moves).state, log.judge.narrate(log.match, moves)
+                call = view.call._replace(number=view.call.number + 1, moves=moves, text=text)
+                prompt = "" if state.over else log.judge.prompt(state)
+                after = replace(view, state=state, call=call, prompt=prompt, question=None, mismatch=None)
+                yield from (
+                    line.text for close in (False, True) if (line := self._choose(view, after, close)[0])
+                )
+        yield self._reminder
+
+    def _reconfigure(self, config: Config) -> None:
+        """Whoever changes the sound wants to hear the result."""
+        before, self._config = self._config, config
+        if (before.table.sound, before.speech) != (config.table.sound, config.speech):
+            self._speak("This is how I sound." if config.table.sound and config.speech.enabled else "")

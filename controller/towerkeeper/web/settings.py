@@ -1,0 +1,53 @@
+"""GET and POST /api/settings."""
+
+import asyncio
+from typing import Any
+
+import msgspec
+from aiohttp import web
+
+from towerkeeper.config import SETTINGS, Config, override
+from towerkeeper.errors import UserError
+from towerkeeper.service.app import Service
+from towerkeeper.service.piper import installed_voices
+from towerkeeper.service.speaker import espeak_lacks
+from towerkeeper.web.json_io import json_route
+
+
+def settings_routes(service: Service) -> list[web.RouteDef]:
+    async def read(_: web.Request, __: Any) -> object:
+        """The settings in force, under the config's own sections and keys."""
+        return _as_json(service.config)
+
+    async def change(_: web.Request, patch: dict[str, Any]) -> object:
+        """Sets the keys that it is given. A null gives a key back to the config file."""
+        await asyncio.to_thread(_check, service.config, patch)
+        return _as_json(await asyncio.shield(asyncio.wrap_future(service.configure(patch))))
+
+    async def voices(_: web.Request, __: Any) -> object:
+        """The voices that are installed for Piper."""
+        return {"piper": installed_voices(service.config.speech)}
+
+    return [
+        json_route("GET /api/settings", dict, read),
+        json_route("POST /api/settings", dict, change),
+        json_route("GET /api/settings/voices", dict, voices),
+    ]
+
+
+def _as_json(config: Config) -> dict[str, Any]:
+    tables = msgspec.to_builtins(config)
+    chosen = {name: {key: tables[name][key] for key in keys} for name, keys in SETTINGS.items()}
+    return chosen | {"boxes": config.boxes}
+
+
+def _check(config: Config, patch: dict[str, Any]) -> None:
+    """A saved setting may name a game or a voice that has since been removed. A new one may not."""
+    try:
+        speech = override(config, patch, None).speech
+    except ValueError as error:
+        raise UserError(str(error)) from error
+    if speech.voice != config.speech.voice and espeak_lacks(speech.voice):
+        raise UserError(f"speech.voice: espeak-ng has no voice {speech.voice!r}. Try en or en-us.")
+    if speech.piper_voice not in (config.speech.piper_voice, "", *installed_voices(speech)):
+        raise UserError(f"speech.piper_voice: no voice {speech.piper_voice!r} is installed for Piper.")
