@@ -49,7 +49,8 @@ test-install: .venv/dev-installed
 	$(BIN)/pytest tests/system/test_outside.py
 
 test-system: .venv/dev-installed
-	$(BIN)/pytest tests/system/test_appliance.py tests/system/test_upgrade.py -xvrP $(if $(SUITE),--suite $(SUITE))
+	$(BIN)/pytest $(if $(filter bookworm,$(SUITE)),,tests/system/test_card.py) \
+		tests/system/test_appliance.py tests/system/test_upgrade.py -xvrP $(if $(SUITE),--suite $(SUITE))
 
 test-arm: .venv/dev-installed
 	$(BIN)/pytest tests/system/test_arm.py -v

@@ -17,7 +17,8 @@ readonly WIFI_SETTINGS=/etc/NetworkManager/conf.d/towerkeeper.conf
 readonly COMMAND=/usr/local/bin/towerkeeper
 readonly BOOT_CONFIG=/boot/firmware/config.txt
 readonly REBOOT_MARK=/run/towerkeeper-needs-reboot
-readonly HOTSPOT_PROFILE=/etc/NetworkManager/system-connections/towerkeeper-hotspot.nmconnection
+readonly PROFILES=/etc/NetworkManager/system-connections
+readonly HOTSPOT_PROFILE=$PROFILES/towerkeeper-hotspot.nmconnection
 readonly HOTSPOT_ADDRESS=10.42.0.1
 
 # Pi OS points pip at piwheels, whose builds of Adafruit-Blinka can ask for the original RPi.GPIO,
@@ -26,6 +27,7 @@ export PIP_CONFIG_FILE=${PIP_CONFIG_FILE:-/dev/null}
 
 task=install_or_upgrade
 package=
+keys=
 plugin_changes=() # pairs: add and a source, or remove and a name
 hotspot=keep
 voice=       # Piper's: a name on its hub, or a file
@@ -51,6 +53,7 @@ Installs Towerkeeper as a service, or upgrades it. Config, calibration, games an
   --no-piper            Only remove Piper and its voices.
   --add-plugin SOURCE   Only add or update a game: a folder, a wheel, a git URL, or NAME==VERSION on PyPI.
   --remove-plugin NAME  Only remove one.
+  --keys FOLDER         Use the keys that card/prepare.py made, and print none.
   --uninstall           Remove the service and the program.
   --purge               With --uninstall, also delete config, calibration, games and plug-ins.
   --dry-run             Print what would be done, and change nothing. Needs no sudo.
@@ -84,10 +87,15 @@ write() {
 parse_arguments() {
     while (($#)); do
         case $1 in
-        --from=* | --add-plugin=* | --remove-plugin=*) set -- "$1" "${1%%=*}" "${1#*=}" "${@:2}" ;;
+        --from=* | --keys=* | --add-plugin=* | --remove-plugin=*) set -- "$1" "${1%%=*}" "${1#*=}" "${@:2}" ;;
         --from)
             [[ ${2:-} ]] || fail "--from needs a checkout, a wheel or a git URL."
             package=$2
+            shift
+            ;;
+        --keys)
+            [[ -f ${2:-}/key && -f $2/guest-key ]] || fail "--keys needs a folder that holds key and guest-key."
+            keys=$2
             shift
             ;;
         --add-plugin)
@@ -258,12 +266,30 @@ reload_log_and_wifi() {
     run nmcli general reload conf 2>/dev/null || true # NetworkManager may not be running
 }
 
+# On Trixie, Wi-Fi settings live in netplan's files, which a pulled plug can leave empty. NetworkManager
+# then falls back on a file of its own that has the same UUID.
+protect_wifi() {
+    local uuid type file
+    while IFS=: read -r uuid type file; do
+        if [[ $type == 802-11-wireless && $file == /run/NetworkManager/system-connections/netplan-* ]]; then
+            say "Keeping a copy of the Wi-Fi settings in ${file##*/}"
+            run sed "/^uuid=/d; /^\[connection]/a uuid=$uuid" "$file" | write "$PROFILES/$uuid.nmconnection" 600 root
+        fi
+    done < <(LC_ALL=C nmcli --terse --escape no --fields UUID,TYPE,FILENAME connection show 2>/dev/null)
+}
+
 prepare_machine() {
     local share=$release/share/towerkeeper
     run systemd-sysusers "$share/sysusers.conf"
     run install -d --mode=700 --owner=towerkeeper --group=towerkeeper "$STATE"
     [[ -e $SETTINGS/config.toml ]] ||
-        first_config "$share/config.toml" "$STATE" | write "$SETTINGS/config.toml" 644 towerkeeper
+        first_config "$share/config.toml" "$STATE" | write "$SETTINGS/config.toml" 640 towerkeeper
+    # It may hold the MQTT password.
+    run chgrp towerkeeper "$SETTINGS/config.toml"
+    run chmod 640 "$SETTINGS/config.toml"
+    if [[ $keys ]]; then
+        run install --mode=600 --owner=towerkeeper --group=towerkeeper "$keys"/{key,guest-key} "$STATE"
+    fi
     run install -D --mode=644 "$share/journald.conf" "$LOG_SETTINGS"
     run install -D --mode=644 "$share/wifi.conf" "$WIFI_SETTINGS"
     reload_log_and_wifi
@@ -325,6 +351,7 @@ add_hotspot() {
         ssid=$(host_name | tail -c 33)
         # No letters that look alike, since it may be typed from a card.
         password=$(head -c 1000 /dev/urandom | LC_ALL=C tr -dc 'a-hjkmnp-z2-9' | cut -c 1-12)
+        if [[ $keys && -f $keys/hotspot-password ]]; then password=$(<"$keys/hotspot-password"); fi
         # The password goes in on standard input, since other users can read a command line.
         run sed --file=- "$release/share/towerkeeper/hotspot.nmconnection" \
             <<<"s/@SSID@/$ssid/; s/@PASSWORD@/$password/; s/@ADDRESS@/$HOTSPOT_ADDRESS/" |
@@ -361,7 +388,8 @@ install_or_upgrade() {
     if systemctl is-active --quiet towerkeeper.service 2>/dev/null; then was_running=true; fi
 
     if [[ $package == git+* ]]; then packages+=(git); fi
-    if [[ $hotspot == add ]]; then packages+=(network-manager dnsmasq-base); fi
+    if [[ $hotspot == add || -e $HOTSPOT_PROFILE ]]; then packages+=(network-manager dnsmasq-base iw); fi
+    protect_wifi
     install_debian_packages "${packages[@]}"
     $dry_run || trap roll_back EXIT
     build_release "$wanted"
@@ -377,7 +405,7 @@ install_or_upgrade() {
     add) add_hotspot ;;
     remove) remove_hotspot ;;
     esac
-    run "$COMMAND" link
+    [[ $keys ]] || run "$COMMAND" link
     [[ -e $PIPER ]] || say "For a natural voice in place of espeak-ng's, run this again with --piper"
     run sync
     if [[ -e $REBOOT_MARK ]]; then say "I2C needs a reboot. Towerkeeper then starts by itself: sudo reboot"; fi

@@ -176,7 +176,26 @@ module back_half() render() intersection() {
     translate([0, 100, -1]) block([300, 200, 200]);
 }
 
+module overload_screw() translate([grip_x, 0, cell_height - 20.5]) {
+    cylinder(d = stop_screw, h = 20);
+    translate([0, 0, -stop_screw]) cylinder(d = 1.75 * stop_screw, h = stop_screw);
+}
+
+// For the pictures: a line from a point on a part to its name, in a plane that is turned by `facing`.
+module label(words, point, offset, size, facing) color("Black") translate(point) rotate(facing) linear_extrude(0.1) {
+    circle(r = size / 6);
+    hull() for (end = [[0, 0], offset]) translate(end) circle(r = size / 24);
+    translate(offset + [sign(offset.x) * size / 3, 0])
+        text(words, size, halign = offset.x < 0 ? "right" : offset.x > 0 ? "left" : "center",
+             valign = offset.x == 0 ? "top" : "center");
+}
+
 if (part == "stand") {
+    for (tag = [["Plate for Tipsy Tower", [44, 20, 185], [20, 8]], ["IMU clip", [13, 28, 127], [24, 0]],
+                 ["Carrier", [-37, -17, 104], [-12, 0]], ["Load cell", [40, 0, 72], [16, 0]],
+                 ["Pedestal", [42, 19, 35], [45, 0]], ["Plate for Teeter Tower", [160, 20, 98], [0, -14]],
+                 ["Plate for Tower of Power", [-118, -108, 112], [0, -18]]])
+        label(tag[0], tag[1], tag[2], 6, [64, 0, 25]);  // The angles of its camera in render.py
     color("SteelBlue") render() pedestal();
     translate([0, 0, 30]) color("Silver") render() cell();
     translate([0, 0, 50]) color("Orange") render() carrier();
@@ -190,6 +209,11 @@ if (part == "stand") {
     color("Silver") back_half() cell();
     color("Orange") back_half() carrier();
     color("SeaGreen") back_half() plate_tower_of_power();
+    color("Red") overload_screw();
+    for (tag = [["Plate", [-30, 66], [-24, 10]], ["Carrier", [-30, 55], [-26, 6]], ["Load cell", [-30, 42], [-26, 0]],
+                 ["M5 screws", [-35, 27], [-21, 0]], ["Pedestal", [-60, 2], [0, -9]], ["M4 screws", [35, 54], [19, 10]],
+                 ["A paper's gap", [grip_x, 35.8], [24, 3]], ["Overload screw", [grip_x, 27], [24, 0]]])
+        label(tag[0], [tag[1].x, -3, tag[1].y], tag[2], 3.4, [90, 0, 0]);
 } else if (part == "clash") {
     // Empty, unless something that is weighed would touch the pedestal when the cell bends by 1 mm.
     intersection() {

@@ -43,7 +43,7 @@ def with_fast_i2c(boot_config):
 
 
 def test_the_scripts_pass_shellcheck(program):
-    scripts = [*CHECKOUT.glob("systemd/*.sh"), *CHECKOUT.glob("tests/system/**/*.sh")]
+    scripts = [path for top in ("card", "systemd", "tests/system") for path in (CHECKOUT / top).rglob("*.sh")]
 
     ran = subprocess.run([program("shellcheck"), *scripts], capture_output=True, text=True, check=False)
 
@@ -123,6 +123,7 @@ def test_pip_is_asked_for_a_git_url_that_has_a_host(dry_run, given, asked):
         (["--from", "gone.whl"], "gone.whl is no Towerkeeper checkout"),
         (["--from", "."], ". is no Towerkeeper checkout"),
         (["--from"], "--from needs"),
+        (["--keys", "."], "--keys needs a folder"),
         (["--purge"], "--purge goes with --uninstall"),
         (["--uninstall", "--hotspot"], "--uninstall goes only with"),
         (["--add-plugin", "coin-stack"], "coin-stack is no plug-in's folder"),

@@ -13,7 +13,7 @@ def verify(program, tmp_path):
     def check(edit=lambda text: text):
         for unit in (*SYSTEMD.glob("*.service"), *SYSTEMD.glob("*.path"), *SYSTEMD.glob("*.timer")):
             text = unit.read_text().replace("=/opt/towerkeeper/current/bin/towerkeeper ", "=/bin/true ")
-            (tmp_path / unit.name).write_text(edit(text.replace("=nmcli ", "=/bin/true ")))
+            (tmp_path / unit.name).write_text(edit(text))
         command = [program("systemd-analyze"), "verify", "--recursive-errors=no", *tmp_path.iterdir()]
         return subprocess.run(command, capture_output=True, text=True, check=False)
 

@@ -6,7 +6,7 @@ folder=$2
 root=$folder/root
 
 like_pi_os=systemd,systemd-sysv,udev,dbus,kmod,procps,sudo,git,python3,python3-venv,iproute2,e2fsprogs
-like_pi_os+=,avahi-daemon,libnss-mdns,network-manager,wpasupplicant,dnsmasq-base,wireless-regdb
+like_pi_os+=,avahi-daemon,libnss-mdns,network-manager,wpasupplicant,dnsmasq-base,wireless-regdb,cloud-init,netplan.io
 for_tests=linux-image-amd64,iw,i2c-tools
 for_building=linux-headers-amd64,make,gcc,libc6-dev,python3-dev,swig,xz-utils,ca-certificates
 
@@ -41,6 +41,24 @@ kernel=$(basename "$root"/lib/modules/*)
 chroot "$root" make -C "/lib/modules/$kernel/build" M=/usr/src/gpio-sim modules
 install -D -t "$root/lib/modules/$kernel/extra" "$modules"/*.ko
 chroot "$root" depmod "$kernel"
+
+# As on Pi OS, cloud-init looks only on the boot partition, and its network is NetworkManager's.
+cat >"$root/etc/cloud/cloud.cfg.d/99_like-pi-os.cfg" <<END
+datasource_list: [NoCloud, None]
+datasource:
+  NoCloud:
+    seedfrom: file:///boot/firmware/
+system_info:
+  network:
+    renderers: [netplan]
+    activators: [netplan]
+END
+for unit in cloud-init-main cloud-init-local; do
+    printf '[Unit]\nRequiresMountsFor=/boot/firmware\n' |
+        install -D --mode=644 /dev/stdin "$root/etc/systemd/system/$unit.service.d/boot.conf"
+done
+echo 'network: {version: 2, renderer: NetworkManager}' |
+    install -D --mode=600 /dev/stdin "$root/usr/lib/netplan/00-network-manager-all.yaml"
 
 # The tests' own files change often, so they come on a second disk.
 echo 'table' >"$root/etc/hostname"

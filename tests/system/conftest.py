@@ -77,10 +77,10 @@ def tests_disk(debian, tmp_path_factory):
 @pytest.fixture(scope="session")
 def booted(debian, tests_disk, tmp_path_factory):
     @contextmanager
-    def guest(card=debian / "disk.img", **options):
+    def guest(card=debian / "disk.img", bootfs=None, **options):
         disk = tmp_path_factory.mktemp("pi") / "disk.img"
         run("cp", "--sparse=always", card, disk)
-        machine = Machine(debian, disk, tests_disk)
+        machine = Machine(debian, disk, tests_disk, bootfs)
         try:
             machine.boot(**options)
             yield machine
@@ -100,14 +100,14 @@ def pi(booted):
 
 @pytest.fixture(scope="module")
 def old_pi(debian, booted):
-    """The released version has put itself on it, with a hotspot. It finds the header only as gpiochip0."""
+    """The released version has put itself on it, with a hotspot."""
 
     def build(folder):
-        with booted(header=0) as machine:
+        with booted() as machine:
             install(machine, "--hotspot", script="/mnt/released/systemd/install.sh")
             machine.shut_down()
             run("cp", "--sparse=always", machine.disk, folder)
 
     card = cached(f"{debian.name}-{RELEASED}", (HERE / "guest" / "board.sh").read_text(), build)
-    with booted(card / "disk.img", header=0) as machine:
+    with booted(card / "disk.img") as machine:
         yield machine

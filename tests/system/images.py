@@ -14,10 +14,12 @@ HERE = Path(__file__).resolve().parent
 CHECKOUT = HERE.parents[1]
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "towerkeeper" / "system"
 EXTRAS = "pi,mqtt"
-RELEASED = "4582070"
+RELEASED = "5fde1f9"
 """The commit that owners upgrade from."""
 PACKAGES = {
+    "mcopy": "mtools",
     "mke2fs": "e2fsprogs",
+    "mkfs.vfat": "dosfstools",
     "mmdebstrap": "mmdebstrap",
     "qemu-aarch64-static": "qemu-user-static",
     "qemu-system-x86_64": "qemu-system-x86",

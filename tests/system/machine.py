@@ -5,12 +5,15 @@ import select
 import subprocess
 import time
 
-PATIENCE_S = 1800
+from tests.card.imager import INSTANCE_ID
+
+PATIENCE_S = 3600
 """Emulation on a busy machine can be a hundred times slower than a Pi. Only a failure waits this long."""
 
 
 class Machine:
-    def __init__(self, debian, disk, tests_disk):
+    def __init__(self, debian, disk, tests_disk, bootfs=None):
+        """With `bootfs`, the image of a card's boot partition, cloud-init runs as it does on Pi OS."""
         boot = debian / "root" / "boot"
         self.disk, self.console = disk, disk.with_name("console.log")
         self._qemu = None
@@ -28,11 +31,16 @@ class Machine:
             *("-chardev", "stdio,id=agent,signal=off", "-device", "virtio-serial"),
             *("-device", "virtserialport,chardev=agent,name=agent"),
         ]
+        self._kernel = "root=/dev/vda console=ttyS0 quiet panic=-1 mitigations=off fsck.repair=yes"
+        if bootfs:
+            self._command += ["-drive", f"file={bootfs},format=raw,if=virtio"]
+            self._kernel += f" systemd.mount-extra=/dev/vdc:/boot/firmware:vfat ds=nocloud;i={INSTANCE_ID}"
+        else:
+            self._kernel += " cloud-init=disabled"
 
     def boot(self, header=11):
         """`header` is the number of the gpiochip that has the Pi's pins."""
-        kernel = f"root=/dev/vda console=ttyS0 quiet panic=-1 mitigations=off fsck.repair=yes header={header}"
-        command = [*self._command, "-append", kernel]
+        command = [*self._command, "-append", f"{self._kernel} header={header}"]
         self._qemu = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self._answer()
 

@@ -34,6 +34,7 @@ def journal(pi, options=""):
 
 def use_mock_hardware(pi):
     command = "/opt/towerkeeper/current/bin/towerkeeper run --mock --host 0.0.0.0"
+    command += f" --state {STATE}"
     pi.shell(f"printf '[Service]\\nExecStart=\\nExecStart={command}\\n' >{DROP_IN}")
     pi.shell("systemctl daemon-reload; systemctl restart towerkeeper; sync")
 

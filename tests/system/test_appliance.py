@@ -101,7 +101,7 @@ def test_the_sandbox_is_in_force(pi):
 
 def test_smbus2_reaches_the_chips_addresses(pi):
     """i2c-stub is only memory. No chip in it ever comes out of reset, which is as far as the drivers get."""
-    pi.shell("i2cset -y 1 0x68 0x75 0x68; i2cset -y 1 0x2a 0x1f 0x0f")
+    pi.shell("i2cset -y 1 0x68 0x75 0x68")
 
     eventually(lambda: "does not come out of reset" in api(pi, "health")["imu"]["detail"])
     eventually(lambda: "does not power up" in api(pi, "health")["scale"]["detail"])

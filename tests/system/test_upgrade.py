@@ -46,10 +46,10 @@ def in_mid_game(old_pi):
     old_pi.shell(f"""
         echo '# By the window' >>{CONFIG}
         install -o towerkeeper /mnt/released/tests/calibrate/format-1/calibration.json {STATE}
-        install -o towerkeeper /mnt/released/controller/towerkeeper/rules/teeter_tiles.toml \
+        install -o towerkeeper /mnt/released/controller/towerkeeper/games/teeter_tower/tiles.toml \
             {STATE}/teeter-tiles.toml
         cp -r /mnt/released/examples/coin-stack /srv
-        {PIP} /opt/towerkeeper/current/bin/pip install --quiet /srv/coin-stack
+        {PIP} {INSTALLER} --add-plugin /srv/coin-stack
         rm -r /srv/coin-stack
         systemctl restart towerkeeper""")
     start(old_pi, "coin-stack")
@@ -70,13 +70,13 @@ def test_an_upgrade_from_the_released_version_keeps_everything(in_mid_game):
     assert "release-2" in pi.shell(f"cat /proc/{unit(pi, 'MainPID')}/cmdline")
     assert (all_that_is_kept(pi), pi.shell(HOTSPOT)) == (before, hotspot)
     assert "coin-stack" in games(pi)
+    assert pi.shell(f"stat -c '%a %G' {CONFIG}") == "640 towerkeeper"
     assert pi.shell("cat /etc/towerkeeper/plugins.txt") == "coin-stack /srv/coin-stack"
 
 
 def test_the_table_and_its_hotspot_keep_their_names(in_mid_game):
-    assert ">towerkeeper</text>" in in_mid_game.shell("towerkeeper link --card -")
-    assert "[table]" not in in_mid_game.shell(f"cat {CONFIG}")
-    assert "ssid=towerkeeper\n" in in_mid_game.shell(HOTSPOT)
+    assert ">table</text>" in in_mid_game.shell("towerkeeper link --card -")
+    assert "ssid=table\n" in in_mid_game.shell(HOTSPOT)
 
 
 def test_the_game_goes_on_when_a_new_kernel_renumbers_the_header(in_mid_game):

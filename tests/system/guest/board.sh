@@ -2,8 +2,18 @@
 # Runs at each boot of the guest, and stands in for a Pi Zero 2 W's firmware and wiring.
 
 if [ ! -e /boot/firmware/config.txt ]; then
-    mkdir -p /boot/firmware /etc/systemd/system/towerkeeper.service.d
+    mkdir -p /boot/firmware
     printf '#dtparam=i2c_arm=on\ndtparam=audio=on\n\n[cm5]\ndtoverlay=dwc2\n' >/boot/firmware/config.txt
+fi
+if [ ! -e /etc/board-is-set-up ]; then
+    if [ -e /boot/firmware/user-data ]; then
+        # The guest has no network. apt's packages are hidden, as behind a late one, until a test shows them.
+        mount -t tmpfs late-network /srv/debs
+        mkdir /etc/systemd/system/towerkeeper-first-boot.service.d
+        printf '[Service]\nEnvironment=PIP_NO_INDEX=1 PIP_FIND_LINKS=/mnt/wheels\n' \
+            >/etc/systemd/system/towerkeeper-first-boot.service.d/pip.conf
+    fi
+    mkdir -p /etc/systemd/system/towerkeeper.service.d
     # Each pin library has its own way to learn the board.
     cat >/etc/systemd/system/towerkeeper.service.d/board.conf <<END
 [Service]
@@ -15,6 +25,7 @@ END
     printf '[Journal]\nStorage=volatile\n' >/usr/lib/systemd/journald.conf.d/40-rpi-volatile-storage.conf
     systemctl restart systemd-journald
     rm -rf /var/log/journal/*
+    touch /etc/board-is-set-up
 fi
 printf 'Hardware\t: BCM2835\nRevision\t: 902120\nModel\t\t: Raspberry Pi Zero 2 W Rev 1.0\n' |
     cat /proc/cpuinfo - >/run/cpuinfo
