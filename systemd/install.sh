@@ -161,9 +161,9 @@ requirement() {
     local from=$1
     if [[ $from == git+* ]]; then
         # Bookworm's pip takes no URL without a host here.
-        echo "towerkeeper[pi,mqtt] @ ${from/#git+file:\/\/\//git+file://localhost/}"
+        echo "towerkeeper[pi,mqtt,plot] @ ${from/#git+file:\/\/\//git+file://localhost/}"
     elif [[ $from == *.whl && -f $from || -d $from/controller/towerkeeper ]]; then
-        echo "$(realpath -- "$from")[pi,mqtt]"
+        echo "$(realpath -- "$from")[pi,mqtt,plot]"
     else
         fail "$from is no Towerkeeper checkout, wheel or git URL. Name one with --from; a URL starts with git+."
     fi

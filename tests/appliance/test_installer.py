@@ -94,7 +94,7 @@ def test_it_builds_from_its_checkout_before_it_touches_the_service(dry_run):
     ran = dry_run("--hotspot")
 
     assert (ran.returncode, ran.stderr) == (0, "")
-    steps = (f"{CHECKOUT}[pi,mqtt]", "/opt/towerkeeper/current", "restart towerkeeper", "towerkeeper link")
+    steps = (f"{CHECKOUT}[pi,mqtt,plot]", "/opt/towerkeeper/current", "restart towerkeeper", "towerkeeper link")
     places = [ran.stdout.index(step) for step in steps]
     assert places == sorted(places)
 
@@ -102,7 +102,7 @@ def test_it_builds_from_its_checkout_before_it_touches_the_service(dry_run):
 def test_it_installs_from_a_wheel(dry_run, tmp_path):
     (tmp_path / "my copy.whl").touch()
 
-    assert f"{tmp_path}/my copy.whl[pi,mqtt]" in dry_run("--from", "my copy.whl").stdout
+    assert f"{tmp_path}/my copy.whl[pi,mqtt,plot]" in dry_run("--from", "my copy.whl").stdout
 
 
 @pytest.mark.parametrize(
@@ -113,7 +113,7 @@ def test_it_installs_from_a_wheel(dry_run, tmp_path):
     ],
 )
 def test_pip_is_asked_for_a_git_url_that_has_a_host(dry_run, given, asked):
-    assert f"towerkeeper[pi,mqtt] @ {asked}\n" in dry_run(f"--from={given}").stdout
+    assert f"towerkeeper[pi,mqtt,plot] @ {asked}\n" in dry_run(f"--from={given}").stdout
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ import pytest
 HERE = Path(__file__).resolve().parent
 CHECKOUT = HERE.parents[1]
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "towerkeeper" / "system"
-EXTRAS = "pi,mqtt"
+EXTRAS = "pi,mqtt,plot"
 RELEASED = "5fde1f9"
 """The commit that owners upgrade from."""
 PACKAGES = {

@@ -11,6 +11,7 @@ from tests.system.table import (
     CONFIG,
     INSTALLER,
     PINS,
+    STATE,
     api,
     game,
     games,
@@ -232,6 +233,7 @@ def test_a_dispute_is_saved_in_the_sandbox(pi):
     assert dispute["call"] == "a pawn fell"
     assert "Cannot" not in journal(pi, "--priority=warning")
     eventually(lambda: state(pi, "on_tower", "mismatch") == (1, None))
+    pi.shell(f"towerkeeper plot {STATE}/black-box/{dispute['id']} /tmp/a.png; test -s /tmp/a.png")
 
 
 @pytest.mark.parametrize("jump", ["+400 days", "-10 years"])

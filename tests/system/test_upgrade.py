@@ -61,10 +61,14 @@ def in_mid_game(old_pi):
 
 
 def test_an_upgrade_from_the_released_version_keeps_everything(in_mid_game):
+    """The released example imports names that have moved, so it is replaced as the changelog says."""
     pi = in_mid_game
     before, hotspot = all_that_is_kept(pi), pi.shell(HOTSPOT)
 
+    install(pi, "--remove-plugin coin-stack")
     said = install(pi)
+    pi.shell("cp -r /mnt/checkout/examples/coin-stack /srv")
+    install(pi, "--add-plugin /srv/coin-stack", script=INSTALLER)
 
     assert "reboot" not in said
     assert "release-2" in pi.shell(f"cat /proc/{unit(pi, 'MainPID')}/cmdline")
