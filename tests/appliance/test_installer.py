@@ -94,7 +94,12 @@ def test_it_builds_from_its_checkout_before_it_touches_the_service(dry_run):
     ran = dry_run("--hotspot")
 
     assert (ran.returncode, ran.stderr) == (0, "")
-    steps = (f"{CHECKOUT}[pi,mqtt,plot]", "/opt/towerkeeper/current", "restart towerkeeper", "towerkeeper link")
+    steps = (
+        f"{CHECKOUT}[pi,mqtt,plot]",
+        "/opt/towerkeeper/current",
+        "restart towerkeeper",
+        "towerkeeper link",
+    )
     places = [ran.stdout.index(step) for step in steps]
     assert places == sorted(places)
 
