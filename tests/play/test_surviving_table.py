@@ -78,4 +78,4 @@ def test_an_evening_at_a_venue_has_the_rig_of_its_scenes(tmp_path):
         )
         assert harness.core.calibration.grams["tipsy-tower"] == drill.grams
         assert harness.simulation.table.grams == pytest.approx(2 * drill.grams["pawn"], rel=0.03)
-        assert type(harness.simulation.table.hands) is type(drill.table.hands)
+        assert harness.simulation.table.venue == drill.table.venue

@@ -5,7 +5,7 @@ import pytest
 from tests.sim.bench import GAMES
 from towerkeeper.errors import UserError
 from towerkeeper.sim.mock.scenes import Scene, scene_names
-from towerkeeper.sim.mock.truth import TiltWatch
+from towerkeeper.sim.mock.truth import TipLabeller
 from towerkeeper_hw.samples import ImuSample, LoadSample
 
 KEYS = ["from", "to", "action", "released_at", "net_grams", "fell_pieces", "fell_at", "tip", "tipped_at"]
@@ -72,7 +72,7 @@ def test_an_unknown_scene_or_fault_lists_the_known_ones():
     ],
 )
 def test_a_tip_is_judged_only_where_it_is_clear(calls, tips):
-    watch = TiltWatch()
+    watch = TipLabeller()
 
     def verdict(tilts):
         for degrees in tilts:

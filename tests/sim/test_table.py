@@ -42,7 +42,7 @@ def test_fingers_press_harder_than_the_piece_weighs_and_then_only_its_weight_is_
 
 
 @every_game
-def test_a_lift_presses_first_and_shakes_nothing(game):
+def test_a_lift_presses_first_and_shakes_far_less_than_a_fall(game):
     bench = Bench(game)
     empty = bench.weighs()
     bench.do("place")
@@ -50,8 +50,9 @@ def test_a_lift_presses_first_and_shakes_nothing(game):
     trace = [sensed for _, sensed in bench.trace("lift")]
 
     assert max(sensed.grams for sensed in trace) > loaded + 0.4
-    assert shaking_g(trace) < 0.02
     assert bench.weighs() == pytest.approx(empty, abs=WANDER)
+    bench.do("place")
+    assert shaking_g(trace) < shaking_g([sensed for _, sensed in bench.trace("knock")]) / 10
 
 
 @every_game
@@ -133,9 +134,9 @@ def test_a_heavier_load_rings_lower():
     def crossings(levels):
         bench = Bench("tower-of-power")
         bench.do("place", times=levels)
-        trace = bench.trace("place")
-        first = next(time for time, sensed in trace if abs(sensed.az_g - 1) > 0.002)
-        ups = [sensed.az_g > 1 for sensed in between(trace, first, first + 0.4)]
+        bench.table.stand.hit_plate(100, 0.1)
+        bench.table.wait()
+        ups = [sensed.az_g > 1 for _, sensed in bench.run(0.3)]
         return sum(map(bool.__ne__, ups, ups[1:]))
 
     assert crossings(1) > 1.2 * crossings(5)
@@ -231,11 +232,12 @@ def test_the_same_seed_gives_the_same_signals(game):
     assert Bench(game, 5).trace("fumble") == Bench(game, 5).trace("fumble") != Bench(game, 6).trace("fumble")
 
 
-def test_a_table_that_nobody_reads_keeps_no_more_for_longer_play():
+def test_a_table_that_nobody_reads_keeps_no_more_for_longer_play(monkeypatch):
+    monkeypatch.setattr("towerkeeper.sim.tower.DEEDS_KEPT", 20)
     bench = Bench("teeter-tower")
 
     def play():
-        for _ in range(520):
+        for _ in range(40):
             bench.table.fumble()
             bench.finish()
         gc.collect()
@@ -243,7 +245,7 @@ def test_a_table_that_nobody_reads_keeps_no_more_for_longer_play():
 
     early, late = play(), play()
 
-    assert late - early < 100
+    assert late - early < 40
 
 
 def test_a_game_with_no_table_of_its_own_gets_a_plain_stack():

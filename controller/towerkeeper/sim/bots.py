@@ -108,7 +108,7 @@ class Bots(ABC, Generic[S, Table]):
 
     def slips(self, chance: float) -> bool:
         """Whether they make a mistake now. They make none on the plain table."""
-        return self.table.venue is not None and self.rng.random() < chance
+        return not self.table.venue.gentle and self.rng.random() < chance
 
     def lift_and_put_back(self) -> Script[Sequence[Move]]:
         """A slip: the last piece is lifted when the rules do not allow it. It comes to no move."""

@@ -14,12 +14,6 @@ def press(stand: Stand, grams: float, seconds: float, tremor: float | None = Non
     yield seconds
 
 
-def push(stand: Stand, rng: Random, spot: Spot, grams: float, seconds: float) -> Doing:
-    stand.hand.spot = spot
-    yield from press(stand, grams, rng.uniform(0.12, 0.17))
-    yield from press(stand, grams * rng.uniform(0.5, 1.0), seconds)
-
-
 def let_go(stand: Stand, rng: Random) -> Doing:
     yield from press(stand, 0.0, rng.uniform(0.08, 0.13))
     stand.hand.spot = None
@@ -30,18 +24,6 @@ def take_weight(stand: Stand, rng: Random, grams: float) -> Doing:
     yield from press(stand, -grams, rng.uniform(0.22, 0.32))
     stand.hand.force.go(stand.now, 0.0, 0.0)
     stand.hand.spot = None
-
-
-def flick(stand: Stand, rng: Random, spot: Spot, grams: float) -> Doing:
-    """A finger catches a piece from the side, and the piece scrapes to the edge."""
-    stand.hand.spot = spot
-    stand.hit_plate(grams, rng.uniform(0.025, 0.05))
-    stand.wobble(rng.uniform(2.0, 6.0))
-    yield from press(stand, grams * rng.uniform(0.2, 0.6), 0.02, tremor=0.0)
-    yield from press(stand, 0.0, rng.uniform(0.015, 0.035))
-    stand.hand.spot = None
-    stand.hit_plate(grams, rng.uniform(0.03, 0.06))
-    stand.wobble(rng.uniform(2.0, 5.0))
 
 
 def bump(stand: Stand, rng: Random, strength: float) -> Doing:
@@ -101,5 +83,7 @@ def fidget(stand: Stand, rng: Random, spot: Spot, grams: float, seconds: float) 
     until = stand.now + seconds
     while stand.now < until:
         stand.jolt(rng.uniform(0.03, 0.15), sideways=0.4)
-        yield from push(stand, rng, spot, grams * rng.uniform(0.5, 1.5), rng.uniform(0.1, 0.4))
+        stand.hand.spot = spot
+        yield from press(stand, grams * rng.uniform(0.5, 1.5), rng.uniform(0.12, 0.17))
+        yield rng.uniform(0.1, 0.4)
         yield from let_go(stand, rng)

@@ -36,20 +36,14 @@ class Ramp:
 class Mode:
     """One way in which a thing rings: a sine that dies away. Blows add up."""
 
-    __slots__ = ("_phasor", "_pole", "_since", "hz", "until")
+    __slots__ = ("_phasor", "_pole", "_since", "until")
 
     # Far below what either chip resolves, in g or in degrees a second.
     _SILENT = 2e-5
 
     def __init__(self, hz: float, decay_s: float) -> None:
-        self._phasor = 0j
+        self._phasor, self._pole = 0j, complex(-1 / decay_s, math.tau * hz)
         self._since = self.until = NEVER
-        self.tune(NEVER, hz, decay_s)
-
-    def tune(self, now: float, hz: float, decay_s: float) -> None:
-        self.strike(now, 0.0)
-        self.hz = hz
-        self._pole = complex(-1 / decay_s, math.tau * hz)
 
     def strike(self, now: float, size: float) -> None:
         left = self._phasor * cmath.exp(self._pole * (now - self._since)) if now < self.until else 0j

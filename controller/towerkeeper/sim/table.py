@@ -13,7 +13,7 @@ from towerkeeper.rules import State
 from towerkeeper.sim import gestures
 from towerkeeper.sim.acts import Doing, Grams, HowMany, Seconds, act, acts_of
 from towerkeeper.sim.pieces import MIDDLE, Piece, Spot, Where, weight
-from towerkeeper.sim.tower import StandingTower
+from towerkeeper.sim.tower import TowerPhysics
 
 # A detector learns its zero from a table that nobody touches.
 FIRST_STILL_S = 1.5
@@ -41,7 +41,7 @@ class _Queued(NamedTuple):
     risky: bool | None
 
 
-class VirtualTable(StandingTower):
+class VirtualTable(TowerPhysics):
     """Acts queue up, and run as `sense` moves time on. A game's table adds its own with `@act`.
 
     As it is, it stacks the pieces named in `grams` on an empty plate. It is not thread-safe.
@@ -49,8 +49,6 @@ class VirtualTable(StandingTower):
 
     def __init__(self, state: State, grams: Mapping[str, float], seed: int) -> None:
         super().__init__(state, grams, seed)
-        self.pause_s = 1.6
-        """Roughly how long players wait after each act."""
         self.risky = False
         """Whether the last act left it to physics what stays on."""
         self.queue: deque[_Queued] = deque()
@@ -58,11 +56,11 @@ class VirtualTable(StandingTower):
         if standing := self.standing_in(state):
             self.pieces = standing
             self.reweigh()
-        self._outlook = self.as_it_is()
+        self._outlook = self.current_outlook()
         self._acting = False
         self._music: Doing | None = None
         self._ready_at = float("inf")
-        self.set_going(self._stand_still(FIRST_STILL_S))
+        self.start_script(self._stand_still(FIRST_STILL_S))
 
     @property
     def busy(self) -> bool:
@@ -229,7 +227,7 @@ class VirtualTable(StandingTower):
     def bass(self, seconds: Seconds = 10.0) -> None:
         """Play goes on while the music does. A new song ends the last."""
         music = self._music = gestures.bass(self.stand, self.rng, seconds)
-        self.set_going(takewhile(lambda _: self._music is music, music))
+        self.start_script(takewhile(lambda _: self._music is music, music))
 
     @act
     def roll_dice(self) -> None:
@@ -242,7 +240,7 @@ class VirtualTable(StandingTower):
     @act
     def warm(self, seconds: Seconds = 3600.0) -> None:
         """The cell's zero and the gyro's creep away, while play goes on."""
-        self.set_going(gestures.warm(self.stand, seconds))
+        self.start_script(gestures.warm(self.stand, seconds))
 
     @act
     def restless(self, seconds: Seconds = 2.5) -> None:
@@ -253,7 +251,7 @@ class VirtualTable(StandingTower):
             yield from gestures.fidget(self.stand, self.rng, spot, self.finger(), seconds)
 
         if self._ready_at == float("inf") and not self._acting:
-            self.set_going(script())
+            self.start_script(script())
             self.wait(seconds)
         else:
             self.enqueue(script())
@@ -324,7 +322,7 @@ class VirtualTable(StandingTower):
         for _ in range(spells):
             yield from gestures.press(self.stand, self.rng.uniform(least, most), seconds / spells, tremor)
 
-    def as_it_is(self) -> Outlook:
+    def current_outlook(self) -> Outlook:
         return Outlook([piece.kind for piece in self.pieces], len(self.on_plate))
 
     def _stand_still(self, seconds: float) -> Doing:
@@ -336,13 +334,13 @@ class VirtualTable(StandingTower):
         if len(self.queue) >= LONGEST_QUEUE:
             raise ValueError(f"{LONGEST_QUEUE} acts are waiting already. Let the table catch up.")
         if not self.queue:
-            self._outlook = self.as_it_is()
+            self._outlook = self.current_outlook()
         if plan:
             plan(self._outlook)
         self.queue.append(_Queued(script, plan, risky))
         if not self._acting:
             self._acting = True
-            self.set_going(self._work())
+            self.start_script(self._work())
 
     def _work(self) -> Doing:
         yield max(self._ready_at - self.stand.now - REACH_S, 0.0)
@@ -364,7 +362,7 @@ class VirtualTable(StandingTower):
         """Pieces may have fallen since it was queued. Then nobody reaches for them."""
         try:
             if queued.plan:
-                queued.plan(self.as_it_is())
+                queued.plan(self.current_outlook())
         except ValueError:
             return False
         return True

@@ -6,16 +6,16 @@ from collections.abc import Mapping
 from random import Random
 from typing import Any, ClassVar
 
+from msgspec import Struct, field
+
 from towerkeeper.rules import State
 from towerkeeper.sim.acts import Doing, Timeline
-from towerkeeper.sim.crowd import crowd
-from towerkeeper.sim.hands import GentleHands, RealHands
-from towerkeeper.sim.memory import TableMemory
+from towerkeeper.sim.bystanders import crowd, footsteps
+from towerkeeper.sim.hands import Hands
 from towerkeeper.sim.motion import NEVER
 from towerkeeper.sim.pieces import MIDDLE, Deed, Piece, Spot, Where, overhangs, weight
-from towerkeeper.sim.sprung import SprungStand
-from towerkeeper.sim.stand import GRAVITY, Stand, Wobble
-from towerkeeper.sim.venue import Venue
+from towerkeeper.sim.stand import GRAVITY, SavedStand, Stand, Wobble
+from towerkeeper.sim.venue import PLAIN_TABLE, Variation, Venue, scattered
 from towerkeeper_hw.world import Sensed
 
 PEDESTAL_M = 0.07
@@ -27,7 +27,18 @@ REACH = 0.45
 DEEDS_KEPT = 1000
 
 
-class StandingTower:
+class SavedTable(Struct, frozen=True, kw_only=True):
+    """What a table needs to stand again as it stood. Hands and acts under way are not kept."""
+
+    game: str
+    pieces: list[Piece]
+    on_plate: list[Piece]
+    stand: SavedStand
+    own: dict[str, Any] = field(default_factory=dict)
+    """Whatever else a game's table keeps."""
+
+
+class TowerPhysics:
     """A plain stack on a rigid plate. A game's table overrides what is different about its own tower."""
 
     empty_grams: ClassVar[float] = 120.0
@@ -46,28 +57,26 @@ class StandingTower:
         self.in_hand: list[Piece] = []
         self._nominal = dict(grams)
         self.seed = seed
-        self.venue: Venue | None = None
-        """None on the plain table."""
-        self.rng = Random(f"table:{seed}")
-        self.stand = Stand(self.rng, self.empty_grams * self.rng.uniform(0.9, 1.1), self.wobble)
-        self.hands = GentleHands(self.stand, self.rng, self.finger)
         self._timeline = Timeline()
         self._calm = Sensed()
         self._calm_until = NEVER
+        rng = Random(f"table:{seed}")
+        self._set_up(PLAIN_TABLE, rng, self.empty_grams * rng.uniform(0.9, 1.1))
 
     def move_to(self, venue: Venue, seed: int) -> None:
-        """Before it is first sensed: the same tower on a venue's furniture, under its players' hands.
-
-        `seed` is this one game's.
-        """
-        self.venue, self.seed, self.rng = venue, seed, Random(f"venue {venue.seed} game {seed}")
-        lightest = min(self._nominal.values())
-        self.stand = stand = SprungStand(self.rng, self.empty_grams, self.wobble, venue, lightest)
-        self.hands = RealHands(stand, self.rng, self.finger, venue.habits)
+        """Puts the tower in a venue, before it is first sensed. `seed` is this one game's."""
+        self.seed = seed
+        self._set_up(venue, Random(f"venue {venue.seed} game {seed}"), self.empty_grams)
         self.reweigh()
-        self.set_going(stand.footsteps())
-        if venue.room.crowd_gap_s:
-            self.set_going(crowd(stand, self.rng, venue.room.crowd_gap_s, self.set_going))
+        self.start_script(footsteps(self.stand, self.rng, venue.room))
+        self.start_script(crowd(self.stand, self.rng, venue.room.crowd_gap_s, self.start_script))
+
+    def _set_up(self, venue: Venue, rng: Random, empty_grams: float) -> None:
+        self.venue, self.rng, self._vary = venue, rng, Variation(rng, venue)
+        self.stand = Stand(rng, venue, empty_grams, self.wobble, min(self._nominal.values()))
+        self.hands = Hands(self.stand, rng, venue, self.finger)
+        self.pause_s = venue.habits.pause_s
+        """Roughly how long players wait after each act."""
 
     @property
     def grams(self) -> float:
@@ -91,12 +100,12 @@ class StandingTower:
         if stand.now == NEVER:
             stand.now = time_s
         while True:
-            stand.keep_up()
+            stand.catch_up()
             if timeline.due <= stand.now:
                 timeline.run(stand.now)
             if stand.now >= time_s:
                 break
-            self.move_on(min(time_s, timeline.due))
+            self.advance_to(min(time_s, timeline.due))
         sensed = self.feel()
         if self.is_still():
             self._calm, self._calm_until = sensed, min(timeline.due, stand.drifts_at)
@@ -118,19 +127,19 @@ class StandingTower:
             "on_plate": [piece.as_json() for piece in self.on_plate],
         }
 
-    def memory(self) -> TableMemory:
-        return TableMemory(
+    def memory(self) -> SavedTable:
+        return SavedTable(
             game=self.game,
             pieces=list(self.pieces),
             on_plate=list(self.on_plate),
-            stand=self.stand.memory(),
+            stand=self.stand.saved(),
             own=self.own_memory(),
         )
 
-    def recall(self, memory: TableMemory) -> None:
+    def recall(self, memory: SavedTable) -> None:
         """Before it is first sensed: it stands as that table stood, whatever the game's state says."""
         self.pieces, self.on_plate = list(memory.pieces), list(memory.on_plate)
-        self.stand.recall(memory.stand)
+        self.stand.restore(memory.stand)
         self.reweigh()
         self.recall_own(memory.own)
 
@@ -143,7 +152,7 @@ class StandingTower:
     def recall_own(self, memory: dict[str, Any]) -> None:
         """Gets that back as plain JSON, once the pieces stand. Raises ValueError if it is damaged."""
 
-    def move_on(self, until: float) -> None:
+    def advance_to(self, until: float) -> None:
         """Moves time on, to `until` or by a shorter step."""
         self.stand.now = until
 
@@ -170,7 +179,7 @@ class StandingTower:
 
     # What acts are made of.
 
-    def set_going(self, script: Doing) -> None:
+    def start_script(self, script: Doing) -> None:
         self._timeline.add(script)
         self._calm_until = NEVER
 
@@ -209,11 +218,11 @@ class StandingTower:
 
     def fall(self, piece: Piece, onto: Where = "table", landed: Piece | None = None) -> Doing:
         """The weight leaves, and only after a free fall does the piece land. On the tower it is `landed`."""
-        self._detach([piece], within_s=self.stand.unload_s())
+        self._detach([piece], within_s=self._vary.size(0.008, 0.2))  # From a clean flick to a slow topple.
         self._falling.append(piece)
         levels = piece.level - landed.level if landed else piece.level + 1
         fall_s = math.sqrt(2 * (levels * self.level_m + (PEDESTAL_M if onto == "table" else 0.0)) / GRAVITY)
-        self.set_going(self.stand.clatter(piece.grams, fall_s))
+        self.start_script(self._clatter(piece.grams, fall_s))
         yield fall_s + 0.02
         self._falling.remove(piece)
         if landed:
@@ -227,10 +236,20 @@ class StandingTower:
             hit(piece.grams, share * GRAVITY * fall_s * (1.0 if onto == "table" else 0.4))
             yield fall_s * self.rng.uniform(0.4, 0.7)
 
+    def _clatter(self, grams: float, fall_s: float) -> Doing:
+        """Some pieces scrape as they go, some glance off the tower or the plate, and some touch nothing."""
+        rng = self.rng
+        for _ in range(1 if self.venue.gentle else rng.choice((0, 0, 1, 2, 3))):
+            self.stand.hit_plate(grams, self._vary.size(0.005, 0.12))
+            yield rng.uniform(0.05, 0.2) * fall_s
+        if self._vary.mishap(0.2):
+            yield rng.uniform(0.2, 0.5) * fall_s
+            self.stand.hit_plate(grams, scattered(rng, 0.1, 1.0))
+
     def _tumble(self, pieces: list[Piece], onto: Where = "table") -> Doing:
         """From the top down, each piece scraping the tower as it goes."""
         for piece in reversed(pieces):
-            self.set_going(self.fall(piece, onto))
+            self.start_script(self.fall(piece, onto))
             yield self.rng.uniform(0.005, 0.03)
             if piece is not pieces[0]:
                 self.stand.hit_plate(piece.grams, self.rng.uniform(0.03, 0.1))

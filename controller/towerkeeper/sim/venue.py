@@ -1,4 +1,4 @@
-"""Internal: one household's table, floor, sensors and hands, drawn from wider ranges than are known."""
+"""Internal: a household's table, floor, sensors and hands. The plain table is one, and the rest are drawn."""
 
 import cmath
 import math
@@ -45,7 +45,7 @@ class Furniture:
     damping: float
     """As a share of critical."""
     give: float
-    """How much a knee or a footstep shakes it, against the plain table."""
+    """How much a knee or a footstep shakes it, relative to the plain table."""
     landing: float
     """The share of a fallen piece's momentum that sets it ringing."""
     cushion_s: float
@@ -61,13 +61,13 @@ class Furniture:
 
 @dataclass(frozen=True)
 class Room:
-    walking: float
+    walking: float = 0.0
     """The share of the time in which someone walks by."""
-    footstep_g: float
-    floor_hz: float
-    motor_g: float
+    footstep_g: float = 0.0
+    floor_hz: float = 10.0
+    motor_g: float = 0.0
     """A fridge or a fan, which shakes both sensors."""
-    motor_hz: float
+    motor_hz: float = 50.0
     crowd_gap_s: float = 0.0
     """The mean time between the things that other people do to the table. With 0 nobody else is there."""
 
@@ -86,25 +86,25 @@ class Room:
 class Sensors:
     """What is amiss before the chips add their own noise and bias. `pieces` count the lightest piece."""
 
-    plate_grams: float
+    plate_grams: float = 0.0
     """More than the plain table's."""
-    cell_hz: float
+    cell_hz: float = 65.0
     """Under 120 g."""
-    cell_damping: float
-    lag_s: float
+    cell_damping: float = 0.07
+    lag_s: float = 0.009
     """By how much the converter's filter holds the weight back."""
-    noise_pieces: float
-    hum_pieces: float
+    noise_pieces: float = 0.0
+    hum_pieces: float = 0.0
     """Mains in the cell's wires, which the IMU does not feel."""
-    hum_hz: float
-    creep_grams_per_s: float
-    wave_grams: float
-    wave_s: float
-    wire_grams_per_degree: complex
+    hum_hz: float = 50.0
+    creep_grams_per_s: float = 0.0
+    wave_grams: float = 0.0
+    wave_s: float = 60.0
+    wire_grams_per_degree: complex = 0j
     """The IMU's wire pulls on the plate, most when the tower leans this way."""
-    offset_g: tuple[float, float, float]
-    twist: float
-    """How much the plate twists under a blow, against the plain table's."""
+    offset_g: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    twist: float = 1.0
+    """How much the plate twists under a blow, relative to the plain table's."""
 
     @classmethod
     def draw(cls, rng: Random) -> Self:
@@ -133,17 +133,19 @@ class Sensors:
 class Habits:
     """What these players usually do, and their chances of doing the rest. No two moves are alike."""
 
-    press_pieces: float
+    press_pieces: float = 0.7
     """How hard they press, in weights of the piece."""
-    grip_s: float
+    grip_s: float = 0.2
     """How long they take to bear a piece's weight."""
-    tremor: float
-    gropes: float
+    tremor: float = 0.35
+    gropes: float = 0.0
     """They touch once before they grip, or tap the tower with the piece before they set it down."""
-    brushes: float
-    drops: float
-    straightens: float
-    pause_s: float
+    brushes: float = 0.0
+    drops: float = 0.0
+    straightens: float = 0.0
+    pause_s: float = 1.6
+    slowness: float = 1.0
+    """A factor on the time that a move takes."""
     slow: float = 0.0
     """A slow and steady move, which may stop half way."""
     light: float = 0.0
@@ -172,6 +174,15 @@ class Venue:
     room: Room
     sensors: Sensors
     habits: Habits
+    gentle: bool = False
+    """Moves vary little, and nothing unusual happens in them, so that no lift looks like a fall."""
+
+    @property
+    def quiet(self) -> bool:
+        """Whether the sensors feel nothing new while nothing is done."""
+        sensors = self.sensors
+        noises = (sensors.noise_pieces, sensors.hum_pieces, sensors.creep_grams_per_s, sensors.wave_grams)
+        return not (any(noises) or self.room.motor_g)
 
     @classmethod
     def draw(cls, seed: int, table: str | None = None) -> Self:
@@ -197,3 +208,33 @@ class Venue:
     def with_varied_hands(self) -> Self:
         slow = Random(f"venue {self.seed} styles").uniform(0.25, 0.65)
         return replace(self, habits=replace(self.habits, slow=slow, light=0.9 - slow))
+
+
+# A piece lands harder here than it really can, so that even a pawn is plain to the IMU.
+_PLAIN_WOOD = Furniture(
+    "wood", 22.0, 14_000.0, damping=0.07, give=1.0, landing=3.0, cushion_s=0.002, sway_hz=9.0
+)
+PLAIN_TABLE = Venue(0, _PLAIN_WOOD, Room(), Sensors(), Habits(slowness=1.7), gentle=True)
+
+
+class Variation:
+    """Draws how one move differs from the next. A gentle venue keeps to the middle quarter of each range."""
+
+    def __init__(self, rng: Random, venue: Venue) -> None:
+        self._rng, self._gentle, self._spread = rng, venue.gentle, 0.25 if venue.gentle else 1.0
+
+    def between(self, least: float, most: float) -> float:
+        return least + (most - least) * (0.5 + self._spread * (self._rng.random() - 0.5))
+
+    def size(self, least: float, most: float) -> float:
+        """Like `scattered`."""
+        return math.exp(self.between(math.log(least), math.log(most)))
+
+    def factor(self, sigma: float) -> float:
+        return self._rng.lognormvariate(0, sigma * self._spread)
+
+    def mishap(self, chance: float) -> bool:
+        return not self._gentle and self._rng.random() < chance
+
+    def usually(self, chance: float) -> bool:
+        return self._gentle or self._rng.random() < chance

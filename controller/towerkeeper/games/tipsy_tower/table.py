@@ -68,7 +68,7 @@ class TipsyTable(VirtualTable):
         self._ball = any_direction(self.rng) if state.options.ball else 0j
         self._upright = self._lean = self._ball * BALL_DEGREES
         self._rate = 0j
-        self._crumb, self._crumb_side = Ramp(), any_direction(self.rng)
+        self._stuck_lean, self._stuck_side = Ramp(), any_direction(self.rng)
         self._slips: dict[Piece, float] = {}
         self._sliding: set[Piece] = set()
         self._tipped = False
@@ -97,12 +97,12 @@ class TipsyTable(VirtualTable):
         return super().picture() | {"ball": ball, "rings": rings}
 
     def own_memory(self) -> dict[str, Any]:
-        return {"ball_radians": cmath.phase(self._ball), "crumb_degrees": self._crumb.target}
+        return {"ball_radians": cmath.phase(self._ball), "crumb_degrees": self._stuck_lean.target}
 
     def recall_own(self, memory: dict[str, Any]) -> None:
         saved = convert(memory, _Memory)
         self._ball = cmath.rect(abs(self._ball), saved.ball_radians)
-        self._crumb = Ramp(saved.crumb_degrees)
+        self._stuck_lean = Ramp(saved.crumb_degrees)
         self._lean = self._balance()
 
     def best_spot(self, piece: str | None = None) -> Spot:
@@ -146,7 +146,7 @@ class TipsyTable(VirtualTable):
         """The base rolls onto a flat spot, and the tower stays leaning that much more. 0 frees it."""
 
         def script() -> Doing:
-            self._crumb.go(self.stand.now, degrees, 2.0)
+            self._stuck_lean.go(self.stand.now, degrees, 2.0)
             yield 2.0
 
         self.enqueue(script(), risky=True)
@@ -206,8 +206,8 @@ class TipsyTable(VirtualTable):
         self._resting = False
 
     def _unheld_balance(self) -> complex:
-        crumb = self._crumb.at(self.stand.now) * self._crumb_side
-        return self._pawns_lean + self._ball * BALL_DEGREES + crumb
+        stuck = self._stuck_lean.at(self.stand.now) * self._stuck_side
+        return self._pawns_lean + self._ball * BALL_DEGREES + stuck
 
     def _balance(self) -> complex:
         """The lean at which the tower would rest if nothing changed."""
@@ -219,7 +219,7 @@ class TipsyTable(VirtualTable):
             lean -= math.degrees(shove_g) * stand.downhill
         return lean if abs(lean) < STOP_DEGREES else lean * STOP_DEGREES / abs(lean)
 
-    def move_on(self, until: float) -> None:
+    def advance_to(self, until: float) -> None:
         stand = self.stand
         if self.is_still():
             stand.now = until
@@ -234,7 +234,7 @@ class TipsyTable(VirtualTable):
         if self._resting and self.is_still():
             self._rate = 0j
         if self._tipped or abs(self._lean) > TIP_DEGREES - BALL_DEGREES:
-            self._mind_the_slope()
+            self._check_tip_and_slides()
 
     def _roll_ball(self, step_s: float) -> bool:
         slope = (self._lean * self._ball.conjugate()).imag
@@ -244,7 +244,7 @@ class TipsyTable(VirtualTable):
         self._ball *= cmath.rect(1.0, math.copysign(BALL_SPEED * drive * step_s, slope))
         return True
 
-    def _mind_the_slope(self) -> None:
+    def _check_tip_and_slides(self) -> None:
         if abs(self._lean) > STOP_DEGREES:
             self._lean, self._rate = cmath.rect(STOP_DEGREES, cmath.phase(self._lean)), 0j
         if abs(self.tilt) < TIP_DEGREES - REARM_DEGREES:
@@ -256,7 +256,7 @@ class TipsyTable(VirtualTable):
             for pawn in self.pieces:
                 if pawn not in self._sliding and self._excess_degrees(pawn) > 0:
                     self._sliding.add(pawn)
-                    self.set_going(self._slide(pawn))
+                    self.start_script(self._slide(pawn))
 
     def _excess_degrees(self, pawn: Piece) -> float:
         if pawn not in self._slips or pawn in self.in_hand:
@@ -276,7 +276,7 @@ class TipsyTable(VirtualTable):
         return self.stand.feel(self._lean, self._rate)
 
     def is_still(self) -> bool:
-        return self._resting and self.stand.still and self.stand.now >= self._crumb.until
+        return self._resting and self.stand.still and self.stand.now >= self._stuck_lean.until
 
     def is_swinging(self) -> bool:
         swing = abs(self._lean - self._balance()) + abs(self._rate) / self._pitch

@@ -11,7 +11,7 @@ from towerkeeper.errors import UserError
 from towerkeeper.games import Game, find_game
 from towerkeeper.recordings.setup import Setup
 from towerkeeper.rules import Match, Start
-from towerkeeper.sim.mock.truth import TiltWatch, truth_line
+from towerkeeper.sim.mock.truth import TipLabeller, truth_line
 from towerkeeper.sim.playlists import DRILL, Act
 from towerkeeper.sim.venue import TABLES, Venue
 from towerkeeper_hw.clock import VirtualClock
@@ -99,7 +99,7 @@ class Scene:
             display=Display(fitted=False),
         )
         self._mock = MockRig(self._config, self.table, self._clock, chips_seed)
-        self._tilt = TiltWatch()
+        self._tilt = TipLabeller()
 
         lightest, gain = min(self.grams.values()), round(self._mock.counts_per_gram, 2)
         self.setup = Setup(game=game, piece_grams=lightest, counts_per_gram=gain)

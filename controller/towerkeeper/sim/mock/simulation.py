@@ -213,7 +213,6 @@ class Simulation:
         table = game.table(state, self.grams[state.game], self._rig_seed)
         if self.venue:
             table.move_to(self.venue, 1000 * self._seed + self.view.serial)
-            table.pause_s = self.venue.habits.pause_s
         return table
 
     def _recall(self, state: State, file: TableFile) -> bool:

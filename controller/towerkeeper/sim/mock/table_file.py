@@ -6,8 +6,8 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from towerkeeper.sim.memory import TableMemory
 from towerkeeper.sim.table import VirtualTable
+from towerkeeper.sim.tower import SavedTable
 
 log = logging.getLogger(__name__)
 
@@ -17,13 +17,13 @@ FILE_NAME = "table.json"
 class TableFile:
     def __init__(self, folder: Path) -> None:
         self._path = folder / FILE_NAME
-        self._saved: TableMemory | None = None
+        self._saved: SavedTable | None = None
         self._failing = False
 
     def restore(self, table: VirtualTable) -> bool:
         """False if nothing was saved of this game's table. It must then be laid anew."""
         try:
-            saved = msgspec.json.decode(self._path.read_bytes(), type=TableMemory)
+            saved = msgspec.json.decode(self._path.read_bytes(), type=SavedTable)
             if saved.game != table.game:
                 return False
             table.recall(saved)

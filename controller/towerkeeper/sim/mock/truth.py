@@ -16,7 +16,7 @@ _ACTIONS = {
 }
 
 
-class TiltWatch:
+class TipLabeller:
     """Follows the true tilt, to say whether each call holds a tip."""
 
     def __init__(self) -> None:
