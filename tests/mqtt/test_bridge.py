@@ -17,6 +17,7 @@ from towerkeeper.mqtt import broker as broker_module
 from towerkeeper.referee.commands import Play
 from towerkeeper.rules import Fell, Placed, Roll
 from towerkeeper.sim.mock.harness import Harness
+from towerkeeper.store.names import Forget, save_names
 
 ODD_NAME = '{{ 1 }}/#+ "<b>'
 
@@ -65,6 +66,20 @@ def warning(caplog, text):
             return True
         threading.Event().wait(0.01)
     return False
+
+
+def test_a_forgotten_name_leaves_the_retained_state(harness, broker):
+    broker.start()
+    room = broker.listen()
+    with bridged(harness, broker):
+        harness.start("tipsy-tower", "Zebedee", "Blue")
+        room.until("/state", turn="Zebedee")
+        save_names(harness.service.folder, Forget("Zebedee"))
+        harness.core.erase_names()
+        harness.step()
+        room.until("/state", turn="Player 1")
+
+    assert "Zebedee" not in str(broker.listen().until("/state", turn="Player 1"))
 
 
 def test_a_fall_on_the_table_reaches_the_room(harness, broker):

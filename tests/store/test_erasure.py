@@ -1,5 +1,6 @@
 """A forgotten name is erased from every file, and the games stay."""
 
+import re
 import sqlite3
 from contextlib import closing
 from unicodedata import normalize
@@ -8,7 +9,6 @@ import pytest
 
 from tests.store.games import entries, files_holding, stored, tipsy, whole_game
 from tests.store.kill import after_each_kill
-from towerkeeper.errors import UserError
 from towerkeeper.games import read_move
 from towerkeeper.rules import Join, Leave, Start, Undo
 from towerkeeper.store.backup import write_backup
@@ -55,7 +55,9 @@ def lived_in(folder, path, tmp_path):
         )
     (folder / "journal-damaged-0-1.sqlite3-wal").write_text(ZOE)
     (folder / "mock/.draft-killed").write_text(ZOE)
-    assert len(files_holding(folder, *SPELLINGS)) == 11
+    (folder / ".speech").mkdir()
+    (folder / ".speech/1.wav").write_text(ZOE)
+    assert len(files_holding(folder, *SPELLINGS)) == 12
     return folder
 
 
@@ -124,8 +126,7 @@ def test_what_cannot_be_erased_now_stays_hidden_and_is_erased_later(folder):
         Journal(each).append(tipsy(1, ("Bo", ZOE)) * 2)
     with closing(sqlite3.connect(folder / "mock/journal.sqlite3")) as db:
         db.execute("PRAGMA user_version = 2")
-        with pytest.raises(UserError, match=r"not yet erased.*newer Towerkeeper"):
-            forget(folder, ZOE)
+        assert re.search(r"not erased.*newer Towerkeeper", forget(folder, ZOE).notice)
         db.execute("PRAGMA user_version = 1")
     assert {past.players[1] for past in every_game(folder)} == {"Player 2"}
 

@@ -73,9 +73,9 @@ def test_the_other_files_of_0_2_0_are_read(towerkeeper, folder):
         harness.wait(5)
         assert (harness.view.question, harness.view.mismatch) == (None, None)
         assert [piece.id for piece in harness.simulation.table.pieces] == [pawn["id"]]
-        assert (harness.service.falls.last.player, harness.service.falls.last.count) == ("Zoë", 1)
+        assert (harness.service.fall_replay.last.player, harness.service.fall_replay.last.count) == ("Zoë", 1)
     assert [read_dispute(folder, name)["call"] for name in dispute_ids(folder)] == ["a pawn was placed"]
-    assert files_holding(folder, "Annika")
+    assert (len(files_holding(folder, "Annika")), files_holding(folder, "Borislav")) == (2, [])
 
 
 def test_a_backup_with_a_config_and_a_calibration_restores(towerkeeper, folder):

@@ -2,11 +2,13 @@
 
 import pytest
 
-from tests.store.games import entries, tipsy
+from tests.store.games import entries, files_holding, tipsy
+from tests.web.listener import Listener
 from towerkeeper.rules import Placed, Refused, Roll, Settled, Start
 from towerkeeper.rules.moves import Join
 from towerkeeper.rules.names import check_new_names
-from towerkeeper.store.history import moves_of
+from towerkeeper.store.disputes import dispute_ids
+from towerkeeper.store.history import load_history, moves_of
 from towerkeeper.store.journal import Journal
 
 UNSEEN = [
@@ -105,6 +107,52 @@ def test_a_forgotten_name_leaves_an_unnamed_seat_and_starts_afresh(served):
     for move in ("roll", "placed", "settled"):
         served.move(move)
     assert standings(served, "podium") == [("Ann", 1, 1), ("Bo", 4, 1)]
+
+
+def test_a_name_forgotten_in_mid_game_is_in_no_route_and_no_file_and_play_goes_on(serving):
+    served = serving()
+    served.start("tipsy-tower", "Quentin", "Zebedee")
+    served.wait(2)
+    for _ in range(2):
+        served.move("roll")
+        served.sensed("place", piece="pawn")
+    served.sensed("knock", count=1)
+    served.until(lambda: served.harness.service.fall_replay.last)
+    assert served.post("/api/take-back").json["mismatch"]
+    served.speed, before = 0, served.get("/api/state").body.decode()
+
+    with Listener(served) as page:
+        assert served.post("/api/names/forget", {"name": "Zebedee"}).json["last_change"] is None
+        assert page.wait_for("state", 2)["state"]["players"] == ["Quentin", "Player 2"]
+
+    assert served.get("/api/state").body.decode() == before.replace("Zebedee", "Player 2")
+    paths = [
+        path for path, methods in served.get("/api/openapi.json").json["paths"].items() if "get" in methods
+    ]
+    assert [path for path in paths if b"Zebedee" in served.get(path).body] == []
+    assert (files_holding(served.folder, "Zebedee"), len(dispute_ids(served.folder))) == ([], 1)
+    assert served.move("fell", count=1)["piles"] == {"Quentin": 11, "Player 2": 12}
+    assert load_history(served.folder).games == 1
+
+
+def test_the_last_fall_keeps_its_plot_and_loses_the_name(serving):
+    served = serving()
+    served.start("tipsy-tower", "Zebedee", "Quentin")
+    served.speed = 0
+    for move in ("roll", "placed", "fell"):
+        served.move(move)
+    fall = served.harness.service.fall_replay.last
+
+    served.post("/api/names/forget", {"name": fall.player})
+
+    with Listener(served) as page:
+        shown = page.wait_for("hello")["fall"]
+    assert (fall.player, shown["player"], shown["time"], shown["call"]) == (
+        "Zebedee",
+        "Player 1",
+        fall.time,
+        fall.call,
+    )
 
 
 def test_merges_are_taken_back_one_by_one(served):

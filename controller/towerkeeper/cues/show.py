@@ -44,7 +44,7 @@ class Show:
         self._changed_at = now
         if view.state:
             self._steady = self._looks[view.state.game].steady(view.state)
-        if view.state and view.call is not before.call:
+        if view.state and view.has_new_call(before):
             self._announce(view, view.state, before, now)
         elif (view.menu, view.paused, view.question) != (before.menu, before.paused, before.question):
             self._animated_until = -inf

@@ -44,7 +44,7 @@ def news(before: View, view: View, host: Host[Any], context: Context) -> Line | 
     told = [view.notice] if view.notice and view.notice != before.notice else []
     if before.saved and not view.saved:
         told.append(NOT_SAVING)
-    if view.call and view.call is not before.call:
+    if view.call and view.has_new_call(before):
         if view.call.number and not before.call:
             # After a restart the last call is old news, but which game goes on is not.
             return Line(in_full(view, *told, f"{view.title}."))

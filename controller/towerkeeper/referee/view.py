@@ -53,6 +53,13 @@ class View(Struct, frozen=True, kw_only=True):
     notice: str | None = None
     """What became of a game that has a bug."""
 
+    def has_new_call(self, before: "View") -> bool:
+        """A call that only reads differently, because a name has been erased, is not new."""
+        return (self.serial, self.call and self.call.number) != (
+            before.serial,
+            before.call and before.call.number,
+        )
+
     def as_json(self) -> dict[str, Any]:
         news = {"notice": self.notice, "calibrating": self.calibrating}
         notice = {name: value for name, value in news.items() if value}

@@ -72,7 +72,7 @@ class Announcer:
         if view.serial != before.serial:
             self._begin_game(view)
         line, patience_s = self._choose(before, view, self._tilt_share > self._close_from)
-        if view.state and view.call and view.call is not before.call:
+        if view.state and view.call and view.has_new_call(before):
             if view.call.kind == "placed" and self._tilt_share > self._close_from:
                 self._close_from = self._tilt_share + CLOSER_BY
             self._tilt_share = 0.0

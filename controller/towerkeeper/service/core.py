@@ -96,6 +96,12 @@ class Core:
         """For a table that has been laid anew to match the game."""
         self._commands.append(QueuedCommand(self._zero_afresh))
 
+    def erase_names(self) -> Future[None]:
+        """Done once the names that the names file forgets are out of the game and the state folder."""
+        reply: Future[None] = Future()
+        self._commands.append(QueuedCommand(partial(self._erase_names, reply)))
+        return reply
+
     def subscribe(self, listener: Callable[[Any], object], *kinds: type) -> Callable[[], None]:
         """Calls `listener` with each message of those kinds, which `messages` lists.
 
@@ -329,7 +335,19 @@ class Core:
             self._tuning.config.boxes,
         )
 
+    def _erase_names(self, reply: Future[None]) -> None:
+        """The game is saved, renamed in the journal, and read back as at a start. It stays the same game."""
+        with self._refereeing():
+            self._commit()
+            if self._journal_writer.erase_names() and self._session.referee:
+                serial = self._session.serial
+                self._session.restore(*self._journal_writer.resume(), self.stepped_at)
+                self._session.serial = serial
+                self._commit()
+        self._journal_writer.commit([], None, partial(reply.set_result, None))
+
     def _resume(self, now: float) -> None:
+        self._journal_writer.erase_names()
         calls, notes = self._journal_writer.resume()
         if not calls or not isinstance(start := calls[0][0][0], Start) or start.game not in self.games:
             self._session.notice = self._session.notice or self._journal_writer.journal.notice

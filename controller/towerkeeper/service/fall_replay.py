@@ -89,7 +89,7 @@ class FallReplay:
             # A start drops the detector, so no final line will come.
             self._lines, self._pending, self.last, self._open = [], None, None, False
             self._worker.later(partial(self._path.unlink, missing_ok=True), "Cannot drop the last fall")
-        elif (call := view.call) and call is not before.call and before.state and view.state:
+        elif (call := view.call) and view.has_new_call(before) and before.state and view.state:
             if any(isinstance(move, Fell) for move in call.moves):
                 self._count(call, before.state, view.state)
             elif call.kind == "undo" and self.last and (self._standing_fall() or 0) < (self.last.call or 0):
@@ -98,6 +98,10 @@ class FallReplay:
             else:
                 self._open &= call.kind == "undo" or bool(self._pending)
                 self._rename(call)
+        elif self.last and self.last.player and before.state and view.state:
+            # A name may have been erased. The file has only the seat.
+            names = dict(zip(before.state.players, view.state.players, strict=True))
+            self.last = replace(self.last, player=names.get(self.last.player))
 
     def _rename(self, call: LoggedCall) -> None:
         """A fall goes with its turn to whoever really played, and comes back if that is undone."""

@@ -66,6 +66,12 @@ class JournalWriter:
         )
         self._waiting.append((writing, then))
 
+    def erase_names(self) -> bool:
+        """Waits until forgotten names are out of the latest game, and queues the rest. False if none are."""
+        if renamed := self._writer.submit(self.journal.anonymise_latest).result():
+            self._waiting.append((self._writer.submit(self.journal.erase), lambda: None))
+        return renamed
+
     def collect(self, now: float) -> Iterator[Callable[[], None]]:
         if not self.saved and not self._waiting and now - self._tried_at >= RETRY_S:
             self._tried_at = now

@@ -135,7 +135,7 @@ class _GameLog(logging.Filter):
 
     def _report(self, view: View, seats: dict[str, str]) -> None:
         before, self._view = self._view, view
-        if view.call and (view.serial, view.moves) != (before.serial, before.moves):
+        if view.call and view.has_new_call(before):
             log.info("%s", replace_names(view.call.text, seats))
         if view.prompt != before.prompt:
             systemd.status(prompt := replace_names(view.prompt, seats))

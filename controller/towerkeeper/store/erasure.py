@@ -1,4 +1,4 @@
-"""Internal: erases forgotten names from the state folder. Only journals and names files hold names.
+"""Internal: erases forgotten names from the state folder. Journals, names files and cached speech hold them.
 
 The entry in the names file is written first and removed last, so the next start finishes the work
 after a kill. Each journal is written anew, since SQLite leaves old bytes in the pages that it frees.
@@ -31,6 +31,8 @@ def erase_forgotten(folder: Path) -> None:
     for other in others - {folder}:
         # Its own merges may lead from the name, or to it.
         _erase(other, Names(changes=(*everywhere, *load_names(other).changes, *everywhere)))
+    for sentence in folder.glob(".speech/*.wav"):
+        sentence.unlink(missing_ok=True)
     _erase(folder, names)
 
 

@@ -49,7 +49,7 @@ class _Game:
 
 
 class Journal:
-    """Blocks, and is for one thread at a time. No trouble with the file or the disk makes a move raise."""
+    """Blocks, and is for one thread at a time. No trouble with the file or the disk makes it raise."""
 
     def __init__(self, folder: Path) -> None:
         self.problem: str | None = None
@@ -96,9 +96,12 @@ class Journal:
     def anonymise_latest(self) -> bool:
         """Takes forgotten names out of the latest game, which is quick. True if `erase` must follow.
 
-        Raises UserError. The game in memory and the one in the file change together, or not at all.
+        The game in memory and the one in the file change together, or not at all.
         """
-        if not (names := load_names(self._path.parent)).to_erase:
+        try:
+            names = load_names(self._path.parent)
+        except UserError as error:
+            self._notify(str(error))
             return False
         latest: list[StoredGame] = []
 
@@ -108,19 +111,20 @@ class Journal:
                 latest[:] = [anonymised(file.read_game(db, game_id), names)]
                 file.write_game(db, *latest)
 
-        if not self._attempt(rename):
-            raise UserError(f"The name is hidden, and will be erased at the next start. {self.problem}")
+        if not (names.to_erase and self._attempt(rename)):
+            return False
         for game in latest:
             self._adopt(game)
         return True
 
-    def erase(self) -> None:
-        """Takes forgotten names out of every other game and file. Raises UserError."""
+    def erase(self) -> bool:
+        """Takes forgotten names out of every other game and file. Returns what `append` would."""
         try:
             erase_forgotten(self._path.parent)
-        except TROUBLE as error:
-            problem = file.explain(error, self._path)
-            raise UserError(f"The name is hidden, but not yet erased: {problem} Then restart.") from error
+        except (*TROUBLE, UserError) as error:
+            why = error if isinstance(error, UserError) else file.explain(error, self._path.parent)
+            self._notify(f"A forgotten name is hidden, but not erased until the next start: {why}")
+        return self.problem is None
 
     def close(self) -> None:
         """Tries once more to catch up. The file is open only while it is written."""

@@ -146,7 +146,7 @@ class Observer:
             return
         if view.serial != before.serial:
             self._begin()
-        if view.call and view.call is not before.call:
+        if view.call and view.has_new_call(before):
             self._say("over" if state.over else view.call.kind, view.call.text)
             result = find_game(state.game).judge({}).result(state) if state.over else "Left unfinished."
             self.results[view.serial] = f"{view.title}: {result}"

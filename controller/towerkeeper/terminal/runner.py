@@ -93,7 +93,7 @@ class DemoRunner:
     def _hear(self, news: View) -> None:
         before, self._view = self._view, news
         by_api = False
-        if news.call and news.call is not before.call:
+        if news.call and news.has_new_call(before):
             self._called_at, by_api = self._simulation.now(), news.call.source == "api"
         if (by_api or news.paused != before.paused) and not self._opening:
             self._simulation.visited_at = self._simulation.now()

@@ -16,7 +16,7 @@ from towerkeeper.errors import UserError
 from towerkeeper.rules import Refused
 from towerkeeper.web import join
 from towerkeeper.web.addresses import is_loopback, local_name
-from towerkeeper.web.json_io import checked, read_object, reply
+from towerkeeper.web.json_io import json_route, reply
 from towerkeeper.web.key import Role, ensure_key, read_key
 from towerkeeper.web.limits import Limits, Throttle
 
@@ -67,7 +67,10 @@ class Access:
         self._table, self._screens = table, join.WaitingScreens()
 
     def routes(self) -> list[web.RouteDef]:
-        return [web.get("/api/access", self._describe), web.post("/api/screens", self._let_in)]
+        return [
+            web.get("/api/access", self._describe),
+            json_route("POST /api/screens", Approval, self._let_in),
+        ]
 
     @web.middleware
     async def guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
@@ -116,8 +119,7 @@ class Access:
     async def _describe(self, request: web.Request) -> web.Response:
         return reply({"keyed": self._key_folder is not None, "owner": self._is_owner(request)})
 
-    async def _let_in(self, request: web.Request) -> web.Response:
-        approval = checked(await read_object(request), Approval)
+    async def _let_in(self, request: web.Request, approval: Approval) -> object:
         if self._key_folder is None:
             raise Refused("This table asks for no key, so a screen needs no code.")
         if approval.owner and not self._is_owner(request):
@@ -128,7 +130,7 @@ class Access:
             raise UserError(f"Cannot keep a guests' key in {self._key_folder}: {error.strerror}.") from error
         if not self._screens.approve(re.sub(r"[\s-]", "", approval.code), key, _now()):
             raise Refused("No screen shows that code. Look again: it may have changed.")
-        return reply({"owner": approval.owner})
+        return {"owner": approval.owner}
 
     def _ask_for_key(self, request: web.Request) -> web.Response:
         outdated = OLD_KEY if _offered(request) else ""

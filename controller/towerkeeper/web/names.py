@@ -9,6 +9,7 @@ from unicodedata import normalize
 from aiohttp import web
 from msgspec import Struct
 
+from towerkeeper.errors import UserError
 from towerkeeper.rules import Refused
 from towerkeeper.service.app import Service
 from towerkeeper.store.history import every_game, known_names
@@ -53,6 +54,9 @@ class NameRoutes:
     def _forget(self, body: NameBody) -> None:
         forget = Forget(self._known(body.name), last_game=max(past.id for past in every_game(self._folder)))
         save_names(self._folder, *load_names(self._folder).changes, forget)
+        self._core.erase_names().result()
+        if load_names(self._folder).to_erase:
+            raise UserError(f"The name is hidden, but not yet erased. {self._core.health()['problem']}")
 
     def _undo(self, body: NameBody) -> None:
         """The request names the merge, so that a double tap takes back only one."""
