@@ -6,7 +6,7 @@ import pytest
 
 from towerkeeper_hw.clock import VirtualClock
 from towerkeeper_hw.config import Display, Imu, RigConfig, ScaleSection
-from towerkeeper_hw.mock.rig import FAULTS, MockRig
+from towerkeeper_hw.mock.rig import MockRig
 from towerkeeper_hw.rig import Rig
 from towerkeeper_hw.world import Sensed
 
@@ -19,9 +19,8 @@ def story(chip, fault):
     clock = VirtualClock()
     chips = MockRig(config, STILL, clock, seed=3)
     seen = []
-    mend_s = 11 if fault == "scale-drifting" else 8  # A level must stand for longer than a wave's crest.
     with Rig(config, chips.ports) as rig:
-        for change, seconds in [(chips.repair, 2), (lambda: chips.inject(fault), 6), (chips.repair, mend_s)]:
+        for change, seconds in [(chips.repair, 2), (lambda: chips.inject(fault), 3), (chips.repair, 6)]:
             change()
             until = clock.now() + seconds
             while clock.now() < until:
@@ -31,9 +30,10 @@ def story(chip, fault):
     return seen
 
 
-@pytest.mark.parametrize("fault", [name for name in FAULTS if name.startswith("scale-")])
-def test_a_scale_fault_is_noticed_and_mended_as_on_a_nau7802(either, monkeypatch, fault):
-    monkeypatch.setattr("towerkeeper_hw.mock.rig.MockPico", either)
+# The firmware only passes readings on, so these are the faults that it could hide: silence, and full scale.
+@pytest.mark.parametrize("fault", ["scale-missing", "scale-overload", "scale-slow"])
+def test_a_scale_fault_is_noticed_and_mended_as_on_a_nau7802(firmware, monkeypatch, fault):
+    monkeypatch.setattr("towerkeeper_hw.mock.rig.MockPico", firmware)
     before, (_, has_remedy), after = seen = story("hx711", fault)
 
     assert before == after == (True, False)

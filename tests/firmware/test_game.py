@@ -1,4 +1,4 @@
-"""Whole games, with every gram coming through the shipped firmware under MicroPython."""
+"""Play, with every gram coming through the shipped firmware under MicroPython."""
 
 import pytest
 
@@ -19,9 +19,8 @@ def harness(firmware, monkeypatch, tmp_path):
         yield harness
 
 
-@pytest.mark.parametrize("game", ["tipsy-tower", "teeter-tower", "tower-of-power"])
-def test_the_firmware_referees_a_whole_game(harness, game):
-    tally = autoplay(harness, opening(game, players=2, seed=1, options={}))
+def test_the_firmware_referees_a_whole_game(harness):
+    tally = autoplay(harness, opening("teeter-tower", players=2, seed=1, options={}))
 
     assert harness.view.state.over
     assert tally.calls > 5

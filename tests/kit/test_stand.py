@@ -13,6 +13,8 @@ BED_MM = 180
 """The smallest common printers'."""
 PIECE_MM2 = 4
 """No piece rests on less, such as the sill of a slot for a wire tie."""
+COARSE = ("$fa=45", "$fs=5")
+"""Circles of few sides, which are much faster, for checks that a millimetre does not change."""
 
 
 @pytest.fixture(scope="module")
@@ -100,7 +102,7 @@ def test_beside_its_top_a_plate_is_too_steep_for_a_piece_to_rest_on(render, part
 
 def test_a_plate_is_as_wide_as_its_top_needs_and_always_covers_the_pedestal(render):
     def width(top):
-        low, high = spans(render(STAND, "plate_tower_of_power", f"tower_of_power_top={top}"))[0]
+        low, high = spans(render(STAND, "plate_tower_of_power", f"tower_of_power_top={top}", *COARSE))[0]
         return high - low
 
     assert (width(130), width(40)) == pytest.approx((138, 100), abs=0.5)
@@ -120,7 +122,7 @@ def test_every_pi_goes_into_the_console_with_its_plugs_and_no_label_meets_a_hole
 
 
 def test_a_console_with_no_room_for_the_usb_plugs_would_be_noticed(render):
-    clashes = spans(render(CONSOLE, "clash", "console_size=[166, 120, 56]"))
+    clashes = spans(render(CONSOLE, "clash", "console_size=[166, 120, 56]", *COARSE))
 
     assert clashes[0][0] < -80
     assert clashes[2][1] > 20
