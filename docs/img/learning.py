@@ -1,4 +1,4 @@
-"""Photographs a drill, a profile and a dispute: `.venv/bin/python -m docs.img.learning`."""
+"""Photographs a drill, its report and a dispute: `.venv/bin/python -m docs.img.learning`."""
 
 import shutil
 from contextlib import closing
@@ -27,12 +27,15 @@ def main() -> None:
         screen = Screen(browser.new_page(viewport=PHONE, reduced_motion="reduce"), served.open().url)
         screen.go("Rig")
         screen.tap("Start the drill")
-        for shown in ("Step 1 ", "Step 2 ", "Step 3 "):
-            served.wait(3)
+        for shown in ("Put a pawn", "2 of 20", "3 of 20"):
             expect(screen.page.locator("#drill")).to_contain_text(shown)
             screen.tap("Do this step")
         pictures = [photograph(screen, "#drill", "Knock a pawn")]
-        served.post("/api/drill/cancel")
+        screen.tap("Do them all")
+        served.speed = 1000
+        served.until(lambda: not served.harness.view.calibrating)
+        served.speed = 10
+        pictures.append(photograph(screen, "#drill", "Report card"))
         served.start("tipsy-tower", "Red", "Blue")
         served.move("roll")
         for act in ("place", "knock"):
@@ -40,7 +43,6 @@ def main() -> None:
             served.sensed(act)
         served.wait(2)
         served.post("/api/take-back")
-        pictures.append(photograph(screen, "#learnt", "Examples"))
         pictures.append(photograph(screen, "#disputes", "Tilt"))
     side_by_side(pictures).save(Path(__file__).with_name("learning.webp"), quality=85)
 

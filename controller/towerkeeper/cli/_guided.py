@@ -53,14 +53,17 @@ class Guide:
         return answer
 
     def _follow(self) -> dict[str, Any]:
-        while (answer := dict(self._client.ask(self._kind)))["under_way"] == self._kind:
-            run, saves = answer["run"], False
+        run = None
+        while True:
             try:
-                if run:
-                    self._show(run)
-                    saves = self._attend(run)
-                else:
-                    self._client.wait()
+                answer: dict[str, Any] = self._client.ask(self._kind)
+                if answer["under_way"] != self._kind:
+                    break
+                if not (run := answer["run"]):
+                    self._client.wait()  # A drill's report is being made.
+                    continue
+                self._show(run)
+                saves = self._attend(run)
             except KeyboardInterrupt:
                 if not (run and run.get("changed")):
                     raise

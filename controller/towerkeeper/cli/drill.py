@@ -51,7 +51,8 @@ def drill(
     _report(answer, out)
     if answer["card"]["kept"]:
         out.print(f"\nSaved in {profiles.path(name)}", soft_wrap=True)
-    out.print(f"The recording is in {profiles.drill_path(name)}", soft_wrap=True)
+    if profiles.drill_path(name).exists():
+        out.print(f"The recording is in {profiles.drill_path(name)}", soft_wrap=True)
     if as_json:
         print(json.dumps(answer["card"]))
     if name in profiles.problems or not profiles.path(name).exists():

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from towerkeeper_hw.samples import ImuSample, LoadSample, Sample
 
 MAX_BYTES = 12 << 20
-"""About 45 minutes of both sensors."""
+"""About an hour of both sensors."""
 
 CHUNK_S = 2.0
 """Long enough to compress well, and short enough that compressing it delays no alert."""

@@ -1,5 +1,6 @@
 """Internal: keeps the game under way, or the last one, in memory as a labelled recording."""
 
+import logging
 import struct
 from bisect import bisect_left, bisect_right
 from collections import deque
@@ -24,6 +25,8 @@ from towerkeeper.service.sensing import Sensing
 from towerkeeper.service.tuning import Tuning
 from towerkeeper_hw.config import RigConfig
 from towerkeeper_hw.samples import ImuSample
+
+log = logging.getLogger(__name__)
 
 PUBLIC_CONFIG = (*RigConfig.__struct_fields__, "thresholds", "weights")
 """The other sections hold names and a password, and bear on no call."""

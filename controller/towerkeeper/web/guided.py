@@ -10,7 +10,7 @@ from msgspec.structs import asdict
 
 from towerkeeper.guided.procedure import Kind
 from towerkeeper.guided.runner import Runner
-from towerkeeper.web.json_io import checked, read_object, reply
+from towerkeeper.web.json_io import json_route, reply
 
 
 class Nothing(Struct, forbid_unknown_fields=True):
@@ -55,16 +55,15 @@ def guided_routes(runner: Runner, mock: bool) -> list[web.RouteDef]:
     async def look(kind: Kind, _: web.Request) -> web.Response:
         return reply(await asyncio.to_thread(runner.look, kind))
 
-    async def command(kind: Kind, name: str, request: web.Request) -> web.Response:
-        fields = asdict(checked(await read_object(request), COMMANDS[kind][name]))
-        answer = await asyncio.to_thread(runner.command, kind, name, **fields)
+    async def command(kind: Kind, name: str, _: web.Request, body: Struct) -> object:
+        answer = await asyncio.to_thread(runner.command, kind, name, **asdict(body))
         if runner.settled:  # Shielded, since a cancelled future would fail in the thread that completes it.
             await asyncio.shield(asyncio.wrap_future(runner.settled))
-        return reply(answer)
+        return answer
 
     return [web.get(f"/api/{kind}", partial(look, kind)) for kind in COMMANDS] + [
-        web.post(f"/api/{kind}/{name}", partial(command, kind, name))
-        for kind, names in COMMANDS.items()
-        for name in names
+        json_route(f"POST /api/{kind}/{name}", takes, partial(command, kind, name))
+        for kind, commands in COMMANDS.items()
+        for name, takes in commands.items()
         if mock or name != "act"
     ]

@@ -13,7 +13,7 @@ from towerkeeper.service.app import Service
 from towerkeeper.store.disputes import dispute_files, dispute_ids, read_dispute
 from towerkeeper.store.recordings import zip_pieces
 from towerkeeper.web.guided import OneGame
-from towerkeeper.web.json_io import checked, read_object, reply
+from towerkeeper.web.json_io import json_route, reply
 
 SAVING_S = 5.0
 """Long enough to save a dispute, and less than a page waits for an answer."""
@@ -31,12 +31,12 @@ class RecordingRoutes:
         return [
             web.get("/api/recording", self.about_recording),
             web.get("/api/recording.zip", self.recording, allow_head=False),
-            web.post("/api/recording/samples", self.samples),
+            json_route("POST /api/recording/samples", SamplesWanted, self.samples),
             web.get("/api/disputes", self.disputes),
             web.get("/api/disputes/{id}.zip", self.dispute_zip, allow_head=False),
             web.get("/api/disputes/{id}", self.dispute),
             web.get("/api/profiles", self.profiles),
-            web.post("/api/profiles/forget", self.forget),
+            json_route("POST /api/profiles/forget", OneGame, self.forget),
         ]
 
     async def about_recording(self, _: web.Request) -> web.Response:
@@ -49,9 +49,8 @@ class RecordingRoutes:
             raise web.HTTPNotFound(text="No game or drill has been recorded since the service started.")
         return await _send_zip(request, latest.name, files)
 
-    async def samples(self, request: web.Request) -> web.Response:
-        wanted = checked(await read_object(request), SamplesWanted)
-        return reply(self._service.sample_feed.read(self._game(wanted.game), wanted.after))
+    async def samples(self, _: web.Request, wanted: SamplesWanted) -> object:
+        return self._service.sample_feed.read(self._game(wanted.game), wanted.after)
 
     async def disputes(self, _: web.Request) -> web.Response:
         def read() -> list[dict[str, Any]]:
@@ -74,6 +73,14 @@ class RecordingRoutes:
         return await _send_zip(request, name, files)
 
     async def profiles(self, _: web.Request) -> web.Response:
+        return reply(self._profiles())
+
+    async def forget(self, _: web.Request, named: OneGame) -> object:
+        forgotten = self._service.learner.forget(self._game(named.game).rules.name)
+        await asyncio.shield(asyncio.wrap_future(forgotten))
+        return self._profiles()
+
+    def _profiles(self) -> object:
         learner = self._service.learner
         profiles = [
             {
@@ -84,12 +91,7 @@ class RecordingRoutes:
             }
             for name, game in self._service.core.games.items()
         ]
-        return reply({"profiles": profiles})
-
-    async def forget(self, request: web.Request) -> web.Response:
-        game = self._game(checked(await read_object(request), OneGame).game)
-        await asyncio.shield(asyncio.wrap_future(self._service.learner.forget(game.rules.name)))
-        return await self.profiles(request)
+        return {"profiles": profiles}
 
     async def _dispute_id(self, request: web.Request) -> str:
         if (name := request.match_info["id"]) not in await asyncio.to_thread(dispute_ids, self._folder):
