@@ -215,7 +215,7 @@ class Runner:
 
     def _speak(self, procedure: Procedure) -> None:
         """People have their hands at the tower, so each new step and remark is read out."""
-        remark = " ".join(self._faults.values()) or procedure.remark
+        remark = " ".join([procedure.remark, *self._faults.values()]).strip()
         (number, said), self._said = self._said, (procedure.number, remark)
         if number != procedure.number:
             instruction = procedure.step.instruction if procedure.step else "That was the last step."

@@ -148,9 +148,15 @@ class Recorder:
             if self._is_recording():
                 self._labels.see(news)
         elif news.call_log.last.number:  # The start of a game is committed before its view is shown.
-            now = self._core.stepped_at
-            stirred = Event(event="bumped", at=now - min(self._core.reading.still_s, NOTICED_S), known_at=now)
-            for undo in self._labels.follow(news.call_log, news.corrections, stirred):
-                self.on_correction(undo, True)
-            for correction in news.corrections:
-                self.on_correction(correction, False)
+            try:
+                self._on_commit(news)
+            except Exception:  # It would be taken for a bug of the game's, and end that game.
+                log.exception("Cannot label that call.")
+
+    def _on_commit(self, commit: Commit) -> None:
+        now, still_s = self._core.stepped_at, min(self._core.reading.still_s, NOTICED_S)
+        stirred = Event(event="bumped", at=now - still_s, known_at=now, unseen=not self._is_recording())
+        for undo in self._labels.follow(commit.call_log, commit.corrections, stirred):
+            self.on_correction(undo, True)
+        for correction in commit.corrections:
+            self.on_correction(correction, False)

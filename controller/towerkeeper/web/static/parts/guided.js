@@ -57,7 +57,7 @@ export function guidedCard(kind, title, shape, content, update) {
       [progress.max, progress.value] = [run.done + run.left, run.done];
       say(place, `${Math.min(run.done + 1, progress.max)} of ${progress.max}. ${run.step.title}`);
       say(instruction, run.step.instruction);
-      const warning = run.fault || run.remark;
+      const warning = run.fault.includes(run.remark) ? run.fault : `${run.remark} ${run.fault}`;
       const isNew = warning && warning !== remark.textContent;
       say(remark, warning);
       if (isNew) remark.scrollIntoView({ block: "nearest" });
