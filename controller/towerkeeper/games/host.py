@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Generic
 
 from towerkeeper.rules import Move
-from towerkeeper.rules.engine import S
+from towerkeeper.rules.state import S
 
 # A record lower than this is from a game that was given up, and is not worth a remark.
 LOWEST_RECORD = 5
