@@ -6,7 +6,7 @@ import socket
 from types import SimpleNamespace
 
 import pytest
-from towerkeeper.service.trace import LEAD_IN_S
+from towerkeeper.recordings.buffer import LEAD_IN_S
 
 from tests.web.listener import Listener
 from towerkeeper.detect.events import Event

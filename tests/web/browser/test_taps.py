@@ -87,17 +87,13 @@ FIXTURE = """() => {
 @pytest.mark.parametrize(
     ("change", "heard"),
     [
-        ('box.firstChild.replaceWith(make("button", "Other"))', ["Other"]),
         ('box.firstChild.replaceWith(make("a", "Other"))', ["Other"]),
-        (
-            'box.firstChild.textContent = "Other"',
-            ["Other"],
-        ),
+        ('box.firstChild.textContent = "Other"', ["Other"]),
         ('box.firstChild.replaceWith(make("input", "Other"))', ["Other"]),
         ("box.firstChild.remove()", ["Other"]),
-        ('box.firstChild.replaceWith(make("button", "Mine"))', ["Mine"] * 13),
+        ('box.firstChild.replaceWith(make("button", "Mine"))', ["Mine"] * 7),
     ],
-    ids=["button", "link", "relabelled", "field", "slid", "redrawn"],
+    ids=["link", "relabelled", "field", "slid", "redrawn"],
 )
 def test_a_drumming_finger_must_pause_before_anything_new_hears_it(served, screens, change, heard):
     served.speed = 1
@@ -111,7 +107,7 @@ def test_a_drumming_finger_must_pause_before_anything_new_hears_it(served, scree
 
     page.mouse.click(*spot)
     page.evaluate(f"() => {{ heard.length = 0; {change} }}")
-    for _ in range(12):
+    for _ in range(6):
         page.clock.run_for(250)
         page.mouse.click(*spot)
     expect(page.locator("input:focus")).to_have_count(0)

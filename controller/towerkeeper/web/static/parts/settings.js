@@ -9,7 +9,7 @@ import { sheet } from "./dialog.js";
 import { toast } from "./toast.js";
 
 /** @import { Game } from "../types.js" */
-/** @typedef {Record<"table" | "speech" | "boxes", Record<string, any>>} Settings */
+/** @typedef {Record<"table" | "speech", Record<string, any>> & {games: Game[]}} Settings */
 /** @typedef {{element: HTMLElement, show: (settings: Settings) => void}} Field */
 
 const TITLE = "Settings";
@@ -26,16 +26,23 @@ const ACCENTS = {
 let fields = [];
 /** Changes go one at a time, so that the last answer is the last word. @type {Promise<unknown>} */
 let sending = Promise.resolve();
+let unanswered = 0;
 
+/** The games come too, since each one's default count is what its box holds. */
 async function refresh() {
-  const settings = await get("/api/settings");
-  for (const field of fields) field.show(settings);
+  const [settings, { games }] = await Promise.all([get("/api/settings"), get("/api/games")]);
+  if (!unanswered) for (const field of fields) field.show({ ...settings, games });
 }
 
 /** @param {object} patch */
 function send(patch) {
   const complain = (/** @type {unknown} */ error) => toast(explain(error));
-  sending = sending.then(() => post("/api/settings", patch).catch(complain).then(refresh).catch(complain));
+  unanswered += 1;
+  sending = sending.then(async () => {
+    await post("/api/settings", patch).catch(complain);
+    unanswered -= 1;
+    await refresh().catch(complain);
+  });
 }
 
 /** @param {HTMLInputElement | HTMLSelectElement} input */
@@ -117,11 +124,11 @@ function gameFields(games) {
   return games.flatMap(({ name, title, options }, nth) => [
     field(`Offer ${title}`, offered[nth], ({ table }) => !table.hidden_games.includes(name), hiding),
     ...Object.entries(lookOf(name).pieces).map(([option, label]) => {
-      const { minimum: min, maximum: max, default: usual } = options.properties[option];
+      const { minimum: min, maximum: max } = options.properties[option];
       return field(
         label,
         h("input", { type: "number", inputmode: "numeric", min, max }),
-        ({ boxes }) => boxes[name]?.[option] ?? usual,
+        (settings) => settings.games[nth].options.properties[option].default,
         (count) => ({ boxes: { [name]: { [option]: count } } }),
       );
     }),
