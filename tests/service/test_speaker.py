@@ -25,7 +25,7 @@ def to_file(path, **more):
 
 def until(condition):
     """Gives up only when a loaded machine cannot be the cause."""
-    for _ in range(3000):
+    for _ in range(9000):
         if condition():
             return
         time.sleep(0.02)

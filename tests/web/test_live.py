@@ -6,10 +6,10 @@ import socket
 from types import SimpleNamespace
 
 import pytest
-from towerkeeper.recordings.buffer import LEAD_IN_S
 
 from tests.web.listener import Listener
 from towerkeeper.detect.events import Event
+from towerkeeper.recordings.buffer import LEAD_IN_S
 from towerkeeper.web.client import BACKLOG, Client
 from towerkeeper.web.limits import Limits
 

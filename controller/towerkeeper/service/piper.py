@@ -43,7 +43,7 @@ class Piper:
     def __init__(self, speech: Speech, voice: str, cache: Path) -> None:
         folder, self._cache = Path(speech.piper_folder), cache
         self._command = [
-            *("nice", "-n", "19", str(folder / "bin/piper"), "--model", str(folder / f"voices/{voice}.onnx")),
+            *("nice", "-n", "10", str(folder / "bin/piper"), "--model", str(folder / f"voices/{voice}.onnx")),
             *("--length-scale", str(Speech().words_per_minute / speech.words_per_minute)),
             *("--volume", str(speech.volume / 100)),
         ]
