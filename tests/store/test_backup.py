@@ -217,7 +217,7 @@ def test_the_installed_config_is_replaced_only_with_the_installed_state(
         ({"state/profiles/tipsy-tower.json": b'{"format": 9}'}, "is in format 9"),
         ({"state/journal.sqlite3": b"junk" * 99}, "its journal cannot be read"),
         ({"state/mock/calibration.json": b'{"format": 9}'}, "is in format 9"),
-        ({"config.toml": b"[web]\nprot = 1"}, "table.zip: config.toml: unknown key web.prot"),
+        ({"config.toml": b"[web]\nprot = 1"}, "the backup's config.toml: unknown key web.prot"),
     ],
     ids=range(10),
 )

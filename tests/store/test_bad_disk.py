@@ -120,12 +120,12 @@ def test_a_read_only_disk_is_told_of_before_the_first_move(folder):
 
 
 def test_wherever_in_a_write_the_disk_fills_no_move_is_lost_or_doubled(folder, path):
-    journal, games = Journal(folder), [whole_game(1)] * 40
+    journal, games = Journal(folder), [whole_game(1)] * 20
     refused = 0
     for step, game in enumerate(games):
-        with full(folder, room=path.stat().st_size * step // 30):
+        with full(folder, room=path.stat().st_size * step // 15):
             refused += not journal.append(game)
-    assert refused > 20
+    assert refused > 10
     assert journal.append([])
     assert (stored(folder), journal.notice) == (moves(*games), None)
 

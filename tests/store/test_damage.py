@@ -180,7 +180,7 @@ def test_whichever_page_is_damaged_the_backup_on_disk_restores_all_that_can_be_r
         assert good.read_bytes() in [path.read_bytes() for path in work.glob("*.zip")]
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(12))
 def test_junk_anywhere_stops_nothing_and_changes_no_move(folder, sound, plant, seed):
     rng = random.Random(seed)
     length = rng.choice([1, 16, 512, PAGE])

@@ -54,7 +54,7 @@ def lived_in(folder, path, tmp_path):
             f"PRAGMA journal_mode = WAL; CREATE TABLE players AS SELECT '{ZOE}'"
         )
     (folder / "journal-damaged-0-1.sqlite3-wal").write_text(ZOE)
-    (folder / "mock/.draft-killed").write_text(ZOE)
+    (folder / "mock/.draft-abcd1234").write_text(ZOE)
     (folder / ".speech").mkdir()
     (folder / ".speech/1.wav").write_text(ZOE)
     assert len(files_holding(folder, *SPELLINGS)) == 12

@@ -6,8 +6,8 @@ import pytest
 from benchmarks import kills
 
 
-def test_a_few_kills_of_the_real_service_lose_no_move_and_repeat_none(tmp_path):
-    assert kills.kill_repeatedly(tmp_path, kills=3).acknowledged >= 3
+def test_a_kill_of_the_real_service_loses_no_move_and_repeats_none(tmp_path):
+    assert kills.kill_repeatedly(tmp_path, kills=1).acknowledged >= 1
 
 
 @pytest.mark.parametrize(

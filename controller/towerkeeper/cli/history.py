@@ -1,8 +1,10 @@
 """`towerkeeper history`: past games, records and exports."""
 
+import csv
 import sys
+import unicodedata
 from collections.abc import Iterable, Iterator
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -18,10 +20,10 @@ from towerkeeper.config import state_folder
 from towerkeeper.errors import UserError
 from towerkeeper.store.folder import recover
 from towerkeeper.store.history import GameTotals, History, PastGame, every_game, load_history, moves_of
-from towerkeeper.store.history_csv import write_csv
 from towerkeeper.text import plain
 
 BAR_WIDTH = 30
+CSV_COLUMNS = ("id", "game", "started", "seat", "player", "result", "height", "moves", "calls", "corrected")
 
 
 def history(
@@ -44,7 +46,7 @@ def history(
         for game_id in _game_ids(folder, export):
             print("\n".join(moves_of(folder, game_id)))
     elif as_csv:
-        write_csv(every_game(folder), sys.stdout)
+        _write_csv(every_game(folder))
     elif as_json:
         print(msgspec.json.encode(load_history(folder, limit)).decode())
     elif (found := load_history(folder, limit)).games:
@@ -65,6 +67,21 @@ def _game_ids(folder: Path, which: str) -> Iterable[int]:
     if which.isdecimal():
         return [int(which)]
     raise UserError(f"--export takes a game's number, `last` or `all`, not {which!r}.")
+
+
+def _write_csv(games: Iterable[PastGame]) -> None:
+    writer = csv.writer(sys.stdout, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(CSV_COLUMNS)
+    for past in games:
+        started = datetime.fromtimestamp(past.started, UTC).astimezone().isoformat(timespec="seconds")
+        for seat, (player, result) in enumerate(zip(past.players, past.results, strict=True), start=1):
+            who = (past.id, _as_text(past.game), started, seat, _as_text(player), result)
+            writer.writerow((*who, past.height, past.moves, past.calls, past.corrected))
+
+
+def _as_text(name: str) -> str:
+    """Quotes alone do not stop a spreadsheet from running a formula. Some trim spaces, or fold wide signs."""
+    return f"'{name}" if unicodedata.normalize("NFKC", name).lstrip().startswith(tuple("=+-@")) else name
 
 
 def _report(found: History) -> Iterator[RenderableType]:

@@ -69,9 +69,8 @@ def link(
     if card:
         card_key = _key(folder, Role.OWNER if owner else Role.GUEST, new=False)
         away = link_to(hotspot.address, card_key) if hotspot else ""
-        _write(
-            card, "card", draw_card(settings.table.name, link_to(names[0], card_key), hotspot, away), 0o600
-        )
+        drawing = draw_card(settings.table.name, link_to(names[0], card_key), hotspot, away)
+        _write(card, "card", drawing, mode=0o600)
     if card == STDOUT:
         return
     if hotspot:
@@ -120,10 +119,7 @@ def _show(links: list[str], hotspot: Hotspot | None) -> None:
         if number == 1:
             print("\nIf that does not open:")
         if number < 2:
-            try:
-                segno.make_qr(address).terminal(compact=True, border=2)
-            except UnicodeEncodeError:
-                segno.make_qr(address).terminal(border=2)
+            segno.make_qr(address).terminal(compact=True, border=2)
         print(plain(address))
     if hotspot:
         join = f"For {hotspot.address}, join the Wi-Fi {hotspot.ssid!r}. Its password is {hotspot.password}"

@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from importlib.metadata import distributions
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +10,6 @@ from typer import Argument, Option
 
 from towerkeeper.cli._options import StateFolder
 from towerkeeper.config import SYSTEM_CONFIG, state_folder
-from towerkeeper.store.backup_file import installed_plugins
 from towerkeeper.store.folder import CONFIG
 from towerkeeper.store.restore import restore_backup
 from towerkeeper.text import plain
@@ -32,13 +32,8 @@ def restore(
         lines.append(f"Its config is {config}." + " Pass it with --config." * (config != SYSTEM_CONFIG))
     if set_aside:
         lines.append(f"What was there before is in {set_aside}.")
-    here = set(map(_canonical, installed_plugins()))
-    for name, source in (each for each in manifest.plugins.items() if _canonical(each[0]) not in here):
+    for name, source in (each for each in manifest.plugins.items() if not any(distributions(name=each[0]))):
         command = f"sudo {INSTALLER} --add-plugin" if installed else f"{sys.executable} -m pip install"
         remedy = f"To add it: {command} {shlex.quote(source)}" if source else "Install it to play its games."
         lines.append(f"The plug-in {name} is not installed here. {remedy}")
     print(*map(plain, lines), sep="\n")
-
-
-def _canonical(package: str) -> str:
-    return package.lower().replace("_", "-").replace(".", "-")

@@ -99,9 +99,9 @@ class FallReplay:
                 self._open &= call.kind == "undo" or bool(self._pending)
                 self._rename(call)
         elif self.last and self.last.player and before.state and view.state:
-            # A name may have been erased. The file has only the seat.
             names = dict(zip(before.state.players, view.state.players, strict=True))
-            self.last = replace(self.last, player=names.get(self.last.player))
+            if (player := names.get(self.last.player)) != self.last.player:  # The name has been erased.
+                self._publish(replace(self.last, player=player))
 
     def _rename(self, call: LoggedCall) -> None:
         """A fall goes with its turn to whoever really played, and comes back if that is undone."""

@@ -7,13 +7,12 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from datetime import UTC, datetime
-from importlib.metadata import version
+from importlib.metadata import entry_points, version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import msgspec
 
-from towerkeeper.config import load_config
 from towerkeeper.errors import UserError
 from towerkeeper.store import backup_file, journal_file, journal_rescue
 from towerkeeper.store.backup_file import MANIFEST, STATE, Manifest, is_state
@@ -29,15 +28,10 @@ PATIENCE_S = 30.0
 def write_backup(path: Path, folder: Path, config: Path | None) -> list[str]:
     """Returns warnings for the owner. Nothing is replaced until the new file has been read back."""
     try:
-        if config:
-            load_config(config)
-    except UserError as error:
-        raise UserError(f"{error} Mend that first, or the backup could not be restored.") from error
-    try:
         found = [each for each in _walk(folder) if each.resolve() != path.resolve()]
         files = [each for each in found if each.is_file() and not each.is_symlink()]
         if not files:
-            raise UserError(f"{folder} holds nothing to back up. Give the --state that `run` has.")
+            raise UserError("there is nothing to back up. Give the --state that `run` has")
         warnings = [f"Left out {each}: it is a link, or no file." for each in found if each not in files]
         earlier = _earlier_backup(path)
         with replacing(path, 0o600) as draft, TemporaryDirectory(dir=path.parent, prefix=DRAFT) as scratch:
@@ -49,9 +43,7 @@ def write_backup(path: Path, folder: Path, config: Path | None) -> list[str]:
             draft.flush()
             backup_file.unpack(Path(draft.name), Path(scratch))
             if earlier and damage and not moves:
-                raise UserError(
-                    f"No game can be read from the damaged journal in {folder}, so {path} is kept."
-                )
+                raise UserError("no game can be read from its damaged journal, so the earlier backup is kept")
             if earlier and (damage or moves < earlier.moves):
                 kept = shutil.copy2(path, dated(path.with_stem(f"{path.stem}-replaced")))
                 damage.append(f"The earlier backup may hold games that this one lacks. It is kept as {kept}.")
@@ -73,7 +65,7 @@ def _earlier_backup(path: Path) -> Manifest | None:
     if path.is_file():
         with suppress(*backup_file.DAMAGE), zipfile.ZipFile(path) as archive:
             return backup_file.read_manifest(archive)[0]
-    raise UserError(f"{path} exists, and is no backup. Name a new file, such as towerkeeper.zip.")
+    raise UserError("that exists, and is no backup. Name a new file, such as towerkeeper.zip")
 
 
 def _add_state(
@@ -89,9 +81,7 @@ def _add_state(
             continue
         _copy_journal(path, copy := scratch / path.name)
         if damage := journal_rescue.rewrite(copy):
-            warnings.append(
-                f"{path} is damaged ({damage}). The backup has each game as far as it can be read."
-            )
+            warnings.append(f"{path} is damaged ({damage}). The backup has all that can be read of it.")
         with journal_file.unlocked(copy) as db:
             moves += db.execute("SELECT count(*) FROM moves").fetchone()[0] * (path.parent == folder)
         archive.write(copy, name)
@@ -120,11 +110,12 @@ def _manifest(files: list[str], moves: int, config: Path | None) -> bytes:
     listed = config and config.with_name(PLUGIN_LIST)
     lines = listed.read_text("utf-8", "replace").splitlines() if listed and listed.exists() else []
     sources = {name: source for name, _, source in (line.strip().partition(" ") for line in lines) if name}
+    installed = {entry.dist.name for entry in entry_points(group="towerkeeper.games") if entry.dist}
     manifest = Manifest(
         format=backup_file.FORMAT,
         version=version("towerkeeper"),
         made=datetime.now(UTC).astimezone().isoformat(timespec="seconds"),
-        plugins=dict.fromkeys(sorted(backup_file.installed_plugins()), "") | sources,
+        plugins=dict.fromkeys(sorted(installed - {"towerkeeper"}), "") | sources,
         files=files,
         moves=moves,
     )

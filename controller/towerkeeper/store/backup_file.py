@@ -5,7 +5,6 @@ import sqlite3
 import zipfile
 import zlib
 from fnmatch import fnmatchcase
-from importlib.metadata import entry_points
 from pathlib import Path
 from unicodedata import normalize
 
@@ -55,11 +54,6 @@ def is_state(name: str) -> bool:
     return all(part and not any(fnmatchcase(part, each) for each in NOT_STATE) for part in name.split("/"))
 
 
-def installed_plugins() -> set[str]:
-    games = entry_points(group="towerkeeper.games")
-    return {entry.dist.name for entry in games if entry.dist} - {"towerkeeper"}
-
-
 def explain(error: Exception) -> str:
     """The error's text, with the file at fault unless that is only a draft."""
     if not isinstance(error, OSError):
@@ -95,7 +89,7 @@ def unpack(path: Path, into: Path) -> Manifest:
         with zipfile.ZipFile(path) as archive:
             manifest, members = read_manifest(archive)
             if (needed := sum(info.file_size for info in members.values())) > shutil.disk_usage(into).free:
-                raise UserError(f"{path} unpacks to {needed / 1e6:,.0f} MB, and the disk has less room.")
+                raise UserError(f"it unpacks to {needed / 1e6:,.0f} MB, and the disk has less room.")
             (into / STATE).mkdir()
             for name, info in members.items():
                 (into / name).parent.mkdir(parents=True, exist_ok=True)
@@ -104,13 +98,11 @@ def unpack(path: Path, into: Path) -> Manifest:
                     shutil.copyfileobj(packed, file)  # This checks the member's CRC.
         _check(into)
     except DAMAGE as error:
-        raise UserError(f"{path} is damaged, or is no backup: {str(error).rstrip('.')}.") from error
+        raise UserError(f"it is damaged, or is no backup: {str(error).rstrip('.')}.") from error
     except (journal_file.Damaged, sqlite3.Error) as error:
-        raise UserError(f"{path} is damaged: its journal cannot be read ({error}).") from error
-    except journal_file.Newer as error:
-        raise UserError(f"{path} holds a newer Towerkeeper's journal. Upgrade first.") from error
+        raise UserError(f"its journal cannot be read ({error}).") from error
     except UserError as error:
-        raise UserError(str(error).replace(f"{into}/", f"{path}: ")) from error
+        raise UserError(str(error).replace(f"{into}/", "the backup's ")) from error
     return manifest
 
 

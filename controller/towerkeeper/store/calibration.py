@@ -1,24 +1,14 @@
 """Internal: what `calibrate` has learned about this rig, in one small file."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
-import msgspec
 from msgspec import Meta, Struct, field
 
 from towerkeeper.config import state_folder
 from towerkeeper.errors import UserError
-from towerkeeper.recordings.setup import (
-    CountsPerGram,
-    Grams,
-    NewerFormat,
-    TipDegrees,
-    check_format,
-    convert,
-)
-from towerkeeper.store.folder import replacing
-from towerkeeper.text import read_json
+from towerkeeper.recordings.setup import CountsPerGram, Grams, NewerFormat, TipDegrees
+from towerkeeper.store.json_file import load_json, save_json
 
 FORMAT = 1
 FILE_NAME = "calibration.json"
@@ -46,17 +36,7 @@ def calibration_folder(state: Path, *, mock: bool) -> Path:
 
 def load_calibration(folder: Path) -> Calibration | None:
     """None if the rig has never been calibrated."""
-    path = folder / FILE_NAME
-    if not os.path.lexists(path):
-        return None
-    try:
-        fields = read_json(path)
-        check_format(path, fields, FORMAT)
-        return convert(fields, Calibration)
-    except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror}.") from error
-    except ValueError as error:
-        raise UserError(f"{path} is damaged: {error}. A new calibration will replace it.") from error
+    return load_json(folder / FILE_NAME, Calibration, FORMAT, "A new calibration will replace it.")
 
 
 def check_replaceable(folder: Path) -> None:
@@ -72,12 +52,4 @@ def check_replaceable(folder: Path) -> None:
 def save_calibration(folder: Path, calibration: Calibration) -> None:
     """Leaves the old file or the new one, whenever the power goes."""
     check_replaceable(folder)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        # Whoever calibrates need not be the service's user.
-        with replacing(folder / FILE_NAME, 0o644) as file:
-            file.write(msgspec.json.format(msgspec.json.encode(calibration)) + b"\n")
-    except OSError as error:
-        raise UserError(
-            f"Cannot save the calibration in {folder}: {error.strerror}. The old one stays."
-        ) from error
+    save_json(folder / FILE_NAME, calibration)

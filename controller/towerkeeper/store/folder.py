@@ -36,7 +36,7 @@ class RestorePlan(Struct):
 
 
 @contextmanager
-def sole_writer(folder: Path, instead: str = "give this one another --state") -> Iterator[None]:
+def sole_writer(folder: Path) -> Iterator[None]:
     """Locks the folder, or raises UserError at once, and tidies up after a writer that was killed.
 
     Two writers would fork the game. The lock is on the folder itself, so it needs no room on the disk.
@@ -52,12 +52,12 @@ def sole_writer(folder: Path, instead: str = "give this one another --state") ->
                 raise UserError(
                     f"Another Towerkeeper is already running on the state folder {folder}, so nothing was "
                     "changed. Stop it first (if it is the service: sudo systemctl stop towerkeeper), "
-                    f"or {instead}."
+                    "or give this one another --state."
                 ) from error
             if (folder / STAGED).exists():
                 outcome = "finished" if finish_restore(folder) else "dropped, and nothing has changed"
                 log.warning("A restore was interrupted. It is now %s.", outcome)
-            for draft in list(folder.rglob(f"{DRAFT}*")):
+            for draft in list(folder.rglob(f"{DRAFT}????????")):
                 shutil.rmtree(draft) if draft.is_dir() else draft.unlink(missing_ok=True)
         yield
 

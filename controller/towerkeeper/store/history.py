@@ -98,10 +98,11 @@ def every_game(folder: Path) -> Iterator[PastGame]:
 
 def moves_of(folder: Path, game_id: int) -> list[str]:
     """Lines that `replay` reads. Merged names are as they were typed."""
+    names = load_names(folder)
     if 0 < game_id < 2**63 and (folder / file.FILE_NAME).exists():
         with reading(folder) as db:
             if db.execute("SELECT 1 FROM games WHERE id = ?", (game_id,)).fetchone():
-                return [row.move for row in anonymised(file.read_game(db, game_id), load_names(folder)).rows]
+                return [row.move for row in anonymised(file.read_game(db, game_id), names).rows]
     raise UserError(f"There is no game {game_id}. `towerkeeper history` lists their numbers.")
 
 

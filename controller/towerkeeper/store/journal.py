@@ -38,7 +38,7 @@ class Saved(NamedTuple):
     notes: dict[str, Any]
 
 
-@dataclass
+@dataclass(eq=False)
 class _Game:
     """Held whole, so that it can be written again to a file that has lost it."""
 
@@ -58,7 +58,7 @@ class Journal:
         """What became of a damaged file, or of a game that could not be resumed."""
         self._path = folder / file.FILE_NAME
         self._game: _Game | None = None
-        self._unsaved: list[_Game] = []
+        self._unsaved: dict[_Game, None] = {}  # In order, and each once.
         if not self._attempt(self._load) and self._game is None:
             self._load_unlocked()
 
@@ -84,13 +84,13 @@ class Journal:
             else:
                 raise Refused("A game's first entry is its `start`.")
             self._game.rows.append(Row.of(len(self._game.rows) + 1, entry))
-            self._mark(self._game)
+            self._unsaved[self._game] = None
         if self._game and notes is not None and (text := file.to_json(notes)) != self._game.notes:
             self._game.notes = text
-            self._mark(self._game)
+            self._unsaved[self._game] = None
         if self._game and asked:
             self._game.tally.questions += 1
-            self._mark(self._game)
+            self._unsaved[self._game] = None
         return self._attempt(self._write) if self._unsaved or self.problem else True
 
     def anonymise_latest(self) -> bool:
@@ -121,8 +121,8 @@ class Journal:
         """Takes forgotten names out of every other game and file. Returns what `append` would."""
         try:
             erase_forgotten(self._path.parent)
-        except (*TROUBLE, UserError) as error:
-            why = error if isinstance(error, UserError) else file.explain(error, self._path.parent)
+        except TROUBLE as error:
+            why = file.explain(error, self._path.parent)
             self._notify(f"A forgotten name is hidden, but not erased until the next start: {why}")
         return self.problem is None
 
@@ -130,10 +130,6 @@ class Journal:
         """Tries once more to catch up. The file is open only while it is written."""
         if self._unsaved and not self.append([]):
             log.error("The latest moves were never saved. %s", self.problem)
-
-    def _mark(self, game: _Game) -> None:
-        if not self._unsaved or self._unsaved[-1] is not game:
-            self._unsaved.append(game)
 
     def _attempt(self, work: Callable[[sqlite3.Connection], None]) -> bool:
         try:

@@ -15,7 +15,9 @@ from typing import Any, NamedTuple, Self
 
 import msgspec
 
+from towerkeeper.errors import UserError
 from towerkeeper.games import read_move
+from towerkeeper.recordings.setup import NewerFormat
 from towerkeeper.store.journal_summary import Entry, Summary
 
 FILE_NAME = "journal.sqlite3"
@@ -44,11 +46,7 @@ class Damaged(Exception):
     """The file is not as it was written."""
 
 
-class Newer(Exception):
-    """A later version wrote the file. The message is for the user."""
-
-
-TROUBLE = (Newer, Damaged, sqlite3.Error, OSError)
+TROUBLE = (UserError, Damaged, sqlite3.Error, OSError)
 
 
 class Row(NamedTuple):
@@ -125,25 +123,21 @@ def check_header(path: Path) -> None:
     _check_format(path, version)
     if header[18] not in (1, 2):  # SQLite would take any other write version as a reason to only read.
         raise Damaged("its header is garbled")
-    if path.with_name(f"{path.name}-wal").exists():
+    if Path(f"{path}-wal").exists():
         # A later version may have turned to a write-ahead log, and its number may still lie in there.
         with transaction(path, write=False, wait_s=0):
             pass
 
 
 def _was_being_written(path: Path) -> bool:
-    try:
-        with path.with_name(f"{path.name}-journal").open("rb") as rollback:
-            return rollback.read(len(ROLLBACK_MAGIC)) == ROLLBACK_MAGIC
-    except FileNotFoundError:
-        return False
+    return (rollback := Path(f"{path}-journal")).exists() and rollback.read_bytes().startswith(ROLLBACK_MAGIC)
 
 
 def _check_format(path: Path, version: int) -> None:
     if version > FORMAT:
-        raise Newer(
+        raise NewerFormat(
             f"{path} is from a newer Towerkeeper (format {version}; this one reads {FORMAT}), "
-            "and is left untouched. Upgrade Towerkeeper, or move the file away."
+            "and is left untouched. Upgrade first, or move the file away."
         )
     if version != FORMAT:
         raise Damaged("it is no Towerkeeper journal")
@@ -178,7 +172,7 @@ def error_name(error: Exception) -> str:
 def explain(error: Exception, path: Path) -> str:
     """Gives the cause and the remedy for any `TROUBLE`."""
     name = errno.errorcode.get(error.errno or 0) if isinstance(error, OSError) else error_name(error)
-    if isinstance(error, Newer):
+    if isinstance(error, UserError):
         return str(error)
     if name in ("BUSY", "LOCKED", "EAGAIN"):
         return f"another program has locked {path}. Close that program."

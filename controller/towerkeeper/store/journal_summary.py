@@ -53,7 +53,6 @@ class Tally:
         self._standing = [(start, self._match.state.height)]
         self._calls: set[int] = set()
         self._corrected: set[int] = set()
-        self._faces: Counter[str] = Counter()
         self.questions = 0
         self.forgotten: tuple[str, ...] = ()
         for entry in later:
@@ -66,22 +65,17 @@ class Tally:
         self._moves += 1
         if isinstance(entry.move, Undo):
             undone, _ = self._standing.pop()
-            self._count_face(undone.move, -1)
             if undone.source in OWN_SOURCES:
                 self._corrected.add(undone.call)
         else:
             self._standing.append((entry, max(self._standing[-1][1], self._match.state.height)))
-            self._count_face(entry.move, 1)
             if entry.source in OWN_SOURCES:
                 self._calls.add(entry.call)
 
-    def _count_face(self, move: Move, count: int) -> None:
-        # Players who roll their own die report only some of its faces.
-        if isinstance(move, Roll) and self._match.opening.options.get("die") != "box":
-            self._faces[str(move.face)] += count
-
     def summary(self) -> Summary:
-        state = self._match.state
+        state, moves = self._match.state, [entry.move for entry, _ in self._standing]
+        # Players who roll their own die report only some of its faces.
+        own_die = self._match.opening.options.get("die") == "box"
         return Summary(
             game=self._match.rules.name,
             title=self._match.rules.title,
@@ -95,9 +89,8 @@ class Tally:
             height_unit=state.height_unit,
             moves=self._moves,
             calls=len(self._calls),
-            corrected=len(self._corrected)
-            + sum(isinstance(entry.move, Amend) for entry, _ in self._standing),
-            faces=dict(+self._faces),
+            corrected=len(self._corrected) + sum(isinstance(move, Amend) for move in moves),
+            faces=dict(Counter(str(move.face) for move in moves if isinstance(move, Roll) and not own_die)),
             questions=self.questions,
             forgotten=self.forgotten,
         )

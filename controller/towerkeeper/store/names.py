@@ -1,19 +1,14 @@
 """Internal: the names file, which lists the merged names, and forgotten ones until they have been erased."""
 
-import os
 import sys
 from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 from unicodedata import normalize
 
-import msgspec
 from msgspec import Struct
 
-from towerkeeper.errors import UserError, plainly
-from towerkeeper.recordings.setup import check_format
-from towerkeeper.store.folder import replacing
-from towerkeeper.text import read_json
+from towerkeeper.store.json_file import load_json, save_json
 
 FORMAT = 1
 FILE_NAME = "names.json"
@@ -34,7 +29,7 @@ class Forget(Struct, frozen=True, tag_field="change", tag=str.lower):
     """Whoever plays under the name after that game is someone else."""
 
 
-class Names(Struct, frozen=True, forbid_unknown_fields=True):
+class Names(Struct, frozen=True):
     format: int = FORMAT
     changes: tuple[Merge | Forget, ...] = ()
     """Oldest first. Each applies to the names as the earlier ones left them."""
@@ -68,22 +63,8 @@ class Names(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def load_names(folder: Path) -> Names:
-    if not os.path.lexists(path := folder / FILE_NAME):
-        return Names()
-    try:
-        check_format(path, fields := read_json(path), FORMAT)
-        return msgspec.convert(fields, Names)
-    except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror}.") from error
-    except (ValueError, msgspec.ValidationError) as error:
-        raise UserError(
-            f"{path} is damaged: {plainly(error)}. Delete it, and merge the names again."
-        ) from error
+    return load_json(folder / FILE_NAME, Names, FORMAT, "Delete it, and merge the names again.") or Names()
 
 
 def save_names(folder: Path, *changes: Merge | Forget) -> None:
-    try:
-        with replacing(folder / FILE_NAME, 0o644) as file:
-            file.write(msgspec.json.format(msgspec.json.encode(Names(changes=changes))) + b"\n")
-    except OSError as error:
-        raise UserError(f"Cannot save the names in {folder}: {error.strerror}.") from error
+    save_json(folder / FILE_NAME, Names(changes=changes))

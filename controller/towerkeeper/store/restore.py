@@ -25,10 +25,8 @@ def restore_backup(path: Path, folder: Path, config: Path) -> tuple[Manifest, Pa
                 _put_config((staged / CONFIG).read_bytes(), config)
         except (OSError, UserError) as error:
             shutil.rmtree(staged, ignore_errors=True)
-            failure = f"Cannot restore {path} to {folder}: {backup_file.explain(error)}."
-            raise UserError(
-                f"{failure if isinstance(error, OSError) else error} Nothing was changed."
-            ) from error
+            why = backup_file.explain(error)
+            raise UserError(f"Cannot restore {path} to {folder}: {why}. Nothing was changed.") from error
         disk.finish_restore(folder)
     return manifest, aside if (aside := folder / plan.set_aside).exists() else None
 
