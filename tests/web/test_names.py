@@ -119,6 +119,7 @@ def test_a_name_forgotten_in_mid_game_is_in_no_route_and_no_file_and_play_goes_o
     served.sensed("knock", count=1)
     served.until(lambda: served.harness.service.fall_replay.last)
     assert served.post("/api/take-back").json["mismatch"]
+    served.act("bots", seats=["Zebedee"])
     served.speed, before = 0, served.get("/api/state").body.decode()
 
     with Listener(served) as page:
@@ -126,6 +127,7 @@ def test_a_name_forgotten_in_mid_game_is_in_no_route_and_no_file_and_play_goes_o
         assert page.wait_for("state", 2)["state"]["players"] == ["Quentin", "Player 2"]
 
     assert served.get("/api/state").body.decode() == before.replace("Zebedee", "Player 2")
+    assert served.get("/api/mock").json["bots"] == ["Player 2"]
     paths = [
         path for path, methods in served.get("/api/openapi.json").json["paths"].items() if "get" in methods
     ]

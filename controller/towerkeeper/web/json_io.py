@@ -33,7 +33,7 @@ def json_route(
     method, path = line.split()
 
     async def handle(request: web.Request) -> web.Response:
-        fields = await read_object(request) if method == "POST" else dict(request.query)
+        fields = parse_object(await request.read()) if method == "POST" else dict(request.query)
         return reply(await handler(request, checked(fields, takes, strict=method == "POST")))
 
     vars(handle)["types"] = RouteTypes(one_of or [takes], gives)
@@ -48,12 +48,8 @@ def reply(body: object, status: int = 200) -> web.Response:
     return web.Response(body=msgspec.json.encode(body), status=status, content_type="application/json")
 
 
-async def read_object(request: web.Request) -> dict[str, Any]:
-    """The body, whatever its content type says. An empty one is an empty object."""
-    return parse_object(await request.read())
-
-
 def parse_object(text: bytes) -> dict[str, Any]:
+    """An empty text counts as an empty object."""
     too_deep = UserError(f"The JSON nests more than {NESTING} deep, the limit.")
     try:
         fields = msgspec.json.decode(text.removeprefix(b"\xef\xbb\xbf").strip() or b"{}")

@@ -139,6 +139,9 @@ class Simulation:
             if view.state and view.serial != self.view.serial:
                 self.set_table(view.state)
                 self._save()
+            elif view.state and self.view.state:  # A bot keeps its seat if the name there is erased.
+                seats = zip(self.view.state.players, view.state.players, strict=False)
+                self._seats = tuple(name for old_name, name in seats if old_name in self._seats)
             self.view = view
             if not view.state:
                 self._script = None
