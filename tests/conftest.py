@@ -10,6 +10,8 @@ from hypothesis import HealthCheck, settings
 from towerkeeper.cli import main
 from towerkeeper.service.logs import LogHandler
 
+pytest_plugins = ["towerkeeper.testing"]
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
 )

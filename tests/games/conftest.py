@@ -1,4 +1,3 @@
-from tests.play.table import set_up, table
 from tests.rules.story import story
 
-__all__ = ["set_up", "story", "table"]
+__all__ = ["story"]

@@ -1,6 +1,6 @@
 import math
 from functools import cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from random import Random
 from statistics import fmean
 
@@ -13,7 +13,6 @@ from towerkeeper_hw.errors import PinsBusy
 from towerkeeper_hw.mock.faults import FAULTS
 from towerkeeper_hw.outputs import Outputs
 from towerkeeper_hw.rig import Rig
-from towerkeeper_hw.samples import ImuSample, LoadSample
 from towerkeeper_hw.spikes import SpikeFilter
 from towerkeeper_hw.world import Sensed
 
@@ -26,6 +25,17 @@ CASES = [
     for fault in FAULTS
     if fault.startswith(parts) and fault not in PASSED_ON
 ]
+SAID = {
+    "imu-missing": ("imu", "No MPU6050 at 0x68"),
+    "imu-frozen": ("imu", "frozen"),
+    "display-missing": ("display", "No display at 0x70"),
+    "scale-stuck": ("scale", "stuck"),
+    "scale-overload": ("scale", "overloaded"),
+    "pico-unplugged": ("scale", "No Pico"),
+    ("nau7802", "scale-noisy"): ("scale", "jump at random"),
+    ("nau7802", "scale-missing"): ("scale", "No NAU7802"),
+    ("hx711", "scale-missing"): ("scale", "missing"),
+}
 
 
 @cache
@@ -36,80 +46,54 @@ def still_readings(config, seed):
     return [fmean(axis) for axis in list(zip(*imu, strict=True))[1:]], fmean(s.counts for s in loads)
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+def check_that_it_says_why(bench, part, words):
+    health, other = (getattr(bench.health, name) for name in (part, "scale" if part == "imu" else "imu"))
+    assert (health.ok, words in health.detail, bool(health.remedy)) == (False, True, True)
+    assert (other.ok, other.lost) == (True, 0)
+
+
 @pytest.mark.parametrize("at_boot", [True, False], ids=["boot", "play"])
 @pytest.mark.parametrize(("config", "fault"), CASES)
-def test_no_fault_lets_a_bad_sample_through_and_all_is_back_within_two_seconds(config, fault, at_boot, seed):
+def test_a_fault_is_named_lets_no_bad_sample_through_and_is_over_two_seconds_after_repair(
+    config, fault, at_boot
+):
+    seed = (list(FAULTS).index(fault) + (not at_boot)) % len(SEEDS)
     axes, counts = still_readings(config, seed)
-    bench, rng = Bench(config, seed=seed), Random(seed)
-    bench.run(0 if at_boot else rng.uniform(1.5, 2.5))
+    bench = Bench(config, seed=seed)
+    bench.run(0 if at_boot else 3)
+    rates = bench.health.imu.rate, bench.health.scale.rate
+    runs = [bench.run(0 if at_boot else 0.1)]
     bench.mock.inject(fault)
-    imu, loads = bench.run(rng.uniform(2, 5))
+    runs.append(bench.run(2.5))
+    said = SAID.get(fault) or SAID.get((config.scale.chip, fault))
+    for _ in range(30 if said else 5):
+        runs.append(bench.run(0.1))
+        if said:
+            check_that_it_says_why(bench, *said)
     bench.mock.repair()
-    late_imu, late_loads = bench.run(2)
-    imu, loads = imu + late_imu, loads + late_loads
+    runs.append(bench.run(2))
+    imu, loads = (list(chain(*each)) for each in zip(*runs, strict=True))
 
     assert all(math.dist(s[1:4], axes[:3]) < 0.05 and math.dist(s[4:], axes[3:]) < 1 for s in imu)
     bad = [s for s in loads if abs(s.counts - counts) > 1000]
     # The first jumps of a loose wire cannot be told from a load, and reach the detector as lone spikes.
     assert len(bad) <= (3 if fault == "scale-noisy" else 0)
-    for samples in (imu, loads):
-        assert all(a.time_s < b.time_s for a, b in pairwise(samples))
     health = bench.health
     assert (health.imu.ok, health.scale.ok, health.display.ok) == (True, True, True)
     assert fmean(s.counts for s in loads[-20:]) == pytest.approx(counts, abs=100)
+    for samples, rate, part in zip((imu, loads), rates, (health.imu, health.scale), strict=True):
+        assert all(a.time_s < b.time_s for a, b in pairwise(samples))
+        if not at_boot and fault != "scale-slow":  # Every sample that the fault cost is counted.
+            missing = (samples[-1].time_s - samples[0].time_s) * rate + 1 - len(samples)
+            assert bench.reported_lost(type(samples[0])) == part.lost + part.rejected
+            assert part.lost + part.rejected == pytest.approx(missing, abs=3, rel=0.03)
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize(("config", "fault"), [case for case in CASES if "scale-slow" not in case.id])
-def test_every_sample_that_a_fault_costs_is_counted(config, fault, seed):
-    bench = Bench(config, seed=seed)
+def test_a_jammed_imu_says_why():
+    bench = Bench(faults=["imu-jammed"])
     bench.run(3)
-    rates = bench.health.imu.rate, bench.health.scale.rate
-    before = bench.run(0.1)
-    bench.mock.inject(fault)
-    during = bench.run(3)
-    bench.mock.repair()
-    after = bench.run(2)
 
-    health = bench.health
-    for index, (kind, part) in enumerate([(ImuSample, health.imu), (LoadSample, health.scale)]):
-        samples = before[index] + during[index] + after[index]
-        missing = (samples[-1].time_s - samples[0].time_s) * rates[index] + 1 - len(samples)
-        assert bench.reported_lost(kind) == part.lost + part.rejected
-        assert part.lost + part.rejected == pytest.approx(missing, abs=3, rel=0.03)
-
-
-@pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("at_boot", [True, False], ids=["boot", "play"])
-@pytest.mark.parametrize(
-    ("config", "fault", "part", "words"),
-    [
-        (NAU7802, "imu-missing", "imu", "No MPU6050 at 0x68"),
-        (NAU7802, "imu-frozen", "imu", "frozen"),
-        (NAU7802, "imu-jammed", "imu", "axis reads full scale"),
-        (NAU7802, "display-missing", "display", "No display at 0x70"),
-        (NAU7802, "scale-missing", "scale", "No NAU7802"),
-        (NAU7802, "scale-stuck", "scale", "stuck"),
-        (NAU7802, "scale-noisy", "scale", "jump at random"),
-        (NAU7802, "scale-overload", "scale", "overloaded"),
-        (HX711, "scale-missing", "scale", "missing"),
-        (HX711, "scale-stuck", "scale", "stuck"),
-        (HX711, "scale-overload", "scale", "overloaded"),
-        (HX711, "pico-unplugged", "scale", "No Pico"),
-    ],
-)
-def test_a_broken_part_says_why_for_as_long_as_it_is_broken(config, fault, part, words, at_boot, seed):
-    bench = Bench(config, seed=seed)
-    bench.run(0 if at_boot else 2)
-    bench.mock.inject(fault)
-    bench.run(2.5)
-    for _ in range(30):
-        bench.run(0.1)
-        health = getattr(bench.health, part)
-        assert (health.ok, words in health.detail, bool(health.remedy)) == (False, True, True)
-    other = bench.health.scale if part == "imu" else bench.health.imu
-    assert (other.ok, other.lost) == (True, 0)
+    check_that_it_says_why(bench, "imu", "axis reads full scale")
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -6,13 +6,13 @@ import pytest
 from coin_stack import GAME, CoinJudge
 from msgspec import Struct
 
-from tests.play.table import Table
 from tests.web.served import Served
 from towerkeeper.detect import Tower
 from towerkeeper.games import Game, Look, installed_games
 from towerkeeper.guided.fitness import fitness
 from towerkeeper.sim import VirtualTable
 from towerkeeper.store.calibration import Calibration
+from towerkeeper.testing import Harness
 
 
 class Stack(Struct):
@@ -23,7 +23,7 @@ def test_a_game_with_no_bots_and_no_table_is_played_by_hand(monkeypatch, towerke
     bare = Game(judge=CoinJudge, look=Look(), tower=Tower(), grams={"coin": 7.5})
     monkeypatch.setitem(installed_games(), "coin-stack", bare)
 
-    with Table(tmp_path / "evening") as table:
+    with Harness(tmp_path / "evening") as table:
         table.start("coin-stack", "Red", "Blue")
         table.do("place")
 

@@ -58,6 +58,17 @@ def test_the_block_tower_starts_full_and_a_collapse_loses(site, tmp_path):
     assert (site / "block_tower" / "page" / "look.js").exists()
 
 
+def test_the_tests_that_ship_with_the_examples_pass(site, tmp_path):
+    tests = [shutil.copy(path, tmp_path) for path in EXAMPLES.glob("*/test_*.py")]
+    command = [sys.executable, "-m", "pytest", "-q", *tests]
+
+    ran = subprocess.run(
+        command, env=os.environ | {"PYTHONPATH": str(site)}, cwd=tmp_path, capture_output=True, text=True
+    )
+
+    assert "3 passed" in ran.stdout, ran.stdout
+
+
 def test_a_broken_plug_in_is_named_and_costs_no_other_game(site, tmp_path):
     broken = shutil.copytree(site, tmp_path / "site")
     (broken / "coin_stack.py").write_text("import a_package_that_is_not_there")

@@ -4,6 +4,7 @@ from random import Random
 import pytest
 
 from tests.recordings.made_up import SETUP, imu_csv, load_csv, load_rows, save, set_down
+from tests.recordings.playback_harness import PlaybackHarness
 from towerkeeper.config import Config, Thresholds
 from towerkeeper.detect import Detector, Event
 from towerkeeper.errors import UserError
@@ -11,7 +12,6 @@ from towerkeeper.recordings.reader import Recording
 from towerkeeper.referee.view import View
 from towerkeeper.service.messages import Samples
 from towerkeeper.sim.mock.playback import Tapes
-from towerkeeper.sim.mock.playback_harness import PlaybackHarness
 from towerkeeper.store.calibration import Calibration, save_calibration
 from towerkeeper_hw.samples import ImuSample, LoadSample
 

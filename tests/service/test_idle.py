@@ -1,12 +1,12 @@
 import pytest
 
-from tests.play.table import Table
 from towerkeeper.rules import Fell, Placed
 from towerkeeper.service.idle import AFTER_A_GAME_S, LINGER_S
 from towerkeeper.service.messages import Samples
+from towerkeeper.testing import Harness
 
 
-class RestingTable(Table):
+class RestingTable(Harness):
     """Steps as the host does."""
 
     def step(self):

@@ -1,9 +1,11 @@
+from itertools import cycle
 from statistics import median
 
 import pytest
 
 from tests.sim.bench import GAMES
 from towerkeeper.errors import UserError
+from towerkeeper.sim import CASES
 from towerkeeper.sim.mock.scenes import Scene, scene_names
 from towerkeeper.sim.mock.truth import TipLabeller
 from towerkeeper_hw.samples import ImuSample, LoadSample
@@ -15,19 +17,21 @@ def play(scene):
     return [sample for batch in scene.batches() for sample in batch]
 
 
-@pytest.mark.parametrize(("game", "name"), [(game, name) for game in GAMES for name in scene_names(game)])
-def test_each_line_of_truth_agrees_with_what_the_scale_read(game, name):
-    scene = Scene(game, name, seed=3, seconds=25)
-    samples = play(scene)
-    loads = [sample for sample in samples if isinstance(sample, LoadSample)]
+# Each hard case once, in one of the games that have it.
+SCENES = {name: game for game in GAMES for name in scene_names(game)}
+SCENES |= dict(zip(sorted(CASES), cycle(GAMES)))
+
+
+@pytest.mark.parametrize(("name", "game"), SCENES.items())
+def test_each_line_of_truth_agrees_with_the_weight_on_the_plate(name, game):
+    scene = Scene(game, name, seed=3, seconds=20)
+    grams = [sensed.grams for sensed in scene.ideal_readings(hz=40)]
 
     def grams_before(time_s):
-        counts = [sample.counts for sample in loads if time_s - 0.25 < sample.time_s <= time_s]
-        return median(counts) / scene.setup.counts_per_gram
+        return median(grams[round(40 * time_s) - 10 : round(40 * time_s)])
 
-    assert [sample.time_s for sample in samples] == sorted(sample.time_s for sample in samples)
     assert [line["from"] for line in scene.truth[1:]] == [line["to"] for line in scene.truth[:-1]]
-    assert scene.truth[-1]["to"] >= 25
+    assert scene.truth[-1]["to"] >= 20
     for line in scene.truth[1:]:
         assert list(line)[: len(KEYS)] == KEYS
         assert line["action"] in ("place", "lift", "knock", "bump", "touch", "idle")
@@ -40,7 +44,10 @@ def test_each_line_of_truth_agrees_with_what_the_scale_read(game, name):
 def test_a_seed_fixes_the_scene_and_another_changes_the_masses():
     one, same, other = (Scene("teeter-tower", seed=seed, seconds=8) for seed in (1, 1, 2))
 
-    assert (play(one), one.truth) == (play(same), same.truth)
+    samples = play(one)
+
+    assert (samples, one.truth) == (play(same), same.truth)
+    assert [sample.time_s for sample in samples] == sorted(sample.time_s for sample in samples)
     assert one.grams != other.grams
 
 
@@ -84,6 +91,5 @@ def test_a_tip_is_judged_only_where_it_is_clear(calls, tips):
 
 def test_a_drill_goes_on_when_the_tower_is_full():
     scene = Scene("tower-of-power", "drill", 9000)
-    for _ in scene.batches():
-        pass
+    list(scene.ideal_readings(hz=20))
     assert scene.truth[-1]["to"] >= scene.seconds

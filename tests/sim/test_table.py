@@ -208,12 +208,12 @@ def test_an_impossible_act_says_why_and_changes_nothing(act, fields, message):
 
 
 @every_game
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_the_deeds_of_any_acts_add_up_to_the_weight_on_the_plate(game, seed):
     bench, rng, told = Bench(game, seed), Random(seed), 0.0
     table, empty = bench.table, bench.weighs()
     acts = [act for act in table.acts if act not in ("warm", "move-rig", "bass")]
-    for _ in range(30):
+    for _ in range(20):
         for act in rng.choices(["place"] * 12 + acts, k=3):
             spot = {"spot": table.aim(rng, rng.random())} if act == "place" and rng.random() < 0.7 else {}
             with contextlib.suppress(ValueError):

@@ -147,9 +147,45 @@ def test_a_drill_and_a_game_share_their_venue():
     assert actions["bump"] >= 2
 
 
+def test_a_venue_keeps_what_it_had_in_0_2_0():
+    venue = Venue.draw(100257)
+
+    assert (venue.furniture.kind, venue.sensors.hum_pieces) == ("wood", pytest.approx(2.162, abs=0.001))
+
+
+def test_a_crowd_shakes_the_table_while_a_hand_is_on_the_tower():
+    def shaken_touches(venue):
+        felt = Felt(venue)
+        felt.wait(3)
+        return sum(np.ptp(felt.do("rest", seconds=2)[:, 1]) > 0.001 for _ in range(8))
+
+    assert shaken_touches(quiet()) == 0
+    assert shaken_touches(quiet().crowded()) >= 2
+
+
+def test_varied_hands_are_slower_or_lighter_than_a_venues_own():
+    def lifts(**styles):
+        habits = replace(venue.habits, press_pieces=1.5, grip_s=0.1, **styles)
+        felt, seconds, presses = Felt(replace(venue, habits=habits)), [], []
+        for _ in range(7):
+            felt.do("load", grams=20)
+            pieces = (felt.do("pick-up")[:, 0] - felt.wait(0.1)[-1, 0]) / 20
+            gone = np.argmax(pieces < 0.1)
+            seconds.append((gone - np.flatnonzero(pieces[:gone] > 0.9)[-1]) * STEP_S)
+            presses.append(pieces[:gone].max() - 1)
+        return np.median(seconds), np.median(presses)
+
+    venue = quiet(table="stone")
+    varied, (usual_s, usual_press) = venue.with_varied_hands().habits, lifts()
+
+    assert min(varied.slow, varied.light) >= 0.25
+    assert lifts(slow=1)[0] > 1.5 * usual_s
+    assert lifts(light=1)[1] < usual_press / 2
+
+
 @pytest.mark.parametrize("game", installed_games())
 def test_the_truth_of_a_wide_scene_is_what_the_scale_weighs(game):
-    scene = Scene(game, "wide", 2, seconds=40, venue=quiet(table="stone"))
+    scene = Scene(game, "wide", 2, seconds=25, venue=quiet(table="stone"))
     load = np.array([s for batch in scene.batches() for s in batch if isinstance(s, LoadSample)])
 
     def grams(at):

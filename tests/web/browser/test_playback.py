@@ -1,8 +1,8 @@
 from playwright.sync_api import expect
 
 from tests.recordings.made_up import SETUP, load_csv, save
+from tests.recordings.playback_harness import PlaybackHarness
 from tests.web import served
-from towerkeeper.sim.mock.playback_harness import PlaybackHarness
 
 
 def test_a_recording_takes_the_virtual_tables_place(screens, serving, monkeypatch, tmp_path):

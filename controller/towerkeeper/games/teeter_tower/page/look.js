@@ -148,5 +148,9 @@ export const look = {
     (phase === "tile" || phase === "dice") &&
       h("button", { "data-key": "fit", onclick: fitCheck }, "Does it fit?"),
   ],
-  inHand: ({ phase }) => ({ piece: phase === "tile" || phase.startsWith("capstone") ? phase : "die" }),
+  inHand(state, standing) {
+    const { phase, mismatch } = state;
+    const lifted = mismatch ? guess(state)[standing] : undefined;
+    return { piece: lifted?.kind ?? (phase === "tile" || phase.startsWith("capstone") ? phase : "die") };
+  },
 };

@@ -35,7 +35,8 @@ import { seatPaint } from "../parts/colours.js";
  * @property {(state: S, name: string) => Child} holding
  * @property {(state: S) => Child} tally
  * @property {(state: S, next: HTMLElement[]) => Child} actions
- * @property {(state: S) => {piece?: string, ring?: string}} inHand What a tap on the virtual table places.
+ * @property {(state: S, standing: number) => {piece?: string, ring?: string}} inHand What a tap on the
+ *   virtual table places, when so many pieces stand on it.
  */
 
 const BLOCK = 34;

@@ -18,7 +18,8 @@ const doubled = (click) => click.detail > 1;
 export const actButton = (attributes, label, run) =>
   h("button", { ...attributes, onclick: (click) => doubled(click) || run() }, label);
 
-export const inHand = () => (now.state ? lookOf(now.state.game).inHand(now.state) : {});
+export const inHand = () =>
+  now.state ? lookOf(now.state.game).inHand(now.state, now.mock?.table?.pieces.length ?? 0) : {};
 
 /** The hand takes a moment to come, so the tap is answered at once. @param {MouseEvent} click */
 async function ripple({ clientX, clientY }) {

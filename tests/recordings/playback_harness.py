@@ -1,4 +1,4 @@
-"""Internal: a recording through the whole service, on a virtual clock."""
+"""A recording through the whole service, on a virtual clock."""
 
 from functools import partial
 from pathlib import Path
