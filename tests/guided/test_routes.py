@@ -83,9 +83,8 @@ def test_a_calibration_that_is_left_keeps_what_it_has_measured(served):
     measure(served, 0)
 
     served.speed = 0
-    served.harness.service.rig.rest(True)  # Or the emulated chips would have to produce an hour of samples.
-    served.harness.clock.sleep(3600)
-    served.until(lambda: served.harness.core.stepped_at > 3600)
+    [tell_the_time] = served.harness.service._steppers  # Emulating an hour of samples would take too long.
+    tell_the_time(served.harness.clock.now() + 3600)
 
     assert served.get(PATH).json["run"]["outcomes"] == ["Zeroed."]
 

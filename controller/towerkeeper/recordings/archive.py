@@ -9,7 +9,7 @@ from towerkeeper.errors import UserError
 from towerkeeper.recordings.setup import CALIBRATION_FILE, DISPUTE_FILE, PROFILE_FILE, SETUP_FILE, TRUTH_FILE
 
 MAX_BYTES = 256 << 20
-"""Unpacked. A game's recording takes 13 MB at most."""
+"""Unpacked. A game's recording takes 10 MB at most."""
 
 _NAMES = (SETUP_FILE, TRUTH_FILE, PROFILE_FILE, CALIBRATION_FILE, DISPUTE_FILE, "load.csv", "imu.csv")
 

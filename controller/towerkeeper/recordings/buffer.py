@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from towerkeeper_hw.samples import ImuSample, LoadSample, Sample
 
-MAX_BYTES = 12 << 20
-"""About an hour of both sensors."""
+MAX_BYTES = 9 << 20
+"""About 45 minutes of both sensors, and what the service can spare within its 80 MB."""
 
 CHUNK_S = 2.0
 """Long enough to compress well, and short enough that compressing it delays no alert."""
@@ -20,7 +20,8 @@ LEAD_IN_S = 20.0
 """A replay needs a still table to find its zero. An excerpt looks this far back for one."""
 
 _NAMES: dict[type[Sample], str] = {ImuSample: "imu.csv.gz", LoadSample: "load.csv.gz"}
-_ROWS = {ImuSample: "%.6f" + ",%.4f" * 3 + ",%.2f" * 3 + "\n", LoadSample: "%.6f,%.10g\n"}
+# The digits that are left out lie far below the sensors' noise.
+_ROWS = {ImuSample: "%.5f" + ",%.3f" * 3 + ",%.2f" * 3 + "\n", LoadSample: "%.5f,%.10g\n"}
 
 Files = dict[str, list[bytes]]
 """Each file's content in pieces, which are shared with the buffer so that a download copies nothing."""
