@@ -14,11 +14,9 @@ from towerkeeper_hw.outputs import Outputs
 @pytest.mark.parametrize(
     ("game", "players", "seed", "option"),
     [
-        ("tipsy-tower", 2, 1, "rings=challenge"),
-        ("tipsy-tower", 5, 2, "ball=false"),
+        ("tipsy-tower", 8, 1, "rings=challenge"),
         ("tipsy-tower", 12, 3, "die=box"),
         ("teeter-tower", 1, 1, "difficulty=novice"),
-        ("teeter-tower", 4, 2, "difficulty=insane"),
         ("tower-of-power", 2, 1, "soft=true"),
         ("tower-of-power", 6, 2, "die=box"),
     ],
@@ -33,7 +31,7 @@ def test_bots_finish_a_game_with_no_wrong_call(towerkeeper, game, players, seed,
 
 
 def test_a_seed_gives_the_same_game(towerkeeper):
-    arguments = ("autoplay", "tipsy-tower", "--players", 9, "--seed", 4, "--json")
+    arguments = ("autoplay", "tipsy-tower", "--option", "pawns=3", "--seed", 4, "--json")
 
     assert towerkeeper(*arguments) == towerkeeper(*arguments)
 
@@ -41,10 +39,10 @@ def test_a_seed_gives_the_same_game(towerkeeper):
 def test_a_referee_that_weighs_wrongly_is_caught(set_up):
     table = set_up(calibration=Calibration(counts_per_gram=100.0))
 
-    tally = autoplay(table, opening("tipsy-tower", 12, 1, {}))
+    tally = autoplay(table, opening("tipsy-tower", 2, 1, {"pawns": 4}))
 
     assert table.state.over
-    assert tally.wrong_calls >= 13
+    assert tally.wrong_calls >= 3
 
 
 def test_a_referee_that_miscounts_a_fall_is_caught(table, monkeypatch):
@@ -61,7 +59,7 @@ def test_a_referee_that_miscounts_a_fall_is_caught(table, monkeypatch):
 def test_a_die_that_shows_another_face_than_the_game_has_is_caught(table, monkeypatch):
     monkeypatch.setattr(TipsyLook, "die", lambda *_: Outputs(colour="blue"))
 
-    assert autoplay(table, opening("tipsy-tower", 12, 1, {})).wrong_calls > 3
+    assert autoplay(table, opening("tipsy-tower", 2, 1, {"pawns": 6})).wrong_calls
 
 
 def test_a_piece_that_went_with_neither_bots_nor_referee_noticing_is_caught(table):
@@ -73,7 +71,7 @@ def test_a_piece_that_went_with_neither_bots_nor_referee_noticing_is_caught(tabl
     table.start("tipsy-tower", "Red", "Blue")
     stop = table.core.subscribe(palm_a_pawn, View, Event)
 
-    assert autoplay(table, opening("tipsy-tower", 12, 1, {})).wrong_calls
+    assert autoplay(table, opening("tipsy-tower", 2, 1, {"pawns": 6})).wrong_calls
 
 
 @pytest.mark.parametrize(

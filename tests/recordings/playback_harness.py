@@ -10,7 +10,7 @@ from towerkeeper.config import Config
 from towerkeeper.detect import Event
 from towerkeeper.games import find_game
 from towerkeeper.sim.mock.harness import Harness
-from towerkeeper.sim.mock.playback import Playback, Tapes
+from towerkeeper.sim.mock.playback import LoadedRecording, Playback
 
 # Long enough to tell what happened in the recording's last moment.
 TAIL_S = 2.0
@@ -21,14 +21,14 @@ class PlaybackHarness(Harness):
 
     def __init__(self, folder: Path, recording: Path, config: Config | None = None) -> None:
         """`folder` is the state folder."""
-        self.tapes = Tapes(recording)
+        self.loaded = LoadedRecording(recording)
         super().__init__(
-            folder, self.tapes.config(config or Config()), simulation=partial(Playback, self.tapes)
+            folder, self.loaded.config(config or Config()), simulation=partial(Playback, self.loaded)
         )
 
     def play(self, game: str | None = None, **options: Any) -> list[Event]:
         """Starts its game, or that one, and plays to the end. Nobody answers. Events have its own times."""
-        rules = find_game(game or self.tapes.setup.game).rules
+        rules = find_game(game or self.loaded.setup.game).rules
         events: list[Event] = []
         self.start(rules.name, *(f"Seat {seat + 1}" for seat in range(rules.players[0])), **options)
         stop_listening = self.core.subscribe(events.append, Event)

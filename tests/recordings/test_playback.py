@@ -11,7 +11,7 @@ from towerkeeper.errors import UserError
 from towerkeeper.recordings.reader import Recording
 from towerkeeper.referee.view import View
 from towerkeeper.service.messages import Samples
-from towerkeeper.sim.mock.playback import Tapes
+from towerkeeper.sim.mock.playback import LoadedRecording
 from towerkeeper.store.calibration import Calibration, save_calibration
 from towerkeeper_hw.samples import ImuSample, LoadSample
 
@@ -174,9 +174,9 @@ def test_a_tower_that_was_cut_off_in_mid_swing_stays_where_it_was(recording, ope
 
 @pytest.mark.parametrize(("piece_grams", "tile"), [(1.5, "kept"), (25, "grown")])
 def test_its_piece_is_the_lightest_of_every_game(recording, piece_grams, tile):
-    tapes = Tapes(recording(SETUP.replace("= 4", f"= {piece_grams}"), load=load_csv()))
+    loaded = LoadedRecording(recording(SETUP.replace("= 4", f"= {piece_grams}"), load=load_csv()))
 
-    weights = tapes.config(Config(weights={"teeter-tower": {"die": 3.0, "tile": 9.0}})).weights
+    weights = loaded.config(Config(weights={"teeter-tower": {"die": 3.0, "tile": 9.0}})).weights
 
     assert all(math.isclose(min(each.values()), piece_grams) for each in weights.values())
     assert weights["teeter-tower"]["tile"] == {"kept": 9.0, "grown": 3 * piece_grams}[tile]

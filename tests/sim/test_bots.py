@@ -18,7 +18,7 @@ def harness(tmp_path):
 
 
 def test_a_venue_changes_the_game_and_the_last_line_counts_doubts(towerkeeper):
-    arguments = ("autoplay", "tipsy-tower", "--players", 12, "--option", "pawns=12", "--json")
+    arguments = ("autoplay", "tipsy-tower", "--option", "pawns=3", "--json")
 
     plain, away = (
         json.loads(towerkeeper(*arguments, *more).out.splitlines()[-1]) for more in ([], ["--venue", 0])

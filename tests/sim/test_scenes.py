@@ -84,7 +84,7 @@ def test_a_tip_is_judged_only_where_it_is_clear(calls, tips):
     def verdict(tilts):
         for degrees in tilts:
             watch.see(degrees)
-        return watch.verdict()
+        return watch.end_call()
 
     assert [verdict(tilts) for tilts in calls] == tips
 

@@ -33,8 +33,8 @@ def test_it_plays_all_three_games_to_their_ends_at_its_pace_and_shows_each_call(
     with runner.harness:
         while not runner.finished:
             runner.step()
-            told = list(runner.observer.untold)
-            runner.observer.untold.clear()
+            told = list(runner.observer.unprinted)
+            runner.observer.unprinted.clear()
             for line in told:
                 if line.kind not in kinds.setdefault(runner.game, set()):
                     assert line.text[:20] in "\n".join(drawn(runner))

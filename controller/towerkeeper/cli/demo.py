@@ -81,10 +81,10 @@ async def _draw(console: Console, runner: DemoRunner, url: str) -> None:
 async def _narrate(runner: DemoRunner, url: str) -> None:
     print(f"Bots play on mock hardware, at {runner.speed:g} times real time.")
     print(f"Watch or join in at {url}", flush=True)
-    untold = runner.observer.untold
-    while untold or not runner.finished:
+    unprinted = runner.observer.unprinted
+    while unprinted or not runner.finished:
         await asyncio.sleep(FRAME_S)
-        while untold:
-            line = untold.popleft()
+        while unprinted:
+            line = unprinted.popleft()
             print("\n" * (line.kind == "start") + f"{line.time:>6}  {plain(line.text)}", flush=True)
     print()

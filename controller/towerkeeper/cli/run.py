@@ -60,11 +60,11 @@ def run(
 def _simulation(settings: Config, recording: Path | None) -> tuple[Config, Simulation]:
     # A real run has no use for the simulator.
     from towerkeeper.sim.mock import simulation
-    from towerkeeper.sim.mock.playback import Playback, Tapes
+    from towerkeeper.sim.mock.playback import LoadedRecording, Playback
 
     if recording is None:
         return settings, simulation.Simulation(settings, SystemClock())
-    tapes = Tapes(recording)
-    log.info("Each game that starts plays the %.0f s of %s.", tapes.seconds, recording)
-    settings = tapes.config(settings)
-    return settings, Playback(tapes, settings, SystemClock())
+    loaded = LoadedRecording(recording)
+    log.info("Each game that starts plays the %.0f s of %s.", loaded.seconds, recording)
+    settings = loaded.config(settings)
+    return settings, Playback(loaded, settings, SystemClock())

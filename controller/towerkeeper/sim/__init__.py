@@ -1,4 +1,4 @@
-"""The kit that a game's virtual table, bots, scenes and scenery are made of. No real run loads it."""
+"""The simulator's API for a game's virtual table, bots, scenes and scenery. A real run never loads it."""
 
 from towerkeeper.sim import gestures
 from towerkeeper.sim.acts import Doing, Grams, HowMany, Seconds, act

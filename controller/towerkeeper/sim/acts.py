@@ -14,7 +14,7 @@ from msgspec import Meta
 from towerkeeper.errors import plainly
 
 Doing = Iterator[float]
-"""Does a little, yields how many seconds to wait, and goes on."""
+"""A script: a generator that changes the table, and yields the seconds to wait before it goes on."""
 
 HowMany = Annotated[int, Meta(ge=1, le=50)]
 Grams = Annotated[float, Meta(ge=0.1, le=5000)]
@@ -50,7 +50,7 @@ def act(method: Callable[P, None]) -> Callable[P, None]:
 
 
 def acts_of(table: Any) -> dict[str, Callable[..., None]]:
-    """By name, those that all tables have first."""
+    """The table's acts by name, beginning with those that every table has."""
     members = (item for kind in reversed(type(table).__mro__) for item in vars(kind).items())
     return {member.act: getattr(table, key) for key, member in members if hasattr(member, "act")}
 

@@ -33,7 +33,7 @@ SLIP_NOTICED_S = 2.0
 FIDGETS = ("bump", "touch", "roll-dice", "rest", "lean-on")
 
 
-class Surroundings(Protocol):
+class Console(Protocol):
     @property
     def view(self) -> View: ...
 
@@ -52,7 +52,7 @@ class Turn(NamedTuple):
     """The truth."""
     right: bool
     behind: bool
-    """The game holds nothing but the truth, if not the whole of it."""
+    """The referee called nothing false, though it may have missed a move."""
     no_move: str = "no move"
     """What they did, if it came to no move."""
 
@@ -65,7 +65,7 @@ class Bots(ABC, Generic[S, Table]):
     fidgeting = 0.08
     """The chance of doing something that is no move, and must not be called as one."""
 
-    def __init__(self, rules: Rules[S], table: Table, around: Surroundings, rng: Random) -> None:
+    def __init__(self, rules: Rules[S], table: Table, around: Console, rng: Random) -> None:
         self.rules, self.table, self.rng = rules, table, rng
         self._around = around
         self._no_move, self._slip_was_called = "no move", False

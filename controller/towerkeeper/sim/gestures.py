@@ -1,4 +1,4 @@
-"""What hands and rooms do to a stand, moment by moment. Nothing here knows a game."""
+"""Scripts for what hands and the room do to a stand, in any game."""
 
 from random import Random
 
@@ -42,7 +42,7 @@ def lean_on(stand: Stand, rng: Random, seconds: float) -> Doing:
 
 
 def bass(stand: Stand, rng: Random, seconds: float) -> Doing:
-    """Each beat booms at its own pitch, and stirs the table at the table's."""
+    """Each beat shakes the table at the loudspeaker's pitch, and makes it ring at its own."""
     beat_s, size_g = 60 / rng.uniform(100, 140), rng.uniform(0.02, 0.06)
     for _ in range(max(round(seconds / beat_s), 1)):
         stand.boom(size_g * rng.uniform(0.8, 1.2))

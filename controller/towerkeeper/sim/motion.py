@@ -1,4 +1,4 @@
-"""Quantities that move, in closed form, so that they can be read at any moment for the same small cost."""
+"""Ramps and damped oscillations in closed form, which can be read at any time without stepping."""
 
 import cmath
 import math
@@ -34,7 +34,7 @@ class Ramp:
 
 
 class Mode:
-    """One way in which a thing rings: a sine that dies away. Blows add up."""
+    """A damped sine. Each strike adds to what is left of the last."""
 
     __slots__ = ("_phasor", "_pole", "_since", "until")
 

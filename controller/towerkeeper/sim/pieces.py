@@ -31,8 +31,7 @@ MIDDLE = Spot(0.0, 0.0)
 
 
 class _Ids:
-    def __init__(self) -> None:
-        self.last = 0
+    last = 0
 
     def next(self) -> int:
         self.last += 1
@@ -80,7 +79,7 @@ class Piece:
 
 
 class Deed(NamedTuple):
-    """The truth, against which calls are judged. The referee never sees it."""
+    """Something that truly happened on the table. Calls are judged by it, and the referee never sees it."""
 
     what: Literal["placed", "removed", "fell", "tipped"]
     at: float

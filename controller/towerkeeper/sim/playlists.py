@@ -14,7 +14,7 @@ class Case(NamedTuple):
     """What a scene mixes into ordinary play."""
 
     episode: Callable[[Random], list[Act]] = lambda _: []
-    """Acts that follow one another, again and again."""
+    """Draws the acts of one episode, which are played in order."""
     opening: str | None = None
     """An act for the very start."""
     throughout: str | None = None
@@ -98,4 +98,4 @@ def stacking(table: VirtualTable, rng: Random) -> Act:
 
 
 PLAIN = Playlist({}, stacking, CASES)
-"""For a game that has none of its own."""
+"""The playlist of a game that brings none."""

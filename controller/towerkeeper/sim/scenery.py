@@ -1,4 +1,4 @@
-"""A virtual tower from the side, as shapes. The unit is a spot's, and the origin the plate's middle."""
+"""Draws a virtual tower from the side. Lengths are in `Spot` units, from the middle of the plate."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -12,7 +12,7 @@ Json = Mapping[str, Any]
 
 class Viewpoint(NamedTuple):
     facing: complex
-    """The direction on the table that is to the onlooker's right."""
+    """The direction on the table that is to the viewer's right."""
     players: tuple[str, ...]
     owners: Mapping[int, str]
     """Who put each piece on, by its id."""
@@ -29,10 +29,10 @@ class Figure(NamedTuple):
 
 
 class Scenery:
-    """As it is, a plain stack."""
+    """Draws a plain stack, unless a game overrides it."""
 
     least_height = 3.0
-    """The view takes in this much, and draws back as the tower outgrows it."""
+    """The view is at least this high, and zooms out as the tower grows."""
     LEVEL = 0.22
 
     def __init__(self, viewpoint: Viewpoint, picture: Json) -> None:
@@ -53,7 +53,7 @@ class Scenery:
         return self.pieces(self.picture["pieces"])
 
     def piece(self, piece: Json) -> list[Shape]:
-        """Its body comes first."""
+        """The piece's shapes, beginning with its body."""
         colour = mix(self.owner_colour(piece), NIGHT, 0.2 * (piece["level"] % 2))
         return [standing(self.seen(piece).real, piece["level"] * self.LEVEL, 0.9, self.LEVEL, colour)]
 
@@ -61,7 +61,7 @@ class Scenery:
         return [shape for piece in pieces for shape in self.piece(piece)]
 
     def seen(self, spot: Json) -> complex:
-        """To the onlooker's right, and away from them."""
+        """To the viewer's right, and away from them."""
         return complex(spot["x"], spot["y"]) / self.viewpoint.facing
 
     def owner_colour(self, piece: Json) -> Rgb:

@@ -19,7 +19,7 @@ from towerkeeper.sim.tower import TowerPhysics
 FIRST_STILL_S = 1.5
 REACH_S = 0.3
 LONGEST_QUEUE = 200
-# The scatter of the clumsiest aim, in a spot's units.
+# The standard deviation of the worst aim, in `Spot` units.
 CLUMSY = 0.4
 
 
@@ -44,7 +44,7 @@ class _Queued(NamedTuple):
 class VirtualTable(TowerPhysics):
     """Acts queue up, and run as `sense` moves time on. A game's table adds its own with `@act`.
 
-    As it is, it stacks the pieces named in `grams` on an empty plate. It is not thread-safe.
+    Unless it is subclassed, it stacks the pieces named in `grams` on an empty plate. It is not thread-safe.
     """
 
     def __init__(self, state: State, grams: Mapping[str, float], seed: int) -> None:
@@ -97,7 +97,7 @@ class VirtualTable(TowerPhysics):
         ring: str | None = None,
         grams: Grams | None = None,
     ) -> None:
-        """With no spot it is gentle, and stays. `grams` makes each piece an odd one of that weight."""
+        """Without a spot, nothing falls. `grams` makes each piece an odd one of that weight."""
         self.check_ring(ring)
 
         def script() -> Doing:

@@ -1,4 +1,4 @@
-"""Pieces on a stand, through time: the physics that a virtual table's acts play on."""
+"""The physics of pieces on a stand: how they are put on, lifted and fall."""
 
 import cmath
 import math
@@ -21,7 +21,7 @@ from towerkeeper_hw.world import Sensed
 PEDESTAL_M = 0.07
 # Moulded pieces of one kind differ by a few percent.
 SPREAD = 0.03
-# How far from a piece's middle its top still bears another, in a spot's units.
+# How far from a piece's middle its top still bears another, in `Spot` units.
 REACH = 0.45
 # Nobody reads the deeds of a table that is played in a browser, so they must not pile up.
 DEEDS_KEPT = 1000
@@ -112,7 +112,7 @@ class TowerPhysics:
         return sensed
 
     def picture(self) -> dict[str, Any]:
-        """The table as an onlooker sees it, ready for JSON."""
+        """The table as a spectator sees it, ready for JSON."""
         hand = self.stand.hand
         pressing = round(hand.grams(self.stand.now), 1)
         return {
@@ -127,7 +127,7 @@ class TowerPhysics:
             "on_plate": [piece.as_json() for piece in self.on_plate],
         }
 
-    def memory(self) -> SavedTable:
+    def saved(self) -> SavedTable:
         return SavedTable(
             game=self.game,
             pieces=list(self.pieces),
@@ -136,12 +136,12 @@ class TowerPhysics:
             own=self.own_memory(),
         )
 
-    def recall(self, memory: SavedTable) -> None:
-        """Before it is first sensed: it stands as that table stood, whatever the game's state says."""
-        self.pieces, self.on_plate = list(memory.pieces), list(memory.on_plate)
-        self.stand.restore(memory.stand)
+    def restore(self, saved: SavedTable) -> None:
+        """Restores a saved table, whatever the game's state says. Call it before the first `sense`."""
+        self.pieces, self.on_plate = list(saved.pieces), list(saved.on_plate)
+        self.stand.restore(saved.stand)
         self.reweigh()
-        self.recall_own(memory.own)
+        self.recall_own(saved.own)
 
     # What a game's table may override.
 
@@ -183,7 +183,7 @@ class TowerPhysics:
         self._timeline.add(script)
         self._calm_until = NEVER
 
-    def note(self, deed: Deed) -> None:
+    def record(self, deed: Deed) -> None:
         self.deeds.append(deed)
         del self.deeds[:-DEEDS_KEPT]
 
@@ -203,12 +203,12 @@ class TowerPhysics:
 
     def _release(self, pieces: list[Piece], where: Where = "tower") -> None:
         self.in_hand = []
-        self.note(Deed("placed", self.stand.now, tuple(pieces), weight(pieces), where))
+        self.record(Deed("placed", self.stand.now, tuple(pieces), weight(pieces), where))
 
     def take(self, pieces: list[Piece], where: Where = "tower") -> Doing:
         yield from self.hands.take(_grip(pieces, where), weight(pieces))
         self._detach(pieces)
-        self.note(Deed("removed", self.stand.now, tuple(pieces), -weight(pieces), where))
+        self.record(Deed("removed", self.stand.now, tuple(pieces), -weight(pieces), where))
         yield from self.hands.withdraw(_grip(pieces, where), weight(pieces))
 
     def _detach(self, pieces: list[Piece], within_s: float = 0.0) -> None:
@@ -230,7 +230,7 @@ class TowerPhysics:
         elif onto == "plate":
             self.on_plate.append(piece)
         self.reweigh(within_s=0.02)
-        self.note(Deed("fell", self.stand.now, (piece,), -piece.grams if onto == "table" else 0.0, onto))
+        self.record(Deed("fell", self.stand.now, (piece,), -piece.grams if onto == "table" else 0.0, onto))
         hit = self.stand.hit_table if onto == "table" else self.stand.hit_plate
         for share in (1.0, self.rng.uniform(0.15, 0.35)):
             hit(piece.grams, share * GRAVITY * fall_s * (1.0 if onto == "table" else 0.4))

@@ -1,4 +1,4 @@
-"""Watches the table and the referee, and remembers what a picture of one instant could not show."""
+"""Collects what the demo draws: the table, the calls, the weight's trace and the pieces that fell."""
 
 import cmath
 import math
@@ -19,12 +19,12 @@ TRACE_POINTS = 200  # One for each column of a wide terminal.
 LINES_KEPT = 60
 DEBRIS_STAYS_S = 7.0
 ALERT_S = 2.5
-# The onlooker walks round the table to see a lean from the side: this briskly, for each degree of it.
-WALK_PER_DEGREE_S = 0.08
+# The view turns so that a lean is seen from the side, at this rate for each degree of lean.
+TURN_PER_DEGREE_S = 0.08
 
 
 class Comment(NamedTuple):
-    """A call, or a remark on the way to one."""
+    """A line of commentary: a call, a question or a tip."""
 
     at_s: float
     """Since its game began."""
@@ -44,7 +44,7 @@ class Debris(NamedTuple):
 
 
 class Frame(NamedTuple):
-    """All that there is to draw. It never changes, so any thread may."""
+    """All that there is to draw. It is immutable, so any thread may read it."""
 
     now: float
     played_s: float
@@ -55,7 +55,7 @@ class Frame(NamedTuple):
     """As read back from the mock pins."""
     picture: Json
     facing: complex
-    """The direction on the table that is to the onlooker's right."""
+    """The direction on the table that is to the viewer's right."""
     debris: tuple[Debris, ...]
     owners: Mapping[int, str]
     """Who put each piece on, by its id."""
@@ -65,12 +65,12 @@ class Frame(NamedTuple):
 
 
 class Observer:
-    """`look` belongs to the core's thread. Any other may read `frame` and `results`, and drain `untold`."""
+    """Call `look` on the core's thread. Any other may read `frame` and `results`, and drain `unprinted`."""
 
     def __init__(self, core: Core, simulation: Simulation) -> None:
         self._core, self._simulation = core, simulation
         self._view = core.view
-        self.untold: deque[Comment] = deque(maxlen=1000)
+        self.unprinted: deque[Comment] = deque(maxlen=1000)
         self.results: dict[int, str] = {}
         """One for each game so far, by its serial."""
         self._traced_at = -math.inf
@@ -81,7 +81,7 @@ class Observer:
     def look(self) -> None:
         now, picture, reading = self._simulation.now(), self._simulation.look()["table"], self._core.reading
         self._follow_pieces(picture, now)
-        self._walk_round(picture, now)
+        self._turn_view(picture, now)
         if reading.grams is not None and now - self._traced_at >= TRACE_EVERY_S:
             self._traced_at = now
             self._trace.append(reading.grams)
@@ -125,10 +125,10 @@ class Observer:
             for piece in picture["pieces"]:
                 self._owners.setdefault(piece["id"], state.turn)
 
-    def _walk_round(self, picture: Json, now: float) -> None:
+    def _turn_view(self, picture: Json, now: float) -> None:
         # Either side will do, so the angle that counts is the doubled one.
         off = math.sin(2 * (math.radians(picture["lean_degrees"]) - cmath.phase(self._facing)))
-        step = off * picture["tilt_degrees"] * WALK_PER_DEGREE_S * (now - self._looked_at)
+        step = off * picture["tilt_degrees"] * TURN_PER_DEGREE_S * (now - self._looked_at)
         self._facing *= cmath.rect(1.0, step)
         self._looked_at = now
 
@@ -156,7 +156,7 @@ class Observer:
     def _say(self, kind: str, text: str) -> None:
         line = Comment(self._simulation.now() - self._began_at, kind, text)
         self._lines.append(line)
-        self.untold.append(line)
+        self.unprinted.append(line)
 
 
 def minutes(seconds: float) -> str:

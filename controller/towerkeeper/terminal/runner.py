@@ -15,17 +15,17 @@ from towerkeeper.terminal.observer import Observer
 from towerkeeper.terminal.schedule import Schedule
 from towerkeeper_hw.clock import Clock
 
-SLICE_S = 0.05  # Shorter than any fall, so that the onlooker sees each piece in the air.
-CURTAIN_S = 8.0  # For the result to be read, and the lights to celebrate.
+SLICE_S = 0.05  # Shorter than any fall, so that the observer sees each piece in the air.
+RESULT_SHOWN_S = 8.0  # For the result to be read, and the lights to celebrate.
 # A guest who has done nothing for this long has left. An open page proves nothing: tabs stay open for days.
 GUEST_STAYS_S = 90.0
-# Bots make a call every few seconds. After this long without one they have lost their seats, or the thread.
+# Bots make a call every few seconds. After this long without one they have stopped playing.
 STALLED_S = 45.0
 # A machine that cannot keep up plays more slowly, rather than in bursts.
 LONGEST_LAG_S = 0.25
 
 
-class _OpenSimulation(Simulation):
+class _GuestSimulation(Simulation):
     """Bots reach for the table and the buttons directly, so whatever comes through `do` is a guest's."""
 
     visited_at = -inf
@@ -39,11 +39,11 @@ class _OpenSimulation(Simulation):
 
 
 class DemoRunner:
-    """`step` belongs to one thread. While a guest takes part, time is real and the programme waits."""
+    """`step` belongs to one thread. While a guest takes part, time is real and the schedule waits."""
 
     def __init__(self, folder: Path, schedule: Schedule, speed: float, wall: Clock) -> None:
-        self.harness = Harness(folder, seed=schedule.seed, simulation=_OpenSimulation)
-        assert isinstance(self.harness.simulation, _OpenSimulation)
+        self.harness = Harness(folder, seed=schedule.seed, simulation=_GuestSimulation)
+        assert isinstance(self.harness.simulation, _GuestSimulation)
         self._simulation = self.harness.simulation
         self.observer = Observer(self.harness.core, self._simulation)
         self.games, self.game = len(schedule.openings), 0
@@ -88,7 +88,7 @@ class DemoRunner:
 
     def _going_on(self) -> bool:
         over = self._view.state and self._view.state.over
-        return self._simulation.now() - self._called_at < (CURTAIN_S if over else STALLED_S)
+        return self._simulation.now() - self._called_at < (RESULT_SHOWN_S if over else STALLED_S)
 
     def _hear(self, news: View) -> None:
         before, self._view = self._view, news

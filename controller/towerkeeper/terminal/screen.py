@@ -25,13 +25,13 @@ GUTTER = 2
 
 
 class Screen:
-    """Shows whatever the director's onlooker saw last."""
+    """Draws the observer's latest frame."""
 
     def __init__(self, runner: DemoRunner, url: str) -> None:
-        self._director, self._url = runner, url
+        self._runner, self._url = runner, url
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[RenderableType]:
-        frame = self._director.observer.frame
+        frame = self._runner.observer.frame
         columns, rows = options.max_width, options.height or console.height
         width = min(max(columns // 2, PANELS_WIDTHS[0]), PANELS_WIDTHS[1], columns)
         beside = Padding(_panels(frame, max(width - GUTTER - 1, 2), rows), (0, 1, 0, GUTTER))
@@ -47,14 +47,14 @@ class Screen:
         yield Styled(screen, style(INK, NIGHT))
 
     def _title(self, frame: Frame) -> Table:
-        runner = self._director
+        runner = self._runner
         title = line(Text(" Towerkeeper  ", style(YELLOW, bold=True)), (frame.view.title, INK))
         place = f"game {runner.game} of {runner.games} · " * (runner.games > 1)
         pace = f"simulated · {place}speed {runner.speed:g} · {minutes(frame.played_s)} "
         return _apart(title, line((pace, MUTED)))
 
     def _footer(self) -> Table:
-        if guest_s := self._director.guest_s:
+        if guest_s := self._runner.guest_s:
             note = line((f" The table is yours. Left alone, the demo goes on in {guest_s:.0f} s.", CYAN))
         else:
             note = line((" Watch or join in at ", MUTED), (self._url, CYAN))

@@ -82,9 +82,9 @@ class SideView:
     def _fallen(self, debris: Debris, floor: float, side: float) -> list[Shape]:
         """It tumbles outwards in an arc, and lies where it lands."""
         shapes = _scenery(self._frame, debris.picture).piece(debris.piece)
-        body, luck = shapes[0], Random(debris.piece["id"])
-        start, way = body.centre, math.copysign(1, body.centre.real + luck.uniform(-0.2, 0.2))
-        end = complex(way * side * luck.uniform(0.72, 0.92), floor + min(body.width, body.height) / 2)
+        body, rng = shapes[0], Random(debris.piece["id"])
+        start, way = body.centre, math.copysign(1, body.centre.real + rng.uniform(-0.2, 0.2))
+        end = complex(way * side * rng.uniform(0.72, 0.92), floor + min(body.width, body.height) / 2)
         fall_s = math.sqrt(2 * max(start.imag - end.imag, 0.1) / GRAVITY)
         share = min((self._frame.now - debris.at) / fall_s, 1.0)
         way_gone = complex((end - start).real * share, (end - start).imag * share**2)
@@ -93,11 +93,11 @@ class SideView:
         return [shape.turned(turn, start).moved(way_gone) for shape in shapes]
 
     def _confetti(self, canvas: Canvas) -> Iterator[Shape]:
-        state, luck = self._frame.view.state, Random(0)
+        state, rng = self._frame.view.state, Random(0)
         for _ in range(CONFETTI if state and state.winners else 0):
-            drop = luck.random() + self._frame.now * luck.uniform(0.07, 0.14)
-            x = luck.random() * canvas.width + ACROSS * math.sin(20 * drop)
-            yield standing(x, (1 - drop % 1) * canvas.height, 1, 1, luck.choice(list(NAMED.values())))
+            drop = rng.random() + self._frame.now * rng.uniform(0.07, 0.14)
+            x = rng.random() * canvas.width + ACROSS * math.sin(20 * drop)
+            yield standing(x, (1 - drop % 1) * canvas.height, 1, 1, rng.choice(list(NAMED.values())))
 
 
 def _scenery(frame: Frame, picture: Json) -> Scenery:

@@ -14,7 +14,7 @@ from towerkeeper.games.teeter_tower.tiles import Colour, Die, Tile
 from towerkeeper.games.teeter_tower.tiles_file import load_tiles
 from towerkeeper.sim import MIDDLE, REACH, Doing, Outlook, Piece, Spot, VirtualTable, act, overhangs
 
-# Half widths, in a spot's units.
+# Half widths, in `Spot` units.
 TILE = 1.0
 DIE = 0.23
 # More than the rules allow, so that the referee's answer to a fifth die can be tried.
@@ -30,7 +30,7 @@ class Dealt(NamedTuple):
     fitting: tuple[Die, ...]
 
 
-class _Memory(msgspec.Struct):
+class _Saved(msgspec.Struct):
     turn: Dealt
     unplayed: list[Die]
 
@@ -81,7 +81,7 @@ class TeeterTable(VirtualTable):
         return {"turn": self._turn, "unplayed": list(self._unplayed)}
 
     def recall_own(self, memory: dict[str, Any]) -> None:
-        saved = msgspec.convert(memory, _Memory)
+        saved = msgspec.convert(memory, _Saved)
         self._turn, self._unplayed = saved.turn, saved.unplayed
 
     def best_spot(self, piece: str | None = None) -> Spot:
@@ -180,7 +180,7 @@ def _top_dice(tower: list[Piece]) -> list[Piece]:
 
 
 def _nearest_zero(least: float, most: float) -> float:
-    """Keeps a third of a die's top in hand."""
+    """The point nearest 0 that the dice still bear, with a third of a die's half width to spare."""
     return min(max(0.0, least - 2 / 3 * DIE), most + 2 / 3 * DIE)
 
 

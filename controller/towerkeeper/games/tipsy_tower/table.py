@@ -49,7 +49,7 @@ STEP_S = 0.005
 Degrees = Annotated[float, Meta(ge=0, le=30)]
 
 
-class _Memory(Struct):
+class _Saved(Struct):
     ball_radians: float
     crumb_degrees: Degrees
 
@@ -100,7 +100,7 @@ class TipsyTable(VirtualTable):
         return {"ball_radians": cmath.phase(self._ball), "crumb_degrees": self._stuck_lean.target}
 
     def recall_own(self, memory: dict[str, Any]) -> None:
-        saved = convert(memory, _Memory)
+        saved = convert(memory, _Saved)
         self._ball = cmath.rect(abs(self._ball), saved.ball_radians)
         self._stuck_lean = Ramp(saved.crumb_degrees)
         self._lean = self._balance()
@@ -251,7 +251,7 @@ class TipsyTable(VirtualTable):
             self._tipped = False
         elif abs(self.tilt) > TIP_DEGREES and not self._tipped:
             self._tipped = True
-            self.note(Deed("tipped", self.stand.now))
+            self.record(Deed("tipped", self.stand.now))
         if self.risky and abs(self._lean) > SLIP_DEGREES[0]:
             for pawn in self.pieces:
                 if pawn not in self._sliding and self._excess_degrees(pawn) > 0:

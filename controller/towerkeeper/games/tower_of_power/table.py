@@ -28,7 +28,7 @@ CUP_GRAMS = ((350.0, 520.0), (160.0, 280.0), (100.0, 170.0), (55.0, 110.0))
 SPLASH_S = 0.04
 
 
-class _Memory(Struct):
+class _Saved(Struct):
     last: dict[int, Piece]
     height: Annotated[int, Meta(ge=0, le=len(LEVELS))]
 
@@ -53,7 +53,7 @@ class PowerTable(VirtualTable):
         return {"last": dict(self._last), "height": self._height}
 
     def recall_own(self, memory: dict[str, Any]) -> None:
-        saved = convert(memory, _Memory, str_keys=True)
+        saved = convert(memory, _Saved, str_keys=True)
         self._last, self._height = saved.last, saved.height
 
     @act
@@ -88,7 +88,7 @@ class PowerTable(VirtualTable):
                 self.reweigh(within_s=SPLASH_S)
                 self.stand.hit_plate(flow * grams_per_flow, self.rng.uniform(-0.3, 0.3))
                 yield SPLASH_S
-            self.note(Deed("placed", self.stand.now, (), grams))
+            self.record(Deed("placed", self.stand.now, (), grams))
 
         self.enqueue(script(), plan)
 
@@ -144,8 +144,8 @@ class PowerTable(VirtualTable):
         super().reweigh(within_s)
         self._last.update(enumerate(self.pieces))
 
-    def note(self, deed: Deed) -> None:
-        super().note(deed)
+    def record(self, deed: Deed) -> None:
+        super().record(deed)
         if deed.where == "tower" and deed.what == "removed":
             self._height = len(self.pieces)
         elif deed.what == "placed":

@@ -1,17 +1,17 @@
-"""Internal: `run --mock --recording`. The emulated chips give a recording's samples, from each start on."""
+"""Internal: for `run --mock --recording`, the emulated chips replay a recording whenever a game starts."""
 
 import logging
 import math
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 from msgspec.structs import replace
 
 from towerkeeper.config import Config
 from towerkeeper.errors import UserError
-from towerkeeper.games import Game, installed_games
+from towerkeeper.games import installed_games
 from towerkeeper.recordings.reader import Recording
 from towerkeeper.recordings.setup import SETUP_FILE
 from towerkeeper.referee.view import View
@@ -42,7 +42,7 @@ _SLACK_PIECES = 0.1
 _IMU_SLACK = (0.005,) * 3 + (1.0,) * 3
 
 
-class Tapes:
+class LoadedRecording:
     """A whole recording in memory. Raises UserError if it cannot be played."""
 
     def __init__(self, path: Path) -> None:
@@ -64,7 +64,7 @@ class Tapes:
         self.load = _playable(load, f"{path}: its scale", SCALE_HZ)
         self.imu = _playable(imu, f"{path}: its IMU", IMU_HZ)
         times = load.times[:1] + load.times[-1:] + imu.times[:1] + imu.times[-1:]
-        # A logger's clock, or the black box's, may have run for hours before the first sample.
+        # A logger's clock, or the service's, may have run for hours before the first sample.
         self.first_s, self.seconds = min(times), max(times) - min(times)
         for note in recording.notes:
             log.warning("%s", note)
@@ -108,15 +108,15 @@ def _with_lightest(grams: Mapping[str, float], lightest: float) -> dict[str, flo
 class Playback(Simulation):
     """Buttons, lights and faults work as ever. Nobody knows what is truly on the table."""
 
-    def __init__(self, tapes: Tapes, config: Config, clock: Clock, seed: int = 0) -> None:
-        """`config` is what `tapes.config` gave."""
-        self._tapes = tapes
+    def __init__(self, recording: LoadedRecording, config: Config, clock: Clock, seed: int = 0) -> None:
+        """`config` is what `recording.config` gave."""
+        self._recording = recording
         self._started_at = math.inf
         super().__init__(config, clock, seed, config.weights)
 
     @property
     def calibration(self) -> Calibration:
-        return replace(super().calibration, tip_degrees=self._tapes.setup.tip_degrees)
+        return replace(super().calibration, tip_degrees=self._recording.setup.tip_degrees)
 
     def own_folder(self, state: Path) -> Path:
         """What was calibrated or learnt on the virtual table is not true of a recording."""
@@ -125,12 +125,12 @@ class Playback(Simulation):
     @property
     def zero_at(self) -> float:
         """When the recording's own clock says 0."""
-        return self._started_at - self._tapes.first_s
+        return self._started_at - self._recording.first_s
 
     @property
     def left_s(self) -> float:
         """Until the closing rest."""
-        return max(self._started_at + self._tapes.seconds - self.now(), 0.0)
+        return max(self._started_at + self._recording.seconds - self.now(), 0.0)
 
     def see(self, view: View) -> None:
         if view.state and view.serial != self.view.serial:
@@ -142,18 +142,15 @@ class Playback(Simulation):
             raise UserError(f"A recording is on the table, so the only acts are {', '.join(RIG_ORDERS)}.")
         super().do(fields)
 
-    def pupil(self, game: Game) -> NoReturn:
-        raise UserError("A recording is on the table, so nobody can do a drill on it.")
-
     def look(self) -> dict[str, Any]:
-        seconds = self._tapes.seconds
+        seconds = self._recording.seconds
         at_s = None if self._started_at == math.inf else max(round(seconds - self.left_s), 0)
-        recording = {"name": self._tapes.name, "seconds": round(seconds), "at_s": at_s}
+        recording = {"name": self._recording.name, "seconds": round(seconds), "at_s": at_s}
         return super().look() | {"acts": (), "table": None, "recording": recording}
 
     def _make_chips(self, config: RigConfig) -> MockRig:
-        load, imu = self._tapes.load, self._tapes.imu
-        gain = COUNTS_PER_PIECE / self._tapes.setup.piece_grams
+        load, imu = self._recording.load, self._recording.imu
+        gain = COUNTS_PER_PIECE / self._recording.setup.piece_grams
         return MockRig(
             config,
             StillWorld(),

@@ -164,7 +164,7 @@ class Scene:
         start = self._clock.now()
         while self.table.busy:
             yield self._tick()
-        self.truth.append(truth_line(act, start, self._clock.now(), self.table.deeds, self._tilt.verdict()))
+        self.truth.append(truth_line(act, start, self._clock.now(), self.table.deeds, self._tilt.end_call()))
         self.table.deeds.clear()
 
     def _tick(self) -> float:

@@ -21,12 +21,12 @@ class TableFile:
         self._failing = False
 
     def restore(self, table: VirtualTable) -> bool:
-        """False if nothing was saved of this game's table. It must then be laid anew."""
+        """False if nothing was saved of this game's table. It must then be set up from the game's state."""
         try:
             saved = msgspec.json.decode(self._path.read_bytes(), type=SavedTable)
             if saved.game != table.game:
                 return False
-            table.recall(saved)
+            table.restore(saved)
         except FileNotFoundError:
             return False
         except (OSError, ValueError, RecursionError, msgspec.MsgspecError) as error:
@@ -36,22 +36,22 @@ class TableFile:
 
     def save(self, table: VirtualTable) -> None:
         """Writes only what is new. A kill leaves the old file or the new one."""
-        memory = table.memory()
-        if (saved := self._saved) and table.busy and saved.game == memory.game:
+        latest = table.saved()
+        if (saved := self._saved) and table.busy and saved.game == latest.game:
             # Only the pieces count until it is at rest: an elbow that bends it will be gone after a restart.
-            moved = (memory.pieces, memory.on_plate) != (saved.pieces, saved.on_plate)
-            memory = replace(memory, stand=saved.stand) if moved else saved
-        # Growing older is no reason to write. A real cell has wandered by a restart too.
-        if saved and memory == replace(saved, stand=replace(saved.stand, age_s=memory.stand.age_s)):
+            moved = (latest.pieces, latest.on_plate) != (saved.pieces, saved.on_plate)
+            latest = replace(latest, stand=saved.stand) if moved else saved
+        # The cell's age alone is not worth a write. A real cell drifts during a restart too.
+        if saved and latest == replace(saved, stand=replace(saved.stand, age_s=latest.stand.age_s)):
             return
         draft = self._path.with_suffix(".new")
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_bytes(msgspec.json.encode(memory))
+            draft.write_bytes(msgspec.json.encode(latest))
             draft.replace(self._path)
         except OSError as error:
             if not self._failing:
                 log.warning("The virtual table will not survive a restart. %s", error)
             self._failing = True
         else:
-            self._saved, self._failing = memory, False
+            self._saved, self._failing = latest, False

@@ -1,4 +1,4 @@
-"""Internal: one sensor's part of a recording, with a rest before it and after it that can go on for ever."""
+"""Internal: one sensor's samples for playback, with a loop of rest before them and another after."""
 
 import math
 from array import array

@@ -33,8 +33,8 @@ class TipLabeller:
                 self._armed_when_near = self._surely_armed
             self._surely_armed = False
 
-    def verdict(self) -> bool | None:
-        """Ends a call. None if a good detector could go either way."""
+    def end_call(self) -> bool | None:
+        """Whether the call held a tip, or None if a good detector could go either way."""
         peak, armed = self._peak, self._armed_when_near
         self._peak, self._armed_when_near = 0.0, None
         if armed is None:

@@ -72,7 +72,7 @@ def test_an_elbow_on_the_table_is_not_kept(tmp_path):
 )
 def test_a_damaged_file_is_named_and_not_used(damage, tmp_path, caplog):
     table = Bench("tipsy-tower").table
-    (tmp_path / FILE_NAME).write_bytes(msgspec.json.encode(msgspec.to_builtins(table.memory()) | damage))
+    (tmp_path / FILE_NAME).write_bytes(msgspec.json.encode(msgspec.to_builtins(table.saved()) | damage))
 
     assert not TableFile(tmp_path).restore(table)
     assert FILE_NAME in caplog.text
