@@ -212,7 +212,7 @@ class Venue:
 
 # A piece lands harder here than it really can, so that even a pawn is plain to the IMU.
 _PLAIN_WOOD = Furniture(
-    "wood", 22.0, 14_000.0, damping=0.07, give=1.0, landing=3.0, cushion_s=0.002, sway_hz=9.0
+    "wood", 22.0, 14_000.0, damping=0.07, give=1.0, landing=5.0, cushion_s=0.002, sway_hz=9.0
 )
 PLAIN_TABLE = Venue(0, _PLAIN_WOOD, Room(), Sensors(), Habits(slowness=1.7), gentle=True)
 
