@@ -69,8 +69,11 @@ class Announcer:
 
     def _see(self, view: View) -> None:
         before, self._view = self._view, view
-        if view.serial != before.serial:
-            self._begin_game(view)
+        if view.state and not self._players.issuperset(view.state.players):
+            self._players.update(view.state.players)
+            self._explained.clear()  # A newcomer has heard none of it.
+        if view.state and view.serial != before.serial:
+            self._begin_game(view.state.game)
         line, patience_s = self._choose(before, view, self._tilt_share > self._close_from)
         if view.state and view.call and view.has_new_call(before):
             if view.call.kind == "placed" and self._tilt_share > self._close_from:
@@ -90,16 +93,11 @@ class Announcer:
         """How often each step of this game has been explained."""
         return self._explained.setdefault(self._view.title, Counter())
 
-    def _begin_game(self, view: View) -> None:
-        """What an earlier game has explained is known, unless somebody new has sat down."""
-        if not view.state:
-            return
-        if not self._players.issuperset(view.state.players):
-            self._explained.clear()
-        self._players.update(view.state.players)
+    def _begin_game(self, game: str) -> None:
+        """What an earlier game has explained is known."""
         self._steps.update(dict.fromkeys(self._steps, EXPLANATIONS))
         self._record, self._tilt_share, self._close_from = 0, 0.0, NEAR_TIP_FROM
-        self._worker.later(partial(self._load_record, view.state.game), "The record cannot be read")
+        self._worker.later(partial(self._load_record, game), "The record cannot be read")
 
     def _load_record(self, game: str) -> None:
         for kind in load_history(self._folder, limit=0).by_game:

@@ -7,11 +7,9 @@ import hashlib
 import logging
 import re
 import threading
-import time
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from queue import PriorityQueue
 from subprocess import DEVNULL, PIPE, Popen
 from tempfile import TemporaryDirectory
 
@@ -23,7 +21,6 @@ log = logging.getLogger(__name__)
 
 MOST_FILES = 600  # About 40 MB.
 MOST_STARTS = 3
-_FORECAST, _MISSED, _STOP = 0, 1, -1
 
 
 def installed_voices(speech: Speech) -> list[str]:
@@ -47,7 +44,9 @@ class Piper:
             *("--length-scale", str(Speech().words_per_minute / speech.words_per_minute)),
             *("--volume", str(speech.volume / 100)),
         ]
-        self._wanted: PriorityQueue[tuple[int, float, int, str]] = PriorityQueue()
+        self._forecast: list[str] = []
+        self._missed = ""
+        self._news = threading.Event()
         self._process: Popen[str] | None = None
         self._closed = False
         self._thread = threading.Thread(target=self._work, name="piper")
@@ -58,18 +57,18 @@ class Piper:
         files = [self._file(sentence) for sentence in sentences(line)]
         if all(file.exists() for file in files):
             return files
-        self.prepare([line], _MISSED)
+        self._missed = line
+        self._news.set()
         return []
 
-    def prepare(self, lines: Iterable[str], urgency: int = _FORECAST) -> None:
-        """The latest forecast is rendered first."""
-        newness = -time.monotonic()
-        for nth, sentence in enumerate(each for line in lines for each in sentences(line) if each.strip()):
-            self._wanted.put((urgency, newness, nth, sentence))
+    def prepare(self, lines: Iterable[str]) -> None:
+        """They replace the last forecast."""
+        self._forecast = list(lines)
+        self._news.set()
 
     def close(self) -> None:
         self._closed = True
-        self._wanted.put((_STOP, 0, 0, ""))
+        self._news.set()
         while self._thread.is_alive():
             if process := self._process:
                 process.kill()
@@ -96,12 +95,22 @@ class Piper:
             old.unlink()
         with TemporaryDirectory() as drafts, self._start(drafts) as piper:
             self._process = piper
-            while sentence := self._wanted.get()[-1]:
-                if not (file := self._file(sentence)).exists():
-                    draft = _ask(piper, sentence)
-                    with replacing(file, 0o600) as kept:
-                        kept.write(draft.read_bytes())
-                    draft.unlink()
+            while sentence := self._next_sentence():
+                draft = _ask(piper, sentence)
+                with replacing(self._file(sentence), 0o600) as kept:
+                    kept.write(draft.read_bytes())
+                draft.unlink()
+
+    def _next_sentence(self) -> str | None:
+        """Waits until one is wanted. None once it is closed."""
+        while not self._closed:
+            for line in (*self._forecast, self._missed):
+                for sentence in filter(str.strip, sentences(line)):
+                    if not self._file(sentence).exists():
+                        return sentence
+            self._news.wait()
+            self._news.clear()
+        return None
 
     def _start(self, drafts: str) -> Popen[str]:
         command = [*self._command, "--output-dir", drafts]
