@@ -1,3 +1,6 @@
+import shutil
+from pathlib import Path
+
 import msgspec
 import pytest
 
@@ -39,6 +42,18 @@ def test_a_table_stands_again_as_it_stood(game, tmp_path):
     assert after == before
     new.do("place")
     assert len({piece.id for piece in new.table.pieces + new.table.on_plate}) == len(old.table.pieces) + 2
+
+
+@pytest.mark.parametrize(
+    ("game", "grams", "pieces"),
+    [("tipsy-tower", 155.07, 5), ("teeter-tower", 156.04, 6), ("tower-of-power", 901.44, 5)],
+)
+def test_a_table_that_0_2_0_saved_weighs_what_it_did_then(game, grams, pieces, tmp_path):
+    shutil.copy(Path(__file__).with_name("format-1") / f"{game}.json", tmp_path / FILE_NAME)
+    bench = Bench(game)
+
+    assert TableFile(tmp_path).restore(bench.table)
+    assert (bench.weighs(), len(bench.table.pieces)) == (pytest.approx(grams, abs=0.03), pieces)
 
 
 def test_fallen_levels_can_be_rebuilt_after_a_restart(tmp_path):

@@ -143,7 +143,7 @@ class _TeeterTower:
     def _place_die(self, die: Piece, at: Array) -> None:
         """It may be lifted or knocked off, and is then placed again."""
         rig, rng, hand = self.rig, self._rng, self._hand
-        while die.where == "box":
+        while die in rig.lying("box"):
             with rig.call("place"):
                 hand.place(die, at, _yaw(rng.uniform(0, 1.5)), rng.uniform(0, 1.2) * self.die_grams)
             self._tidy_up()

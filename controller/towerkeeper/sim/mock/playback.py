@@ -16,7 +16,7 @@ from towerkeeper.recordings.reader import Recording
 from towerkeeper.recordings.setup import SETUP_FILE
 from towerkeeper.referee.view import View
 from towerkeeper.service.tuning import Tuning
-from towerkeeper.sim.mock.simulation import RIG_ORDERS, Simulation
+from towerkeeper.sim.mock.simulation import RIG_ACTS, Simulation
 from towerkeeper.sim.mock.track import Track, Values
 from towerkeeper.store.calibration import Calibration
 from towerkeeper_hw.clock import Clock
@@ -138,8 +138,8 @@ class Playback(Simulation):
         super().see(view)
 
     def do(self, fields: dict[str, Any]) -> None:
-        if fields.get("do") not in RIG_ORDERS:
-            raise UserError(f"A recording is on the table, so the only acts are {', '.join(RIG_ORDERS)}.")
+        if fields.get("do") not in RIG_ACTS:
+            raise UserError(f"A recording is on the table, so the only acts are {', '.join(RIG_ACTS)}.")
         super().do(fields)
 
     def look(self) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""What `--mock` stands on: emulated chips, the current game's virtual table, and any bots."""
+"""The hardware of `--mock`: emulated chips, the current game's virtual table, and any bots."""
 
 import logging
 import threading
@@ -36,32 +36,32 @@ from towerkeeper_hw.world import Sensed
 
 log = logging.getLogger(__name__)
 
-BOTS_THINK_EVERY_S = 0.05
+BOTS_STEP_EVERY_S = 0.05
 # Sooner than any call, so that a kill never leaves the journal ahead of the saved table.
 SAVE_EVERY_S = 0.04
 
-RIG_ORDERS = ("press", "fault", "repair")
+RIG_ACTS = ("press", "fault", "repair")
 """The acts that need no table."""
 
 
-class _Order(Struct, tag_field="do", tag=lambda name: name[1:].lower(), forbid_unknown_fields=True):
+class _RigAct(Struct, tag_field="do", tag=lambda name: name[1:].lower(), forbid_unknown_fields=True):
     pass
 
 
-class _Press(_Order):
+class _Press(_RigAct):
     button: Annotated[str, Meta(max_length=20)] = "roll"
     seconds: Annotated[float, Meta(gt=0, le=60)] = TAP_S
 
 
-class _Fault(_Order):
+class _Fault(_RigAct):
     name: Annotated[str, Meta(max_length=40)]
 
 
-class _Repair(_Order):
+class _Repair(_RigAct):
     pass
 
 
-class _Bots(_Order):
+class _Bots(_RigAct):
     seats: Literal["all"] | tuple[str, ...] = "all"
 
 
@@ -91,7 +91,7 @@ class Simulation:
         """What the bots have done lately. A reader may take them away."""
         self._seats: tuple[str, ...] = ()
         self._script: Script[Turn] | None = None
-        self._thought_at = self._saved_at = 0.0
+        self._bots_stepped_at = self._saved_at = 0.0
         self._file: TableFile | None = None
         rules = next(iter(installed_games().values())).rules
         nobody = tuple(str(seat) for seat in range(rules.players[0]))
@@ -115,7 +115,11 @@ class Simulation:
         """From now on it follows that core's games, and keeps its table in that state folder."""
         self._plugin_guard = core.plugin_guard
         self._file = TableFile(self.own_folder(state))
-        if (resumed := core.view.state) and self.view.state is None and not self._recall(resumed, self._file):
+        if (
+            (resumed := core.view.state)
+            and self.view.state is None
+            and not self._restore_table(resumed, self._file)
+        ):
             self.set_table(resumed)
             core.zero_afresh()
         self.view = core.view
@@ -150,9 +154,9 @@ class Simulation:
         if self.view.state and now - self._saved_at >= SAVE_EVERY_S:
             self._saved_at = now
             self._save()
-        if not self.bots_playing or now - self._thought_at < BOTS_THINK_EVERY_S:
+        if not self.bots_playing or now - self._bots_stepped_at < BOTS_STEP_EVERY_S:
             return
-        self._thought_at = now
+        self._bots_stepped_at = now
         with self._lock:
             try:
                 with self._plugin_guard.around(self._state.game, allowing=(ValueError, Refused)):
@@ -168,8 +172,8 @@ class Simulation:
         name = fields.get("do")
         try:
             with self._lock:
-                if name in (*RIG_ORDERS, "bots"):
-                    self._obey(msgspec.convert(fields, _Press | _Fault | _Repair | _Bots))
+                if name in (*RIG_ACTS, "bots"):
+                    self._do_rig_act(msgspec.convert(fields, _Press | _Fault | _Repair | _Bots))
                 elif isinstance(name, str):
                     self.table.do(name, **{key: value for key, value in fields.items() if key != "do"})
                 else:
@@ -218,7 +222,7 @@ class Simulation:
             table.move_to(self.venue, 1000 * self._seed + self.view.serial)
         return table
 
-    def _recall(self, state: State, file: TableFile) -> bool:
+    def _restore_table(self, state: State, file: TableFile) -> bool:
         self.set_table(state)
         with suppress(GameBug), self._plugin_guard.around(state.game):
             return file.restore(self.table)
@@ -229,17 +233,17 @@ class Simulation:
             with self._lock, suppress(GameBug), self._plugin_guard.around(self._state.game):
                 self._file.save(self.table)
 
-    def _obey(self, order: _Order) -> None:
-        match order:
+    def _do_rig_act(self, act: _RigAct) -> None:
+        match act:
             case _Press():
-                self.press(order.button, order.seconds)
+                self.press(act.button, act.seconds)
             case _Fault():
-                self.chips.inject(order.name)
+                self.chips.inject(act.name)
             case _Repair():
                 self.chips.repair()
             case _Bots():
                 players = self.view.state.players if self.view.state else ()
-                seats = players if order.seats == "all" else order.seats
+                seats = players if act.seats == "all" else act.seats
                 if strangers := [name for name in seats if name not in players]:
                     raise ValueError(f"Nobody in this game is called {strangers[0][:64]!r}.")
                 if seats and not self._bots:
