@@ -1,4 +1,4 @@
-"""What a hosted service shows to the network."""
+"""Starts the service's HTTP server and its MQTT bridge."""
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -9,7 +9,7 @@ from towerkeeper.web.server import serve
 
 @asynccontextmanager
 async def network(service: Service, address: str, port: int) -> AsyncIterator[str]:
-    """The page, and MQTT if the config names a broker. Yields the page's address."""
+    """MQTT runs only if the config names a broker. Yields the page's address."""
     async with AsyncExitStack() as stack:
         url = await stack.enter_async_context(serve(service, address, port))
         # MQTT keeps the config file's name for the table, so that renaming it on the page moves no topic.

@@ -1,4 +1,4 @@
-"""Internal: how the rig is: for the lights, for the referee, and for GET /api/health."""
+"""Internal: the rig's status, for the lights, the referee and GET /api/health."""
 
 from importlib.metadata import version
 from typing import Any
@@ -15,7 +15,7 @@ VERSION = version("towerkeeper")
 
 
 class HealthMonitor:
-    """The attributes are as of the last `check`. `report` asks afresh, and is for any thread."""
+    """`check` updates the attributes. `report` reads the rig anew, and any thread may call it."""
 
     def __init__(self, rig: Rig, journal_writer: JournalWriter, tuning: Tuning) -> None:
         self._rig, self._journal_writer = rig, journal_writer

@@ -40,7 +40,7 @@ class Saved(NamedTuple):
 
 @dataclass(eq=False)
 class _Game:
-    """Held whole, so that it can be written again to a file that has lost it."""
+    """It is kept in memory in full, so that it can be written again to a file that has lost it."""
 
     rows: list[Row]
     tally: Tally
@@ -49,7 +49,7 @@ class _Game:
 
 
 class Journal:
-    """Blocks, and is for one thread at a time. No trouble with the file or the disk makes it raise."""
+    """Its methods block, are for one thread at a time, and never raise for trouble with the disk."""
 
     def __init__(self, folder: Path) -> None:
         self.problem: str | None = None

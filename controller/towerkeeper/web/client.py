@@ -1,4 +1,4 @@
-"""One open page, which may be slow or never read at all."""
+"""The send queue of one WebSocket client, which may be slow or never read at all."""
 
 import asyncio
 import struct
@@ -34,7 +34,7 @@ class Client:
         self._socket = socket
         self._patience_s = patience_s
         self._queue: deque[bytes] = deque()
-        self._gauges: dict[str, bytes] = {}
+        self._latest: dict[str, bytes] = {}
         self._close_code: int | None = None
         self._waiting = asyncio.Event()
 
@@ -46,9 +46,9 @@ class Client:
         self._queue.append(text)
         self._waiting.set()
 
-    def send_latest(self, gauge: str, value: bytes) -> None:
-        """Only a gauge's newest value is worth sending."""
-        self._gauges[gauge] = value
+    def send_latest(self, kind: str, value: bytes) -> None:
+        """Replaces any value of that kind which has not been sent yet."""
+        self._latest[kind] = value
         self._waiting.set()
 
     def close(self, code: int) -> None:
@@ -67,14 +67,14 @@ class Client:
             self._abort()
 
     async def _flush(self) -> None:
-        while self._close_code is None and (self._queue or self._gauges):
-            text = self._queue.popleft() if self._queue else self._gauges.popitem()[1]
+        while self._close_code is None and (self._queue or self._latest):
+            text = self._queue.popleft() if self._queue else self._latest.popitem()[1]
             await self._socket.send_frame(text, WSMsgType.TEXT)
         if self._close_code is not None:
             await self._socket.close(code=self._close_code)
 
     def _abort(self) -> None:
-        # A polite close would wait behind the very bytes that it does not read, in the kernel too.
+        # A graceful close would wait behind the very bytes that it does not read, in the kernel too.
         _set_option(self.request, SO_LINGER, struct.pack("ii", 1, 0))
         if transport := self.request.transport:
             transport.abort()

@@ -1,4 +1,4 @@
-"""How much a client may ask of the service."""
+"""Limits on a client's requests and connections."""
 
 import asyncio
 from collections.abc import Callable

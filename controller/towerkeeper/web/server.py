@@ -1,4 +1,4 @@
-"""The HTTP server: it listens, guards, and turns errors into answers."""
+"""The HTTP server: it sets up the routes and access control, and turns errors into JSON."""
 
 import asyncio
 import contextlib
@@ -33,7 +33,7 @@ from towerkeeper.web.settings import settings_routes
 from towerkeeper.web.static_files import file_routes
 
 log = logging.getLogger(__name__)
-# aiohttp quotes a request that it cannot parse, key and all. That is the client's fault, and no news.
+# aiohttp quotes a request that it cannot parse, key and all. That must stay out of the log.
 log.addFilter(lambda record: not (record.exc_info and isinstance(record.exc_info[1], HttpProcessingError)))
 
 
