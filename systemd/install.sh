@@ -186,7 +186,7 @@ install_debian_packages() {
     if ((${#missing[@]})); then
         say "Installing ${missing[*]}"
         run apt-get update -qq
-        run env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}"
+        run env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
     fi
 }
 

@@ -20,6 +20,7 @@ if [ ! -e /etc/board-is-set-up ]; then
 BindReadOnlyPaths=/run/cpuinfo:/proc/cpuinfo
 Environment=RPI_LGPIO_REVISION=902120
 END
+    cp /mnt/guest/sitecustomize.py /etc/python3.*/
     # Pi OS keeps its log in memory.
     mkdir -p /usr/lib/systemd/journald.conf.d
     printf '[Journal]\nStorage=volatile\n' >/usr/lib/systemd/journald.conf.d/40-rpi-volatile-storage.conf
