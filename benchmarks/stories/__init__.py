@@ -1,6 +1,7 @@
 """Seeded stories that mix acts, presses, calls by hand, undo, amend, pause, outages and restarts.
 
 At rest the game must match the table, or players must be told. Once the table matches, the message must go.
+One `amend` with the true count must end any matter. Each game is played out, to the rulebook's result.
 """
 
 from collections import Counter

@@ -27,7 +27,7 @@ class Sketch:
         self._nominal = installed_games()[game].grams
         self._tower: list[tuple[str, float]] = []
         self._plate: list[tuple[str, float]] = []
-        self._cups = {level: self._rng.uniform(55, 520) for level in range(8)}
+        self._cups = {level: self._rng.uniform(55 if level else 300, 520) for level in range(8)}
         self._now = self._stirred_at = self._level = 0.0
         self._pending: tuple[float, dict] | None = None
         """The event that is being weighed, and when it will be told."""
@@ -42,8 +42,8 @@ class Sketch:
     def busy(self) -> bool:
         return self._pending is not None
 
-    def order(self, order) -> None:
-        self.session.execute(order, self._now)
+    def order(self, command) -> None:
+        self.session.execute(command, self._now)
         self._commit()
 
     def press(self, gesture: str) -> None:
@@ -53,16 +53,25 @@ class Sketch:
             press(self.session, gesture, down_at, self._now)
             self._commit()
 
-    def act(self, name: str, piece: str | None = None, count: int = 1) -> None:
+    @property
+    def top_grams(self) -> float:
+        return self._tower[-1][1]
+
+    def act(self, name: str, piece: str | None = None, count: int = 1, grams=None, left=None) -> None:
         while self.busy:
             self.wait(STEP_S)
         rng, tower = self._rng, self._tower
+        if name == "put-back":
+            name, piece, grams = "place", "cup", left * self._cups[0]
         kind = {"place": "placed", "lift": "removed", "pick-up": "removed"}.get(name, "fell")
         if name == "place":
             for _ in range(count):
                 nominal = self._nominal.get(piece)
                 tower.append(
-                    (piece, nominal * rng.uniform(0.97, 1.03) if nominal else self._cups[len(tower)])
+                    (
+                        piece,
+                        grams or (nominal * rng.uniform(0.97, 1.03) if nominal else self._cups[len(tower)]),
+                    )
                 )
         elif name == "pick-up":
             self._plate.clear()
@@ -73,6 +82,7 @@ class Sketch:
         if not sure and name in ("lift", "knock"):
             kind = rng.choice(("removed", "fell"))
         told = {"event": kind, "at": self._now, "sure": sure, "touched": name not in ("knock", "drop")}
+        told["confidence"] = 1.0 if sure else rng.uniform(0.3, 0.9)
         if kind == "fell" and sure and not self._broken:
             self._tell(Event(**told, known_at=self._now, final=False))
         self._pending = self._now + rng.uniform(0.4, 1.6), told
@@ -106,7 +116,10 @@ class Sketch:
 
     def _come_back(self) -> None:
         earlier = self._pending[1] if self._pending else {"event": "placed", "at": self._now}
-        self._pending = self._now + 1.0, earlier | {"sure": False, "touched": False, "unseen": True}
+        self._pending = (
+            self._now + 1.0,
+            earlier | {"sure": False, "confidence": 0.5, "touched": False, "unseen": True},
+        )
 
     def _settle(self, told: dict) -> None:
         self._pending, self._stirred_at = None, self._now

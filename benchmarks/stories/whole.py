@@ -29,9 +29,13 @@ class Whole(Harness):
         self.simulation.press(gesture.removeprefix("hold "), seconds)
         self.wait(seconds + 0.15)
 
-    def act(self, name: str, piece: str | None = None, count: int = 1) -> None:
+    @property
+    def top_grams(self) -> float:
+        return self.simulation.table.pieces[-1].grams
+
+    def act(self, name: str, piece: str | None = None, count: int = 1, **more) -> None:
         given = {"piece": piece, "count": count}
-        self.simulation.do({"do": name, **{field: given[field] for field in FIELDS.get(name, ())}})
+        self.simulation.do({"do": name, **{field: given[field] for field in FIELDS.get(name, ())}, **more})
 
     def fault(self, broken: bool) -> None:
         self.simulation.do({"do": "fault", "name": "scale-missing"} if broken else {"do": "repair"})

@@ -135,7 +135,7 @@ def test_no_two_things_that_need_the_players_look_alike():
         lambda front: front.session.execute(Pause(), front.now),
         lambda front: front.session.execute(Calibrate(True), front.now),
         weighed("placed", grams=2),
-        weighed("fell", grams=-2, sure=False),
+        weighed("fell", grams=-2, sure=False, confidence=0.6),
     ]
 
     assert len(set(map(looks, happenings))) == len(happenings)

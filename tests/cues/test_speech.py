@@ -10,8 +10,10 @@ from towerkeeper.referee.presses import press
 from towerkeeper.rules import Fell, Placed, Roll, Undo
 
 
-def unsure(front, event, grams):
-    front.session.see(Event(event=event, at=1, known_at=1, grams=grams, sure=False), front.now)
+def unsure(front, event, grams, confidence=0.3):
+    front.session.see(
+        Event(event=event, at=1, known_at=1, grams=grams, sure=False, confidence=confidence), front.now
+    )
     front.look()
     return front
 
@@ -44,7 +46,7 @@ def test_a_question_about_a_count_and_one_about_a_fall_share_no_sign():
 def test_without_a_display_a_questions_number_is_beeped_out():
     front = Front("tipsy-tower", *[Roll(), Placed()] * 4)
     front.show.counting = True
-    frames = unsure(front, "fell", -6.0).watch(3)
+    frames = unsure(front, "fell", -6.0, confidence=0.01).watch(3)
 
     assert {frame.pips for frame in frames} == {3}
     assert len(lengths(frame.buzzer for frame in frames)) == 2 + 3

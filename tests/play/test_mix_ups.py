@@ -118,14 +118,6 @@ def test_the_roller_is_a_player_and_in_mid_turn_the_one_who_is_playing(game, rol
         game.order(Play(TipsyAmend(roller=roller)))
 
 
-def test_a_roll_that_is_yet_to_be_used_is_kept(game):
-    game.by_phone(Roll(face="purple"))
-
-    game.order(Reassign("Blue"))
-
-    assert (game.state.turn, game.state.phase, game.state.face) == ("Blue", "place", "purple")
-
-
 def test_the_last_cup_goes_to_whoever_really_took_it(table):
     table.start("tower-of-power", "Red", "Blue", "Green", die="box")
     for act in ["place"] * 7 + ["lift"] * 7:

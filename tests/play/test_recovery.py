@@ -1,8 +1,10 @@
 import pytest
 
 from towerkeeper.config import Config
+from towerkeeper.games.tipsy_tower.rules import TipsyAmend
 from towerkeeper.referee.commands import Pause
 from towerkeeper.rules import Roll
+from towerkeeper.store.journal import Journal
 from towerkeeper_hw.config import ScaleSection
 from towerkeeper_hw.mock.faults import FAULTS
 
@@ -48,7 +50,7 @@ def test_a_scale_that_drifts_across_a_restart_is_named_and_calls_nothing(game):
     assert (game.view.moves, "drifting" in game.core.health()["scale"]["detail"]) == (5, True)
 
 
-@pytest.mark.parametrize("fault", [fault for fault in IN_PLAY if fault != "scale-drifting"])
+@pytest.mark.parametrize("fault", ["imu-missing", "scale-missing", "scale-stuck", "pico-unplugged"])
 def test_a_fault_at_boot_calls_nothing_and_is_got_over(set_up, fault):
     table = two_turns_in(set_up(PICO if fault.startswith("pico") else None))
     table.restart(meanwhile=lambda: table.simulation.chips.inject(fault))
@@ -142,6 +144,20 @@ def test_a_pawn_that_fell_while_the_power_was_off_is_a_question(game):
 
     game.press("roll")
     assert game.state.piles == {"Red": 11, "Blue": 12}
+
+
+@pytest.mark.parametrize(("notes", "matches"), [({}, True), ({"version": 3, "ledger": "torn"}, False)])
+def test_if_the_saved_zero_is_lost_players_are_asked_whether_the_game_matches(game, tmp_path, notes, matches):
+    game.restart(meanwhile=lambda: Journal(tmp_path).append([], notes))
+    game.wait(4)
+    assert game.view.question.text == "Does the game still match the table?"
+
+    game.press("roll" if matches else "undo")
+    if not matches:
+        assert game.view.mismatch == "Make the table match the game."
+        game.by_phone(TipsyAmend(piles={"Red": 10}, on_tower=3))
+    game.take_turns(1)
+    assert (game.view.mismatch, game.state.on_tower) == (None, 3 if matches else 4)
 
 
 def test_a_dispute_outlives_a_restart(game):

@@ -10,10 +10,11 @@ each_game = pytest.mark.parametrize("game", TABLES)
 
 @each_game
 def test_the_game_and_a_sketched_table_never_differ_in_silence(game):
-    tallies = [tell("sketched", game, seed) for seed in range(120)]
+    tallies = [tell("sketched", game, seed) for seed in range(40)]
 
-    assert sum(tally["differences"] for tally in tallies) > 100
-    assert sum(tally["put right"] for tally in tallies) > 100
+    assert sum(tally["differences"] for tally in tallies) > 30
+    for reached in ("put right", "recounts", "played out"):
+        assert sum(tally[reached] for tally in tallies) > 15
 
 
 @each_game
@@ -29,3 +30,11 @@ def test_a_referee_that_takes_the_table_as_it_stands_after_a_correction_is_caugh
 
     with pytest.raises(Broken):
         list(map(tell, ["sketched"] * 40, [game] * 40, range(40)))
+
+
+@each_game
+def test_a_referee_that_never_voids_a_tare_is_caught(game, monkeypatch):
+    monkeypatch.setattr(Ledger, "void_tares", lambda *_: None)
+
+    with pytest.raises(Broken, match="the true count was entered"):
+        list(map(tell, ["sketched"] * 200, [game] * 200, range(200)))

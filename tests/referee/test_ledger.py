@@ -4,48 +4,36 @@ from random import Random
 
 import pytest
 
-from tests.referee.test_referee import DIE, PAWN, TILE, Story
-from towerkeeper.detect import Reading
+from tests.referee.story import DIE, PAWN, TILE, Story
 from towerkeeper.referee.commands import Pause, Play, Resume, TakeBack
 from towerkeeper.rules import Fell, Placed, Roll
-
-
-def do(session, *commands):
-    for command in commands:
-        session.execute(command, session.now)
-
-
-def rest(session):
-    session.now += 5
-    session.wait(Reading(grams=0.0, still_s=5.0), 3.0, session.now)
-    return session.situation
 
 
 def test_errors_that_all_lean_one_way_never_add_up_to_a_mismatch():
     session = Story("tipsy-tower")
     for _ in range(100):
-        do(session, Play(Roll()))
+        session.do(Play(Roll()))
         session.see("placed", 1.15 * PAWN)
-        do(session, TakeBack())
+        session.do(TakeBack())
         session.see("removed", -0.9 * PAWN)
-        do(session, Play(Placed()))
+        session.do(Play(Placed()))
         session.see("placed", 1.15 * PAWN)
         session.see("fell", -0.95 * PAWN)
-        assert (rest(session), session.state.on_tower) == ("playing", 0)
+        assert (session.rest(), session.state.on_tower) == ("playing", 0)
 
 
 def test_a_tall_tower_that_was_called_by_hand_in_an_outage_can_be_undone_piece_by_piece():
     session, rng = Story("teeter-tower"), Random(1)
     session.weighing, weights = False, []
     for _ in range(12):
-        do(session, Play(Placed()), Play(Placed(count=3)))
-        do(session, Play(session.referee.judge.press(session.state, True).moves[0]))
+        session.do(Play(Placed()), Play(Placed(count=3)))
+        session.do(Play(session.referee.judge.press(session.state, True).moves[0]))
         weights += [TILE * rng.uniform(0.97, 1.03), 3 * DIE * rng.uniform(0.97, 1.03), 0]
     session.weighing = True
     session.see("placed", sum(weights), sure=False, unseen=True)
     for grams in reversed(weights):
-        assert rest(session) == "playing"
-        do(session, TakeBack())
+        assert session.rest() == "playing"
+        session.do(TakeBack())
         if grams:
             assert session.situation == "mismatch"
             session.see("removed", -grams)
@@ -54,7 +42,7 @@ def test_a_tall_tower_that_was_called_by_hand_in_an_outage_can_be_undone_piece_b
 def test_among_pawns_that_differ_a_fall_that_could_be_two_counts_is_asked_about():
     session = Story("tipsy-tower")
     for grams in (2.6, 2.6, 2.6, *[PAWN] * 6):
-        do(session, Play(Roll()))
+        session.do(Play(Roll()))
         session.see("placed", grams)
     session.see("fell", -8.2)
 
@@ -64,11 +52,11 @@ def test_among_pawns_that_differ_a_fall_that_could_be_two_counts_is_asked_about(
 def test_a_drink_called_in_a_pause_is_not_given_the_weight_of_one_that_has_gone():
     session = Story("tower-of-power")
     session.see("placed", 400)
-    do(session, Pause())
+    session.do(Pause())
     session.see("removed", -400)
-    do(session, Play(Roll(face=6)), Play(Placed()), Resume())
+    session.do(Play(Roll(face=6)), Play(Placed()), Resume())
 
-    assert rest(session) == "mismatch"
+    assert session.rest() == "mismatch"
 
 
 def test_each_correction_has_the_events_that_it_was_about():
@@ -76,7 +64,7 @@ def test_each_correction_has_the_events_that_it_was_about():
     session.see("placed", PAWN, sure=False)
     session.reply("Yes")
     session.see("fell", -PAWN)
-    do(session, TakeBack(), Play(Fell()))
+    session.do(TakeBack(), Play(Fell()))
 
     answer, undo, call = session.referee.call_log.take_new()[1]
     told = [
@@ -94,7 +82,7 @@ def test_each_correction_has_the_events_that_it_was_about():
 def test_a_fall_that_is_only_felt_gets_its_count_once_the_scale_is_back(answer, asked):
     session = Story("tipsy-tower")
     session.weighing = False
-    do(session, *[Play(Roll()), Play(Placed())] * 5)
+    session.do(*[Play(Roll()), Play(Placed())] * 5)
     session.see("fell", 0, sure=False)
     assert session.question.text.startswith("Did a pawn fall?")
     if answer:

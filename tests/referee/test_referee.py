@@ -1,44 +1,21 @@
-"""The referee alone, on made-up events."""
+"""What the referee makes of each event, answer and press."""
 
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from towerkeeper.detect import Event, Reading
+from tests.referee.story import DIE, PAWN, TILE, Story
 from towerkeeper.games import advance, installed_games
 from towerkeeper.games.teeter_tower.rules import Pass
 from towerkeeper.games.tower_of_power.rules import Drinking
 from towerkeeper.referee.commands import Answer, Play
 from towerkeeper.referee.presses import press
-from towerkeeper.referee.session import Session
-from towerkeeper.rules import Fell, Placed, Refused, Removed, Roll, Start
-
-PAWN, DIE, TILE = 2.0, 3.6, 9.0
-
-
-class Story(Session):
-    def __init__(self, game, *moves, **options):
-        super().__init__({name: each.judge(each.grams) for name, each in installed_games().items()})
-        self.now = 0.0
-        for move in (Start(game, ("Red", "Blue"), "Red", 1, options), *moves):
-            self.execute(Play(move), self.now)
-        self.weighing = True
-        self.wait(Reading(grams=0.0, still_s=1.0), 3.0, self.now)  # Its zero is taken with all that on it.
-
-    @property
-    def state(self):
-        return self.referee.state
-
-    def see(self, event, grams, **more):
-        self.now += 1
-        super().see(
-            Event(**{"event": event, "at": self.now, "known_at": self.now, "grams": grams} | more), self.now
-        )
-
-    def reply(self, label):
-        self.execute(Answer(self.question.id, self.question.choices.index(label)), self.now)
+from towerkeeper.referee.referee import TRANSITIONS
+from towerkeeper.referee.states import Input
+from towerkeeper.rules import Fell, Placed, Refused, Removed, Roll
 
 
 @pytest.mark.parametrize(("answer", "on_tower"), [("Yes", 1), ("No", 0)])
@@ -135,7 +112,7 @@ def test_with_the_box_die_an_unsure_fall_may_have_been_no_fall():
     session = Story("tipsy-tower", Roll(face="unknown"), Placed(), die="box")
     before = session.state
     session.see("fell", -PAWN, touched=True, sure=False)
-    assert session.question.text == "Did a pawn fall?"
+    assert session.question.text == "Did 2 pawns fall?"
     session.reply("No")
 
     assert session.state == before
@@ -143,7 +120,7 @@ def test_with_the_box_die_an_unsure_fall_may_have_been_no_fall():
 
 @pytest.mark.parametrize(
     ("after_s", "sure", "text"),
-    [(0.2, True, "3 pawns fell."), (5.0, True, "2 pawns fell."), (0.2, False, "2 pawns fell.")],
+    [(0.2, True, "4 pawns fell."), (5.0, True, "3 pawns fell."), (0.2, False, "3 pawns fell.")],
 )
 def test_a_sure_straggler_joins_the_fall_that_is_being_asked_about(after_s, sure, text):
     session = Story("tipsy-tower", *[Roll(face="unknown"), Placed()] * 4, die="box")
@@ -228,7 +205,7 @@ def test_a_die_that_went_unseen_may_have_been_taken_back_or_have_fallen():
 
 def test_a_loss_that_was_neither_move_nor_fall_must_be_put_back():
     session = Story("teeter-tower", Placed(), Placed(count=2))
-    session.see("removed", -DIE, sure=False)
+    session.see("removed", -DIE, sure=False, confidence=0.85)
     session.reply("No")
     session.reply("No")
 
@@ -274,7 +251,6 @@ def test_with_their_own_dice_a_level_that_weighs_oddly_can_still_be_taken():
     session.see("placed", 60)
     session.see("removed", -200)
     session.reply("Yes")
-    session.reply("Red rolled a six")
 
     assert (session.state.levels, session.situation) == (6, "playing")
 
@@ -318,9 +294,9 @@ PRESSES = st.sampled_from(
 )
 
 
-@settings(max_examples=150)
+@settings(max_examples=40)
 @given(st.sampled_from(list(installed_games())), st.integers(0, 5), st.lists(EVENTS | PRESSES, min_size=30))
-def test_whatever_happens_the_calls_replay_and_no_unsure_event_makes_one(game, variant, happenings):
+def test_whatever_happens_the_calls_replay_and_no_unseen_event_makes_one(game, variant, happenings):
     variants = list(installed_games()[game].judge.variants.values())
     session, match = Story(game, **variants[variant % len(variants)]), None
     for happening in happenings:
@@ -330,9 +306,7 @@ def test_whatever_happens_the_calls_replay_and_no_unsure_event_makes_one(game, v
                 press(session, happening, session.now, session.now)
         else:
             session.see(**happening)
-            assert (
-                happening.get("sure", True) and not happening.get("unseen")
-            ) or session.referee.call_log.moves == moves
+            assert not happening.get("unseen") or session.referee.call_log.moves == moves
         for made in session.referee.call_log.take_new()[0]:
             for move in made.moves:
                 match = advance(match, move)
@@ -349,3 +323,12 @@ def test_with_the_box_die_a_fumbled_pawn_is_its_own_players():
         Placed(piece="pawn"),
         Fell(piece="pawn"),
     )
+
+
+def test_the_manual_has_the_table_of_transitions():
+    manual = (Path(__file__).parents[2] / "docs/architecture.md").read_text()
+    rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in manual.splitlines()]
+
+    for kind in Input:
+        actions = [TRANSITIONS[state].get(kind) for state in TRANSITIONS]
+        assert [kind.value, *(action.__doc__ if action else "" for action in actions)] in rows

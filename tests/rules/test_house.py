@@ -103,7 +103,8 @@ def test_whoever_has_left_has_no_turn_and_no_result(game):
     for state in states:
         assert state.turn in state.present
         assert len(state.present) in find_game(game).rules.players
-        assert sorted(state.winners + state.losers) == (sorted(state.present) if state.over else [])
+        playing = set(state.present) - set(getattr(state, "watching", ()))
+        assert sorted(state.winners + state.losers) == (sorted(playing) if state.over else [])
     assert any(state.over and state.absent for state in states)
 
 
@@ -148,7 +149,7 @@ def test_a_game_without_a_house_refuses_them_but_takes_a_tare():
 
     assert match.play(Tare()).state == match.state
     for move in (Next(), Amend(turn="Blue")):
-        with pytest.raises(Refused, match="is no move in phase"):
+        with pytest.raises(Refused, match="It is not the time for"):
             match.play(move)
 
 

@@ -51,7 +51,7 @@ def test_a_file_reads_the_same_however_it_was_saved(replay, saved):
         (b'{"move": "dance"}', "The moves are"),
         (b'{"move": "roll", "fase": 6}', "fase"),
         (b'{"move": "roll", "player": "Ros\xe9"}', "UTF-8"),
-        (b'{"move": "settled"}', "phase `roll`"),
+        (b'{"move": "settled"}', 'waiting for "roll"'),
     ],
     ids=range(11),
 )

@@ -157,6 +157,7 @@ class Show:
             "game": self._looks[menu.judge.rules.name].short_name,
             "players": f"P {menu.number:2}",
             "variant": f"o {menu.number:2}",
+            "first": f"1st{menu.number}" if menu.number < 10 else f"1 {menu.number}",
         }
         return Outputs(pips=menu.number, rings=RINGS[: len(menu.picks)], display=words[menu.page])
 

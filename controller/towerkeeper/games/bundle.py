@@ -79,7 +79,8 @@ class Game:
 
     def setup_steps(self, options: Mapping[str, Any]) -> list[str]:
         """Raises `Refused` if the options are not this game's."""
-        return self.judge.setup_steps(self.rules.read_options(options))
+        self.judge.check_options(checked := self.rules.read_options(options))
+        return self.judge.setup_steps(checked)
 
     def describe(self) -> dict[str, Any]:
         rules = self.rules

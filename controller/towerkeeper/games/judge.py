@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Generic
 
-from towerkeeper.games.verdicts import Change, Choice, Count, Verdict
+from towerkeeper.games.verdicts import Change, Choice, Count, Verdict, call, is_move
 from towerkeeper.rules import (
     Amend,
     Fell,
@@ -72,6 +72,19 @@ class Judge(ABC, Generic[S]):
         """An `amend` to the count that the scale suggests."""
         return None
 
+    def fill_in(self, state: S, amend: Amend, change: Change) -> Amend:
+        """Adds to an `amend` what players mean and have left out. The referee adds the turn itself."""
+        return amend
+
+    def unexpected(self, state: S, change: Change) -> int:
+        """If this weight was lifted, how many pieces were taken against the rules. 0 if the lift is due.
+
+        The more there are, the sooner the referee believes that they fell.
+        """
+        if is_move(self.weigh(state, change)):
+            return 0
+        return max(round(-change.grams / max(self.grams.values())), 1)
+
     def counts(self, state: S) -> Sequence[Count]:
         """What an `amend` can set, beside the turn."""
         return ()
@@ -98,13 +111,17 @@ class Judge(ABC, Generic[S]):
         return []
 
     @classmethod
+    def check_options(cls, options: Any) -> None:
+        """Raises `Refused` if a new game makes no sense with these. Stored games are not checked."""
+
+    @classmethod
     def charged(cls, before: S, after: S) -> str | None:
         """Whose fall it was that led from one state to the other."""
-        return before.turn
+        return before.turn if before.turn_known else None
 
     def press(self, state: S, weighing: bool) -> Verdict:
         """What Roll means now. If nothing, and the scale is out, it means the first of `progress`."""
-        return None
+        return call(Roll()) if (state.phase, Roll) in self.rules.table else None
 
     def seat_press(self, state: S, player: str) -> Verdict:
         """What a player's own button means now."""
@@ -129,7 +146,9 @@ class Judge(ABC, Generic[S]):
         sentences = []
         for move in moves:
             before, move, match = match.state, match.resolve(move), match.play(move)
-            sentences.append(_tell_house(before, move, match.state) or self.tell(before, move, match.state))
+            sentences.append(
+                self.tell_house(before, move, match.state) or self.tell(before, move, match.state)
+            )
         if match.state.over:
             sentences.append(self.result(match.state))
         return " ".join(filter(None, sentences))
@@ -149,6 +168,24 @@ class Judge(ABC, Generic[S]):
                 return "The tower stands."
         return f"{before.turn}: {move.word()}."
 
+    def tell_house(self, before: S, move: Move, after: S) -> str | None:
+        """Likewise for a tare or a house move, and None for any other."""
+        turn = f" It is {after.turn}'s turn." if after.turn != before.turn and after.turn_known else ""
+        match move:
+            case Tare():
+                return "The table is kept as it is."
+            case Next():
+                return (
+                    f"{before.turn}'s turn is skipped.{turn}" if before.turn_known else "A turn is skipped."
+                )
+            case Leave():
+                return f"{move.player} has left.{turn}"
+            case Join():
+                return f"{move.player} {'is back' if move.player in before.players else 'joins'}."
+            case Amend():
+                return f"The score is fixed.{turn}"
+        return None
+
     def result(self, state: S) -> str:
         if not state.winners:
             return "The game is lost."
@@ -160,22 +197,6 @@ class Judge(ABC, Generic[S]):
 def direction(move: Move) -> int:
     """1 if it adds weight, and -1 if it takes weight away."""
     return 1 if isinstance(move, Placed) else -1
-
-
-def _tell_house(before: S, move: Move, after: S) -> str | None:
-    turn = f" It is {after.turn}'s turn." if after.turn != before.turn else ""
-    match move:
-        case Tare():
-            return "The table is kept as it is."
-        case Next():
-            return f"{before.turn} is passed by.{turn}"
-        case Leave():
-            return f"{move.player} has left.{turn}"
-        case Join():
-            return f"{move.player} {'is back' if move.player in before.players else 'joins'}."
-        case Amend():
-            return f"The score is fixed.{turn}"
-    return None
 
 
 def counted(count: int, piece: str | None) -> str:

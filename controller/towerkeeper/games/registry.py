@@ -58,5 +58,5 @@ def advance(match: Match[Any] | None, move: Move) -> Match[Any]:
     if isinstance(move, Start):
         return Match.start(find_game(move.game).rules, move)
     if match is None:
-        raise Refused("No game has started. Begin with a `start` move.")
+        raise Refused("No game has started. Start one first.")
     return match.play(move)

@@ -66,6 +66,10 @@ class Ask(NamedTuple):
     choices: tuple[Choice, ...]
     settled_by_tidying: bool = False
     """Picking a piece off the plate answers it too."""
+    odds: tuple[float, ...] = ()
+    """How likely each choice is. If one is far likelier than the rest, the referee takes it unasked."""
+    doubt: bool = True
+    """It is asked because the sensors are unsure. False for what no sensor sees, such as who rolled."""
 
     @property
     def paired(self) -> bool:
@@ -103,5 +107,5 @@ def offer(label: str, *moves: Move) -> Choice:
     return Choice(label, Call(moves))
 
 
-def yes_or_no(text: str, yes: Verdict, no: Verdict) -> Ask:
-    return Ask(text, (Choice("Yes", yes), Choice("No", no)))
+def yes_or_no(text: str, yes: Verdict, no: Verdict, doubt: bool = True) -> Ask:
+    return Ask(text, (Choice("Yes", yes), Choice("No", no)), doubt=doubt)

@@ -1,12 +1,44 @@
-"""It was someone else's turn: the one correction that puts the last turn down to whoever played it."""
+"""Works out the `amend` that players mean. It is journalled in full, so the rules need not guess."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from itertools import takewhile
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from towerkeeper.games import Judge
+from towerkeeper.games.verdicts import is_move
 from towerkeeper.referee.call_log import CallLog, Handover
-from towerkeeper.rules import Amend, Fell, Join, Leave, Match, Move, Next, Refused, Roll
+from towerkeeper.rules import Amend, Fell, Join, Leave, Match, Move, Next, Refused, Roll, State
+
+
+def completed(log: CallLog, amend: Amend) -> Amend:
+    """Counts that are just what the player was about to reach complete that turn."""
+    judge, match = log.judge, log.match
+    amend = judge.fill_in(match.state, amend, log.change())
+    with suppress(Refused):
+        counted = match.play(replace(amend, turn=None)).state
+        for target in upcoming(judge, match):
+            if judge.counts(target) == judge.counts(counted) and amend.turn in (None, target.turn):
+                implied = _differences(type(amend), counted, target) | {"turn": target.turn}
+                whole = replace(amend, **{k: v for k, v in implied.items() if getattr(amend, k) is None})
+                return whole if match.play(whole).state.phase == target.phase else amend
+    return amend
+
+
+def upcoming(judge: Judge[Any], match: Match[Any], steps: int = 2) -> Iterator[State]:
+    """Where the next piece leads. It may follow one move that needs no report, such as a pass."""
+    for _, verdict in () if match.state.over else judge.progress(match.state):
+        if not is_move(verdict) or any(
+            isinstance(m, Roll) and (m.player or not m.face) for m in verdict.moves
+        ):
+            continue
+        after = match.play(*verdict.moves)
+        if judge.counts(after.state) != judge.counts(match.state):
+            yield after.state
+        elif steps > 1 and after.state.phase != match.state.phase:
+            yield from upcoming(judge, after, steps - 1)
 
 
 class _Turn(NamedTuple):
@@ -17,41 +49,59 @@ class _Turn(NamedTuple):
     """The number of its first call."""
 
 
-def reassigning(call_log: CallLog, player: str) -> tuple[tuple[Move, ...], Handover]:
-    """An `amend` to where the game would be, had the last turn been `player`'s. Raises `Refused`."""
-    if not (house := call_log.judge.rules.house):
+def reassigning(log: CallLog, player: str) -> tuple[tuple[Move, ...], Handover]:
+    """The moves to where the game would be, had the last turn been `player`'s. Raises `Refused`."""
+    if not (house := log.judge.rules.house):
         raise Refused("This game cannot hand a turn to someone else.")
-    turn = _last_turn(call_log)
-    if turn.player == player:
+    now, turn = log.match.state, _last_turn(log)
+    if turn is None:
+        raise Refused("No turn has been played since the start, or since the last change of seats or score.")
+    unused_rolls = _anonymous(turn) if all(isinstance(move, Roll) for move in turn.moves) else []
+    # Someone who has only rolled has not played yet, so the turn before is meant, if it matters whose it was.
+    if unused_rolls and now.turn == turn.player and (earlier := _last_turn(log, len(turn.moves))):
+        then = _replayed(earlier, player)
+        if log.judge.counts(then) != log.judge.counts(now):
+            amend = house.amend(**_differences(house.amend, now, then) | {"turn": then.turn})
+            rolls = unused_rolls if (then.phase, Roll) in log.judge.rules.table else []
+            return (amend, *rolls), Handover(player, earlier.player, earlier.since)
+    if turn.player == player and now.turn_known:
         raise Refused(f"The last turn is down to {player} already.")
-    played = [replace(move, player=None) if isinstance(move, Roll) else move for move in turn.moves]
-    match = turn.before.play(Amend(turn=player))
-    for move in played:
-        match = match.play(move)
-    now, then = call_log.match.state, match.state
-    counts = {
-        name: getattr(then, name)
-        for name in house.amend.__struct_fields__
-        if getattr(then, name, None) != getattr(now, name, None)
-    }
-    moves: tuple[Move, ...] = (house.amend(**counts | {"turn": then.turn}),)
+    then = _replayed(turn, player)
+    moves: tuple[Move, ...] = (house.amend(**_differences(house.amend, now, then) | {"turn": then.turn}),)
     # An amend starts the turn afresh, and nobody should lose a roll that they have yet to use.
-    if then.turn == player and all(isinstance(move, Roll) for move in played):
-        moves = house.amend(turn=player), *played
-    if call_log.after(moves).state.phase != then.phase:
+    if then.turn == player and unused_rolls:
+        moves = house.amend(turn=player), *unused_rolls
+    if log.match.play(*moves).state.phase != then.phase:
         raise Refused("That turn is still under way. Finish it, and then say whose it was.")
-    return moves, Handover(player, turn.since)
+    return moves, Handover(player, turn.player if turn.before.state.turn_known else None, turn.since)
 
 
-def _last_turn(call_log: CallLog) -> _Turn:
-    """With the moves since. A late fall belongs to the turn before it."""
-    played = ((made.number, move) for made in reversed(call_log.calls) for move in reversed(made.moves))
-    match, turn = call_log.match, None
+def _differences(kind: type[Amend], old: State, new: State) -> dict[str, Any]:
+    fields = (name for name in kind.__struct_fields__ if getattr(new, name, None) != getattr(old, name, None))
+    return {name: getattr(new, name) for name in fields}
+
+
+def _anonymous(turn: _Turn) -> list[Move]:
+    return [replace(move, player=None) if isinstance(move, Roll) else move for move in turn.moves]
+
+
+def _replayed(turn: _Turn, player: str) -> State:
+    state: State = turn.before.play(Amend(turn=player), *_anonymous(turn)).state
+    return state
+
+
+def _last_turn(log: CallLog, skip: int = 0) -> _Turn | None:
+    """With the moves since, but for the last `skip`. A late fall belongs to the turn before it."""
+    played = ((logged.number, move) for logged in reversed(log.calls) for move in reversed(logged.moves))
+    match, turn = log.match, None
     moves: list[Move] = []
-    for number, move in takewhile(lambda each: not isinstance(each[1], Amend | Join | Leave | Next), played):
+    since_house_move = takewhile(lambda each: not isinstance(each[1], Amend | Join | Leave | Next), played)
+    for index, (number, move) in enumerate(since_house_move):
         assert match.before
-        earlier, later = match.before.state, match.state
-        match, moves = match.before, [move, *moves]
+        earlier, later, match = match.before.state, match.state, match.before
+        if index < skip:
+            continue
+        moves = [move, *moves]
         if isinstance(move, Roll) and move.player:  # With their own dice, players need not report every turn.
             return _Turn(move.player, match, moves, number)
         goes_on = (earlier.turn, earlier.phase) != (later.turn, later.phase)
@@ -59,6 +109,4 @@ def _last_turn(call_log: CallLog) -> _Turn:
             break
         if turn or goes_on:
             turn = _Turn(earlier.turn, match, moves, number)
-    if turn is None:
-        raise Refused("No turn has been played since the start, or since the last change of seats or score.")
     return turn

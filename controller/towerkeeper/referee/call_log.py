@@ -1,14 +1,28 @@
 """The game so far, as calls: each is one or more moves that are made, and taken back, together."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import accumulate
+from contextlib import suppress
+from itertools import accumulate, takewhile
 from typing import Any, Literal, NamedTuple
 
 from towerkeeper.detect import Event
 from towerkeeper.games.judge import Judge, direction
 from towerkeeper.games.verdicts import Change, Weighing
 from towerkeeper.referee.ledger import Ledger
-from towerkeeper.rules import Match, Move, Refused, Start, State, Undo
+from towerkeeper.rules import (
+    Amend,
+    Fell,
+    Match,
+    Move,
+    Placed,
+    Refused,
+    Removed,
+    Roll,
+    Start,
+    State,
+    Tare,
+    Undo,
+)
 
 # The calls that the rig made by itself. Only their corrections say how good a referee it is.
 OWN_SOURCES = ("sensor", "referee")
@@ -18,6 +32,7 @@ class Handover(NamedTuple):
     """The calls from that number on were this player's."""
 
     player: str
+    instead_of: str | None
     since: int
 
 
@@ -35,7 +50,7 @@ class LoggedCall(NamedTuple):
 
     @property
     def kind(self) -> str:
-        return self.moves[-1].word()
+        return self.moves[0 if isinstance(self.moves[0], Undo) else -1].word()
 
     @property
     def own(self) -> bool:
@@ -109,16 +124,28 @@ class CallLog:
         depths = [0, *accumulate(len(logged.moves) for logged in self.calls if logged.number <= number)]
         return self._steps[depths[-2]][1].state, self._steps[depths[-1]][1].state
 
-    def undoing(self) -> tuple[Move, ...]:
-        """The moves that take the last call back."""
-        return (Undo(),) * (len(self.standing.moves) if self.standing else 1)
+    def undoing(self) -> tuple[LoggedCall | None, tuple[Move, ...]]:
+        """The call that Undo takes back, and the moves that do so. The rig's own die is never wrong."""
+        if self.match.opening.options.get("die") != "box" and (earlier := self.undoing_earlier()):
+            return earlier
+        return self.standing, (Undo(),) * (len(self.standing.moves) if self.standing else 1)
 
-    def after(self, moves: Sequence[Move]) -> Match[Any]:
-        """Where they would lead. Raises `Refused`."""
-        match = self.match
-        for move in moves:
-            match = match.play(move)
-        return match
+    def undoing_earlier(self) -> tuple[LoggedCall, tuple[Move, ...]] | None:
+        """Where players roll all at once: the call before their rolls, and moves that take back only that."""
+        rolls: list[Move] = []
+        for logged in reversed(self.calls):
+            depth = self.depth - len(rolls)
+            before, after = self._steps[depth - len(logged.moves)][1].state, self._steps[depth][1].state
+            stays = before.turn == after.turn and (before.phase == after.phase or after.over)
+            if stays and all(isinstance(move, Roll) and move.player for move in logged.moves):
+                rolls[:0] = logged.moves
+                continue
+            moves = (*(Undo(),) * (len(rolls) + len(logged.moves)), *rolls)
+            with suppress(Refused):
+                self.match.play(*moves)
+                return (logged, moves) if rolls else None
+            break
+        return None
 
     def make(
         self,
@@ -126,23 +153,35 @@ class CallLog:
         source: str,
         events: tuple[Event, ...] = (),
         handover: Handover | None = None,
-    ) -> None:
-        """Plays all of the moves or, raising `Refused`, none."""
-        after, number = self.after(moves), self.last.number + 1
-        if isinstance(moves[0], Undo):
-            self.last = LoggedCall(number, tuple(moves), source, f"Taken back: {self._take_back(len(moves))}")
-        else:
-            text = self.judge.narrate(self.match, moves)
-            for move in moves:
+    ) -> LoggedCall | None:
+        """Plays all of the moves or, raising `Refused`, none. Returns the call that any undos took back."""
+        after, number = self.match.play(*moves), self.last.number + 1
+        undos = tuple(takewhile(lambda move: isinstance(move, Undo), moves))
+        undone = self._take_back(len(undos)) if undos else None
+        if played := moves[len(undos) :]:
+            text = self._tell(played, handover)
+            for move in played:
                 match = self._steps[-1][1]
                 self._steps.append((match.resolve(move), match.play(move)))
-            resolved = tuple(move for move, _ in self._steps[-len(moves) :])
-            self.last = LoggedCall(number, resolved, source, text, events, handover)
+            played = tuple(move for move, _ in self._steps[-len(played) :])
+            self.last = LoggedCall(number, played, source, text, events, handover)
             self.calls.append(self.last)
+        if undone:
+            self.last = LoggedCall(number, (*undos, *played), source, f"Taken back: {undone.text}")
         self.match = after
         self.moves += len(moves)
         self.last_own = number if source in OWN_SOURCES else self.last_own
         self._new_calls.append(self.last)
+        return undone
+
+    def _tell(self, moves: Sequence[Move], handover: Handover | None) -> str:
+        match = self._steps[-1][1]
+        if not handover:
+            return self.judge.narrate(match, moves)
+        after = match.play(*moves).state
+        instead = f", not {handover.instead_of}'s" if handover.instead_of else ""
+        turn = f" It is {after.turn}'s turn." if after.turn_known else ""
+        return f"That turn was {handover.player}'s{instead}.{turn}"
 
     def correct(self, how: How, events: Iterable[Event], moves: Sequence[Move]) -> None:
         self._new_corrections.append(Correction(how, tuple(events), tuple(moves), self.last_own))
@@ -167,14 +206,26 @@ class CallLog:
     def promise(
         self, before: State, moves: Sequence[Move], spare: Change, known: float | None = None
     ) -> None:
-        """The call just made was not weighed. It accounts for what its judge expects."""
-        after: State = self._steps[-1][1].state
-        grams = self.judge.accounts_for(before, moves, after, spare)
+        """The call just made was not weighed. It accounts for what its judge expects, or else for `known`."""
+        ledger, after = self.ledger, self._steps[-1][1].state
+        grams, amends = self.judge.accounts_for(before, moves, after, spare), isinstance(moves[-1], Amend)
         if (grams := known if grams is None else grams) is None:
             rise = after.height - before.height or direction(moves[-1])
-            self.ledger.promise(self.depth, rise * min(self.judge.grams.values()), unweighed=rise)
+            ledger.promise(self.depth, rise * min(self.judge.grams.values()), unweighed=rise)
         elif not self.judge.negligible(grams):
-            self.ledger.promise(self.depth, grams)
+            ledger.promise(self.depth, grams)
+            no_piece = not isinstance(moves[-1], Placed | Removed | Fell)
+            ledger.vouched |= grams == spare.grams and no_piece and self.judge.load_grams(after) is None
+        elif amends and (ledger.stale or not self.balanced):
+            ledger.promise(self.depth, 0.0)
+        if amends and ledger.lines[-1].depth == self.depth:
+            ledger.lines[-1].voids = ()
+
+    def void_tares(self) -> None:
+        """An `amend` says what stands on the table now, whatever was waved through before."""
+        depths = {line.depth for line in self.ledger.lines if isinstance(self._steps[line.depth][0], Tare)}
+        if depths and not self.ledger.stale:
+            self.ledger.void_tares(depths, self.judge.negligible)
 
     def rebuild_ledger(self, level_grams: Mapping[int, float]) -> None:
         """For a saved game that has no ledger: each call gets the weight that its judge expects."""
@@ -187,15 +238,18 @@ class CallLog:
                 self.promise(before, logged.moves, self.change(), known)
                 self.ledger.take_as_promised()
 
-    def _take_back(self, moves: int) -> str:
-        """Returns what the moves had said."""
-        logged = self.calls.pop()
-        kept, gone = logged.moves[:-moves], logged.moves[-moves:]
+    def _take_back(self, moves: int) -> LoggedCall:
+        """Returns the earliest call that they belonged to, with the words for just those moves."""
+        logged, left = self.calls.pop(), moves
+        while left > len(logged.moves):
+            logged, left = self.calls.pop(), left - len(logged.moves)
+        kept, gone = logged.moves[:-left], logged.moves[-left:]
         del self._steps[-moves:]
         self.ledger.drop_after(self.depth)
-        if kept:
-            before = self._steps[-len(kept) - 1][1]
-            self.calls.append(logged._replace(moves=kept, text=self.judge.narrate(before, kept)))
-            if self.judge.speaks_of_table(kept):
-                self.promise(before.state, kept, self.change()._replace(grams=0.0))
-        return self.judge.narrate(self._steps[-1][1], gone)
+        if not kept:
+            return logged
+        before = self._steps[-len(kept) - 1][1]
+        self.calls.append(logged._replace(moves=kept, text=self.judge.narrate(before, kept)))
+        if self.judge.speaks_of_table(kept):
+            self.promise(before.state, kept, self.change()._replace(grams=0.0))
+        return logged._replace(text=self.judge.narrate(self._steps[-1][1], gone))

@@ -17,6 +17,8 @@ class TakeBack(Struct, frozen=True):
     """Undo the last call, with all of its moves."""
 
     after: int | None = None
+    earlier: bool = False
+    """Undo the call before the racers' rolls instead, and keep those."""
 
 
 class Reassign(Struct, frozen=True):

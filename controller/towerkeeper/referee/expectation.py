@@ -1,4 +1,8 @@
-"""Decides between a call and a question. A judge says what a change would mean if it were certain."""
+"""Decides between a call and a question, from the sensors' confidence, the game, and the cost of a mistake.
+
+A judge says what a change would mean if it were certain. The referee calls it if the expected cost of being
+wrong is below that of asking, which is 1.
+"""
 
 from typing import Any
 
@@ -8,14 +12,60 @@ from towerkeeper.referee.ledger import Ledger
 from towerkeeper.referee.states import Observation, Origin
 from towerkeeper.rules import Match, Tare
 
+# What a mistake costs, in questions. One press undoes a wrong move, but a false fall starts an argument.
+WRONG_CALL = 10
+FALSE_FALL = 50
+LOST_GAME = 200
+
+# How many times as often players make the move that is due, as that weight comes or goes in another way.
+DUE_ODDS = 20
+# How often they lift one piece against the rules, for each time that one falls. Each further piece is rarer.
+SLIP_ODDS = 0.5
+FURTHER_SLIP_ODDS = 0.05
+
+# No detector has been checked on enough calls to be trusted beyond this.
+MOST_ODDS = 10_000
+
 _STILL_MATCHES = "Does the game still match the table?"
+_PUT_RIGHT = "Make the table match the game."
+
+
+def expected(judge: Judge[Any], match: Match[Any], change: Change, confidence: float) -> Change:
+    """Takes a change as the detector told it, and sets `fell` and `sure` by what the game expects too."""
+    state, odds = match.state, max(confidence, 1 / MOST_ODDS) / max(1 - confidence, 1 / MOST_ODDS)
+    if judge.negligible(change.grams) or (change.grams > 0 and (change.fell or change.sure)):
+        return change
+    if change.grams > 0:
+        due = is_move(_likeliest(judge.weigh(state, change._replace(sure=True))))
+        return change._replace(sure=due and odds * DUE_ODDS > WRONG_CALL)
+    slips = judge.unexpected(state, change.plain())
+    felt_odds = odds if change.fell else 1 / odds
+    lift_odds = (SLIP_ODDS * FURTHER_SLIP_ODDS ** (slips - 1) if slips else DUE_ODDS) / felt_odds
+    if lift_odds >= 1:
+        return change._replace(fell=False, sure=lift_odds > WRONG_CALL)
+    fall = judge.weigh(state, change._replace(fell=True, sure=True))
+    if is_move(fall) and match.play(*fall.moves).state.over:  # Expectation alone never ends a game.
+        return change._replace(fell=True, sure=felt_odds > FALSE_FALL and lift_odds * LOST_GAME < 1)
+    return change._replace(fell=True, sure=lift_odds * FALSE_FALL < 1)
+
+
+def _likeliest(verdict: Verdict) -> Verdict:
+    """A question is not worth asking if one answer is far likelier than the others."""
+    if isinstance(verdict, Ask) and verdict.odds:
+        best = max(verdict.odds)
+        if best > WRONG_CALL * (sum(verdict.odds) - best):
+            return verdict.choices[verdict.odds.index(best)].verdict
+    return verdict
 
 
 def verdict_on(seen: Observation, judge: Judge[Any], match: Match[Any], ledger: Ledger) -> Verdict:
     """The judge's verdict, or the question that must come first, as far as players have answered it."""
     verdict = _or_fall(seen, judge, match)
     if not judge.negligible(seen.change.grams) or (ledger.estimated and seen.origin is Origin.UNSEEN):
-        verdict = _if_trusted(seen, verdict, judge.differs(match.state, seen.change), ledger)
+        differs = judge.differs(match.state, seen.change)
+        if differs and judge.negligible(seen.change.grams):  # The scale cannot say which way it differs.
+            differs = _PUT_RIGHT
+        verdict = _if_trusted(seen, verdict, differs, ledger)
     for answer in seen.answers:
         verdict = verdict.choices[answer].verdict if isinstance(verdict, Ask) else verdict
     return verdict
@@ -37,11 +87,11 @@ def _if_trusted(seen: Observation, verdict: Verdict, differs: str | None, ledger
 
 def _or_fall(seen: Observation, judge: Judge[Any], match: Match[Any]) -> Verdict:
     """Weight that went, nobody knows how, may have fallen. That is asked if nothing likelier is true."""
-    change, disputed = seen.change, seen.origin is Origin.DISPUTED
-    verdict = _confirmed(judge, match, change, disputed)
+    change = seen.change
+    verdict = _confirmed(judge, match, change, seen.origin)
     if change.sure or change.fell or change.grams >= 0 or judge.negligible(change.grams):
         return verdict
-    fall = _confirmed(judge, match, change._replace(fell=True), disputed)
+    fall = _confirmed(judge, match, change._replace(fell=True), seen.origin)
     if not isinstance(fall, Ask) or fall == verdict:
         return verdict
     if isinstance(verdict, Ask) and not is_move(denied := verdict.choices[-1].verdict):
@@ -49,10 +99,12 @@ def _or_fall(seen: Observation, judge: Judge[Any], match: Match[Any]) -> Verdict
     return fall if isinstance(verdict, Mismatch) else verdict
 
 
-def _confirmed(judge: Judge[Any], match: Match[Any], change: Change, disputed: bool) -> Verdict:
+def _confirmed(judge: Judge[Any], match: Match[Any], change: Change, origin: Origin) -> Verdict:
     """A move that rests on an unsure change becomes a question."""
     verdict = judge.weigh(match.state, change)
-    if (change.sure and not disputed) or not is_move(verdict):
+    if change.sure and origin is Origin.SINGLE:
+        return _likeliest(verdict)
+    if (change.sure and origin is Origin.SUM) or not is_move(verdict):
         return verdict
     otherwise = judge.weigh(match.state, change.plain()) if change.fell else verdict
     if otherwise == verdict:

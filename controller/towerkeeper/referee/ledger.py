@@ -1,12 +1,16 @@
 """The weight on the plate, against the weight that the calls account for."""
 
-from itertools import pairwise, takewhile
+from collections.abc import Callable, Collection
+from itertools import combinations, pairwise, takewhile
 from math import copysign
 
 from msgspec import Struct, field
 
 EITHER_WAY = 2
 """The slack once pieces of unknown weight have both come and gone, or several at once."""
+
+MOST_TARES = 10
+"""An `amend` tries every set of the latest so many."""
 
 
 class Line(Struct, omit_defaults=True):
@@ -22,6 +26,8 @@ class Line(Struct, omit_defaults=True):
     """Players made it, and the scale has yet to bear them out."""
     slack: float = 0
     """Where a drink was never weighed: 1 if `balance` is only the least that it can be, -1 the most."""
+    voids: tuple[int, ...] | None = None
+    """For an `amend`: the depths of the tares that it has explained."""
 
     @property
     def loose(self) -> bool:
@@ -35,6 +41,10 @@ class Ledger(Struct):
     zeroed: bool = False
     stale: bool = False
     """Calls were made or a fall was felt with the scale out, so the residual says nothing for now."""
+    vouched: bool = False
+    """A weight of unknown meaning was taken on players' word, so the scale cannot contradict their count."""
+    zero_lost: bool = False
+    """The saved zero was lost, so players must be asked whether the new one fits the game."""
 
     @property
     def residual(self) -> float:
@@ -81,16 +91,34 @@ class Ledger(Struct):
         last.balance += grams
         last.grams = None if last.grams is None else last.grams + grams
 
+    def void_tares(self, depths: Collection[int], negligible: Callable[[float], bool]) -> None:
+        """If the scale has yet to bear out an `amend`, cancels the earlier tares that its count explains."""
+        if not (amend := next((line for line in self._loose[::-1] if line.voids is not None), None)):
+            return
+        void = {depth for line in self.lines for depth in line.voids or ()}
+        tares = [line for line in self.lines if line.depth in depths and line.depth not in void][-MOST_TARES:]
+        slack = self.lines[-1].slack
+        for some in (some for size in range(len(tares), 0, -1) for some in combinations(tares, size)):
+            left = self.residual + (grams := sum(line.grams or 0.0 for line in some))
+            if negligible(left) or (not self.within_slack and (slack == EITHER_WAY or left * slack > 0)):
+                amend.voids = (*(amend.voids or ()), *(line.depth for line in some))
+                for line in self.lines:
+                    line.balance -= grams * (line.depth >= amend.depth)
+                return
+
+    @property
+    def _loose(self) -> list[Line]:
+        return list(takewhile(lambda line: line.loose, reversed(self.lines)))[::-1]
+
     def settle(self) -> None:
         """The table matches the game. What is left over is spent, so that tolerances never add up."""
-        loose = list(takewhile(lambda line: line.loose, reversed(self.lines)))[::-1]
-        left, estimated = self.residual, self.estimated
+        loose, left, estimated = self._loose, self.residual, self.estimated
         for number, line in enumerate(loose, start=1):
             line.balance += left * (bool(line.slack) if estimated else number / len(loose))
         for line, above in pairwise(loose):
             # Its share of the weight is not known, only that undoing the call above must change some.
             line.slack = line.slack and copysign(1, line.balance - above.balance)
-        if len(loose) == 1 and loose[0].promised:
+        if len(loose) == 1 and loose[0].promised and not loose[0].voids:
             loose[0].grams = loose[0].balance - self.lines[-2].balance
         self.take_as_found()
 
@@ -98,8 +126,10 @@ class Ledger(Struct):
         """The scale has its zero. If that is new, it was taken with the calls' pieces on the plate."""
         if self.stale and not self.zeroed:
             self.take_as_found()
-            self.stale = False
-        self.zeroed = True
+            self.stale, self.vouched = self.zero_lost, len(self.lines) > 1
+            if self.zero_lost:
+                self.promise(self.lines[-1].depth, 0.0, unweighed=EITHER_WAY)
+        self.zeroed, self.zero_lost = True, False
 
     def take_as_found(self) -> None:
         """Whatever the plate weighs now is what the calls account for."""

@@ -14,7 +14,7 @@ Boxes = Mapping[str, Mapping[str, int]]
 
 @dataclass(frozen=True)
 class Menu:
-    """Three pages: the game, the number of players, the variant."""
+    """Its pages are the game, the number of players, the variant and, if asked for, who begins."""
 
     judges: tuple[Judge[Any], ...]
     boxes: Boxes = field(default_factory=dict)
@@ -23,7 +23,7 @@ class Menu:
     picks: tuple[int, ...] = (0,)
     """One for each page so far. The last is still being chosen."""
     steps: tuple[str, ...] = ()
-    """On the last page, how to set the table up."""
+    """On the variant's page, how to set the table up."""
 
     @property
     def judge(self) -> Judge[Any]:
@@ -31,7 +31,7 @@ class Menu:
 
     @property
     def page(self) -> str:
-        return ("game", "players", "variant")[len(self.picks) - 1]
+        return ("game", "players", "variant", "first")[len(self.picks) - 1]
 
     @property
     def labels(self) -> list[str]:
@@ -39,7 +39,7 @@ class Menu:
             return [judge.rules.title for judge in self.judges]
         if self.page == "players":
             return [f"{seats} player{'s' * (seats > 1)}" for seats in self.judge.rules.players]
-        return list(self.judge.variants)
+        return list(self.judge.variants if self.page == "variant" else self._players)
 
     @property
     def number(self) -> int:
@@ -50,7 +50,12 @@ class Menu:
     def prompt(self) -> str:
         label = self.labels[self.picks[-1]]
         if self.page == "variant":
-            return f"{label}? Roll starts the game, once the table is set up. Undo for another way to play."
+            return (
+                f"{label}? Roll starts the game, once the table is set up. Undo for another way to play. "
+                "Hold Roll to choose who begins."
+            )
+        if self.page == "first":
+            return f"{label} begins? Roll starts the game. Undo for someone else."
         who = f" {', '.join(self._players)}." if self.page == "players" and self.last_game else ""
         return f"{label}?{who} Roll for yes, Undo for no."
 
@@ -60,9 +65,13 @@ class Menu:
     def back(self) -> "Menu | None":
         return self._at(*self.picks[:-1]) if len(self.picks) > 1 else None
 
+    def choose_first(self) -> "Menu":
+        return self._at(*self.picks, 0)
+
     def accept(self) -> "Menu | Start":
-        if self.page == "variant":
-            return Start(self.judge.rules.name, self._players, options=self._options)
+        if self.page in ("variant", "first"):
+            first = self.labels[self.picks[-1]] if self.page == "first" else None
+            return Start(self.judge.rules.name, self._players, first, options=self._options)
         if self.page == "players":
             return self._at(*self.picks, 0)
         seats, company = self.judge.rules.players, len(self.last_game.present) if self.last_game else 0

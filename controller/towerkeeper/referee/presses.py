@@ -35,9 +35,9 @@ def decides(session: Session, gesture: str) -> bool:
     """Whether it would answer a question, end the game or wipe its result. Habit must do none of these."""
     action = PRESSES[session.situation].get(gesture)
     if action is take_turn:
-        return _ends(session, session.in_play.judge.press(session.in_play.state, session.weighing))
+        return session.in_play.ends_game(session.in_play.judge.press(session.in_play.state, session.weighing))
     if verdict := _seat_press(session, gesture):
-        return not _rolls(verdict) and _ends(session, verdict)
+        return not _rolls(verdict) and session.in_play.ends_game(verdict)
     steps = session.question is not None and not session.question.ask.paired
     return action in (first_answer, neither, play_again) or (action is other_answer and not steps)
 
@@ -63,6 +63,13 @@ def next_choice(session: Session) -> None:
     session.menu = session.menu.next()
 
 
+def choose_first(session: Session) -> None:
+    """Choose who begins"""
+    if not session.menu or session.menu.page != "variant":
+        raise Refused(_NOT_NOW)
+    session.menu = session.menu.choose_first()
+
+
 def go_back(session: Session) -> None:
     """Go back"""
     assert session.menu
@@ -77,7 +84,7 @@ def take_turn(session: Session) -> None:
 
 def undo(session: Session) -> None:
     """Undo the last call"""
-    session.play(session.in_play.call_log.undoing(), "button")
+    session.take_back("button")
 
 
 def open_list(session: Session) -> None:
@@ -89,9 +96,15 @@ def open_list(session: Session) -> None:
         others = [each for each in choices if each.verdict not in dict(suggested).values()]
         choices = [*suggested, offer("Keep the table as it is", Tare()), *others]
     falls = list(referee.judge.setbacks(referee.state))
-    choices += [Choice("Something fell", Ask("What fell?", (*falls, _NOTHING)))] if len(falls) > 1 else falls
-    choices += _comings_and_goings(session)
-    _take(session, Ask("What happened?", (*choices, _NOTHING)) if choices else None)
+    choices += (
+        [Choice("Something fell", Ask("What fell?", (*falls, _NOTHING), doubt=False))]
+        if len(falls) > 1
+        else falls
+    )
+    if earlier := referee.call_log.undoing_earlier():
+        choices.append(offer(f"Take back: {earlier[0].text.removesuffix('.')}", *earlier[1]))
+    choices += _seat_changes(session)
+    _take(session, Ask("What happened?", (*choices, _NOTHING), doubt=False) if choices else None)
 
 
 def close_list(session: Session) -> None:
@@ -157,14 +170,10 @@ def _rolls(verdict: Verdict) -> bool:
     return is_move(verdict) and isinstance(roll := verdict.moves[0], Roll) and roll.player is not None
 
 
-def _ends(session: Session, verdict: Verdict) -> bool:
-    return is_move(verdict) and bool(session.in_play.call_log.after(verdict.moves).state.over)
-
-
-def _comings_and_goings(session: Session) -> list[Choice]:
+def _seat_changes(session: Session) -> list[Choice]:
     referee = session.in_play
     state, rules = referee.state, referee.judge.rules
-    if not rules.house:
+    if not rules.house or not state.turn_known:
         return []
     choices = [offer(f"Skip {state.turn}'s turn", Next())] if len(state.present) > 1 else []
     if len(state.present) > rules.players[0]:
@@ -183,7 +192,7 @@ _IN_PLAY: _Actions = {"roll": take_turn, "undo": undo, "hold roll": open_list, "
 
 # Holding both buttons shuts the rig down in every situation.
 PRESSES: dict[str, _Actions] = {
-    "menu": {"roll": take_choice, "undo": next_choice, "hold undo": go_back},
+    "menu": {"roll": take_choice, "undo": next_choice, "hold roll": choose_first, "hold undo": go_back},
     "playing": _IN_PLAY,
     "mismatch": _IN_PLAY,
     "question": {"roll": first_answer, "undo": other_answer, "hold roll": neither, "hold undo": pause},

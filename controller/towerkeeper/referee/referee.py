@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from msgspec.structs import replace
@@ -9,9 +10,9 @@ from msgspec.structs import replace
 from towerkeeper.detect import Event, Reading
 from towerkeeper.games import Ask, Call, Change, Mismatch, Verdict
 from towerkeeper.games.verdicts import is_move
-from towerkeeper.referee.call_log import CallLog, Handover
+from towerkeeper.referee.call_log import CallLog, Handover, How, LoggedCall
 from towerkeeper.referee.event_queue import MOST_QUEUED, EventQueue
-from towerkeeper.referee.expectation import verdict_on
+from towerkeeper.referee.expectation import expected, verdict_on
 from towerkeeper.referee.ledger import Ledger
 from towerkeeper.referee.states import (
     Asking,
@@ -85,6 +86,11 @@ class Referee:
         known = not (self.state.over or self.ledger.stale or self.judge.negligible(change.grams))
         return bool(self.question or self.mismatch or (known and self.judge.differs(self.state, change)))
 
+    def ends_game(self, verdict: Verdict) -> bool:
+        with suppress(Refused):
+            return is_move(verdict) and self.call_log.match.play(*verdict.moves).state.over
+        return False
+
     def see(self, event: Event, now: float) -> None:
         self.queue.add(event, self.looking)
         self.catch_up(now)
@@ -112,13 +118,14 @@ class Referee:
             return
         if ledger.stale:
             self._now, ledger.stale = now, False
+            self.call_log.void_tares()
             self.status = self._check_after_outage()
         elif min(reading.still_s, now - self._called_at) >= settle_s:
             self._step(Input.STILL, now)
 
     def play(self, moves: Sequence[Move], source: str, now: float, handover: Handover | None = None) -> None:
         """Players' moves, as one call. Raises `Refused`, and then nothing has changed."""
-        self.call_log.after(moves)
+        self.call_log.match.play(*moves)
         if isinstance(moves[0], Undo):
             self._step(Input.UNDO, now, moves, source)
         elif self.judge.speaks_of_table(moves) and not handover:
@@ -158,22 +165,19 @@ class Referee:
         return self._judge(self._observe(1), awaited)
 
     def _follow_correction(self, status: Waiting | Overruled) -> Status:
-        """Towards zero it is no move. Else judge it"""
+        """Judge it, unless it nears zero"""
         ledger, log, event = self.ledger, self.call_log, self.queue[0]
         before, differed, awaited = ledger.residual, not log.balanced, not ledger.within_slack
         seen = self._observe(1)
         if status.fall_called and (differed or event.at < self._called_at):
             unweighed = not event.grams and (event.unseen or not self.weighing)
             if unweighed or log.balanced or ledger.residual > 0:  # It is the fall that players called.
-                seen = seen.but(self._not_a_fall(seen), fell=False)
+                seen = seen.but(Origin.DISPUTED if ledger.estimated else Origin.SINGLE, fell=False)
         share_left = ledger.residual / before if differed else 0.0
         nearer = share_left > 0 and (share_left < 1 or event.event == "fell")
         if nearer and seen.by_hand and not (log.balanced or ledger.within_slack):
             return status if isinstance(status, Waiting) else replace(status, advice=None)
         return self._judge(seen.but(Origin.DISPUTED) if share_left > 1 else seen, awaited)
-
-    def _not_a_fall(self, seen: Observation) -> Origin:
-        return Origin.DISPUTED if self.ledger.estimated else Origin.SINGLE
 
     def _queue_or_withdraw(self, status: Asking) -> Status:
         """Queue it, unless it settles the question"""
@@ -209,7 +213,7 @@ class Referee:
         self, status: Status, moves: Sequence[Move], source: str, handover: Handover | None
     ) -> Status:
         """Play it, with a piece that came early"""
-        seen, after = status.observation, self.call_log.after(moves)
+        seen, after = status.observation, self.call_log.match.play(*moves)
         if seen and not (seen.answers or self.paused or handover or after.state.over):
             early = self._verdict(seen.but(fell=False), after)
             if is_move(early):
@@ -224,40 +228,46 @@ class Referee:
                 "answer", self._evidence, verdict.moves if isinstance(verdict, Call) else ()
             )
         if isinstance(verdict, Call):
+            self.ledger.vouched |= not verdict.moves and (self.ledger.estimated or not self.call_log.balanced)
             return self._book(verdict, source)
         return self._leave_open(replace(seen, answers=(*seen.answers, choice)), verdict)
 
     def _take_call(self, _: Status, moves: Sequence[Move], source: str) -> Status:
-        """Play it, and hold the table to it"""
+        """Hold the table to it"""
         log, ledger, before, told = (
             self.call_log,
             self.ledger,
             self.state,
             bool(self.question or self.mismatch),
         )
-        how: Any = "tare" if Tare() in moves else "amend" if isinstance(moves[-1], Amend) else "call"
+        how: How = "tare" if Tare() in moves else "amend" if isinstance(moves[-1], Amend) else "call"
+        if how != "call":  # These speak of the table as it is now.
+            self._take_events(len(self.queue))
+        if how == "amend":
+            ledger.stale = not self.weighing or (ledger.stale and not ledger.zeroed)
         spare = log.change(self.queue.grams if self.weighing and not ledger.estimated else -ledger.residual)
         self._make(moves, source)
         if how == "tare":
-            self._take_events(len(self.queue))
+            ledger.vouched |= ledger.estimated
             ledger.enter(log.depth, ledger.residual)
         else:
             log.promise(before, moves, spare)
         fall_called = any(isinstance(move, Fell) for move in moves)
         fall_in_doubt = self._take_until_fit() and how == "call" and not fall_called
         # It is no complaint where the scale is out or calls nothing, or where Roll is meant for it.
-        expected = self.judge.press(before, weighing=True) == Call(tuple(moves))
-        if self.weighing and (log.last_own or self._evidence) and not expected:
+        on_roll = self.judge.press(before, weighing=True) == Call(tuple(moves))
+        if self.weighing and (log.last_own or self._evidence) and not on_roll:
             log.correct(how, self._evidence, moves)
+        if how == "amend" and not ledger.stale and self._accepts_count():
+            return self._judge(Observation(Change(0.0), Origin.SINGLE))  # A fallen tower may now be whole.
         status = self._check_correction(fall_in_doubt, fall_called)
         soon = (isinstance(status, Overruled) and not told) or (isinstance(status, Watching) and fall_called)
         return Waiting(fall_called) if soon else status
 
     def _take_back(self, status: Status, moves: Sequence[Move], source: str) -> Status:
-        """Take the call back, with its grams"""
-        undone = self.call_log.standing
+        """Take it back"""
+        undone = self._make(moves, source)
         assert undone
-        self._make(moves, source)
         if undone.events or undone.own:
             self.call_log.correct("undo", undone.events, undone.moves)
         self._evidence.extendleft(reversed(undone.events))
@@ -294,6 +304,7 @@ class Referee:
         ledger.stale = (event.unseen and not event.grams) or (
             not self.weighing and (ledger.stale or not event.grams)
         )
+        log.void_tares()
         # If just what was extra has gone, it may as well have been lifted.
         fell = event.event == "fell" and (event.sure or not (differed and was_heavy and log.balanced))
         change = Change(
@@ -305,7 +316,12 @@ class Referee:
             on_the_heels=event.at - self._called_at < NEXT_PLAYER_S,
             gradual=event.gradual,
         )
-        if unseen or (ledger.estimated and not fell):
+        # The confidence is about this event alone, so it says nothing of a loss that is the sum of several.
+        gained = event.event == "placed" and ledger.residual > 0
+        if not (unseen or ledger.stale) and (gained or not differed):
+            change = change._replace(grams=ledger.residual, weighings=log.change().weighings)
+            change = expected(self.judge, log.match, change, event.confidence)._replace(weighings=())
+        if unseen or (ledger.estimated and not change.fell):
             return Observation(change, Origin.UNSEEN if unseen else Origin.DISPUTED)
         return Observation(change, Origin.SUM if differed else Origin.SINGLE)
 
@@ -378,9 +394,19 @@ class Referee:
         self._evidence.clear()
         return self._hold_table(verdict.tidy)
 
-    def _make(self, moves: Sequence[Move], source: str, **more: Any) -> None:
-        self.call_log.make(moves, source, **more)
+    def _make(self, moves: Sequence[Move], source: str, **more: Any) -> LoggedCall | None:
         self._called_at = self._now
+        return self.call_log.make(moves, source, **more)
+
+    def _accepts_count(self) -> bool:
+        """An `amend` is true unless the scale contradicts it, both with and without the earlier tares."""
+        log, ledger = self.call_log, self.ledger
+        log.void_tares()
+        if not (log.balanced or ledger.within_slack or ledger.vouched):
+            return False
+        ledger.vouched |= not (log.balanced or ledger.weighs_one_piece)
+        ledger.settle()
+        return True
 
     def _check_correction(self, fall_in_doubt: bool = False, fall_called: bool = False) -> Status:
         """Holds the table to what players have just said."""

@@ -1,7 +1,7 @@
 """Runs players' commands against the menu or the game in play, and builds the view."""
 
 import dataclasses
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from math import inf
 from typing import Any
@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from towerkeeper.detect import Event, Memory, Reading
 from towerkeeper.games.judge import Judge
 from towerkeeper.games.verdicts import Ask, Call, Choice, Verdict, is_move, offer
-from towerkeeper.referee.amends import reassigning
+from towerkeeper.referee.amends import completed, reassigning, upcoming
 from towerkeeper.referee.call_log import CallLog
 from towerkeeper.referee.commands import (
     Answer,
@@ -26,10 +26,11 @@ from towerkeeper.referee.commands import (
 )
 from towerkeeper.referee.menu import Boxes, Menu
 from towerkeeper.referee.referee import Referee
+from towerkeeper.referee.series import Series
 from towerkeeper.referee.snapshot import VERSION, Snapshot, read_snapshot
 from towerkeeper.referee.states import Overruled, Waiting
 from towerkeeper.referee.view import Question, View
-from towerkeeper.rules import Move, Refused, Roll, Start, Tare
+from towerkeeper.rules import Amend, Move, Refused, Roll, Start, Tare
 
 _PAUSED = "Paused. Move or tidy what you like, then press Roll. Hold Roll for another game."
 _CALIBRATING = "The rig is being calibrated or drilled. Finish that on the page, or hold Undo to give it up."
@@ -45,6 +46,7 @@ class Session:
         last_id: int = 0,
         hidden: Collection[str] = (),
         boxes: Boxes | None = None,
+        date: Callable[[], float] = float,
     ) -> None:
         """Questions' ids follow `last_id`, which should be far from any that an earlier run gave out."""
         self.judges = judges
@@ -67,6 +69,7 @@ class Session:
         """Calls by hand, of which players are choosing one."""
         self._question: Question | None = None
         self._last_id = last_id
+        self._series, self._date = Series(), date
 
     @property
     def weighing(self) -> bool:
@@ -87,7 +90,7 @@ class Session:
     @property
     def in_play(self) -> Referee:
         if self.referee is None:
-            raise Refused("No game has started. Begin with a `start` move.")
+            raise Refused("No game has started. Start one first.")
         return self.referee
 
     @property
@@ -127,13 +130,15 @@ class Session:
             referee.paused,
             question.id if question and not self._list else 0,
             self._request,
+            self._series,
         )
 
     def restore(
         self, calls: Iterable[tuple[Sequence[Move], str]], notes: dict[str, Any], now: float
     ) -> Memory:
         """Replays a journalled game from its calls and their sources. Returns the detector's memory."""
-        saved = read_snapshot(notes) or Snapshot(VERSION)
+        readable = read_snapshot(notes)
+        saved = readable or Snapshot(VERSION)
         ((start, *_), source), *later = calls
         assert isinstance(start, Start)
         call_log = CallLog(self.judges, start, source)
@@ -146,7 +151,9 @@ class Session:
             call_log.rebuild_ledger(saved.level_grams)
         self._begin(referee := Referee(call_log, now, saved.status))
         referee.queue += saved.queue
-        referee.paused, referee.ledger.zeroed, self._request = saved.paused, True, saved.request
+        referee.paused, referee.ledger.zeroed = saved.paused, True
+        referee.ledger.zero_lost |= not readable and bool(call_log.calls)
+        self._request, self._series = saved.request, saved.series
         if saved.memory.level_counts is None:
             referee.lose_zero()
         if referee.question and saved.question:
@@ -186,9 +193,7 @@ class Session:
             case Play():
                 self.play((command.move, *command.then), "api")
             case TakeBack():
-                if self.in_play.question:
-                    raise Refused("Answer the question first. The call before it is not in doubt.")
-                self.play(self.in_play.call_log.undoing(), "api")
+                self.take_back("api", command.earlier)
             case Reassign():
                 moves, handover = reassigning(self.in_play.call_log, command.player)
                 self.in_play.play(moves, "api", now, handover)
@@ -212,7 +217,12 @@ class Session:
 
     def start(self, start: Start, source: str, after: int | None = None) -> None:
         boxed = replace(start, options={**self._first_menu.boxes.get(start.game, {}), **start.options})
-        self._begin(Referee(CallLog(self.judges, boxed, source), self.now))
+        log = CallLog(self.judges, boxed, source)
+        log.judge.check_options(log.judge.rules.read_options(boxed.options))
+        self._series = self._series.before(
+            log.match.state, self.referee.state if self.referee else None, self._date()
+        )
+        self._begin(Referee(log, self.now))
         self._request, self.notice = (start, after), None
 
     def play(self, moves: Sequence[Move], source: str) -> None:
@@ -223,8 +233,18 @@ class Session:
             and isinstance(moves[0], Roll)
         ):
             raise Refused("Answer the question first. It may decide the game.")
+        if len(moves) == 1 and isinstance(moves[0], Amend):
+            moves = [completed(referee.call_log, moves[0])]
         referee.play(moves, source, self.now)
         self._show_list(None)
+
+    def take_back(self, source: str, earlier: bool = False) -> None:
+        log = self.in_play.call_log
+        if self.in_play.question:
+            raise Refused("Answer the question first. The call before it is not in doubt.")
+        if not (undoing := log.undoing_earlier() if earlier else log.undoing()):
+            raise Refused("No earlier call can be taken back by itself.")
+        self.play(undoing[1], source)
 
     def take(self, verdict: Verdict, source: str) -> None:
         """Carries out what players have chosen: a call, or a list of them."""
@@ -266,7 +286,10 @@ class Session:
         )
         if not (referee := self.referee):
             return shown
-        state, judge, standing = referee.state, referee.judge, referee.call_log.standing
+        state, judge, log = referee.state, referee.judge, referee.call_log
+        (undone, _), earlier = log.undoing(), log.undoing_earlier()
+        amendable = judge.rules.house and not state.over
+        ends = upcoming(judge, log.match) if amendable else ()
         return replace(
             shown,
             state=state,
@@ -277,10 +300,13 @@ class Session:
             question=self.question,
             call=referee.call_log.last,
             by_hand=() if state.over else (*judge.progress(state), *judge.setbacks(state)),
-            undoes=standing and standing.text,
+            undoes=undone and undone.text,
+            undoes_earlier=earlier and earlier[0].text,
             suggestion=self.suggestion,
-            counts=tuple(judge.counts(state)) if judge.rules.house and not state.over else None,
+            counts=tuple(judge.counts(state)) if amendable else None,
+            amend_turns=tuple((tuple(judge.counts(end)), end.turn) for end in ends if end.turn != state.turn),
             rematch=self.rematch,
+            series=self._series.including(state),
         )
 
     @property
@@ -294,12 +320,12 @@ class Session:
             if is_move(verdict := judge.weigh(referee.state, change)):
                 return offer(judge.narrate(call_log.match, verdict.moves).removesuffix("."), *verdict.moves)
             if (choice := judge.suggest(referee.state, change)) and is_move(choice.verdict):
-                return choice if call_log.after(choice.verdict.moves).state != referee.state else None
+                return choice if call_log.match.play(*choice.verdict.moves).state != referee.state else None
         return None
 
     @property
     def rematch(self) -> Start:
-        """The same game again, for those who are at the table and with the pieces that there are now."""
+        """The same game again, for those who are at the table, with the pieces that there are now."""
         referee = self.in_play
         opening, players = referee.call_log.match.opening, referee.state.present
         totals = {
@@ -309,13 +335,11 @@ class Session:
         options = opening.options | {
             name: total for name, total in totals.items() if getattr(asked, name, total) != total
         }
-        return Start(
-            opening.game,
-            players,
-            first if self._request and (first := self._request[0].first) in players else None,
-            None,
-            options,
+        assert opening.first
+        first = (
+            None if referee.judge.rules.random_first else referee.state.but(turn=opening.first).next_player
         )
+        return Start(opening.game, players, first, None, options)
 
     @property
     def unwatched(self) -> Choice | None:
@@ -357,8 +381,8 @@ class Session:
         if isinstance(command, Answer):
             if not self.question or self.question.id != command.question:
                 raise Refused("That question is no longer open.")
-        elif command.after not in (None, moves := self.referee.call_log.moves if self.referee else 0):
-            raise Refused(f"The game has gone on: it is at move {moves}, not {command.after}.")
+        elif command.after not in (None, self.referee.call_log.moves if self.referee else 0):
+            raise Refused("Someone else moved first. Look at the game, and try again.")
         # A new game counts its moves from 1 again, so `after` cannot tell a `start` that came twice.
         repeated = (
             isinstance(command, Play)

@@ -9,6 +9,7 @@ from msgspec import Struct, field
 from towerkeeper.detect import Event, Memory
 from towerkeeper.games import Change
 from towerkeeper.referee.ledger import Ledger
+from towerkeeper.referee.series import Series
 from towerkeeper.referee.states import Observation, Origin, Overruled, Waiting
 from towerkeeper.rules import Start
 
@@ -28,6 +29,8 @@ class Snapshot(Struct, omit_defaults=True):
     """The open one's id."""
     request: tuple[Start, int | None] | None = None
     """The `start` as it was sent, and its `after`."""
+    series: Series = Series()
+    """The score before this game."""
     level_grams: dict[int, float] = field(default_factory=dict)
     """Release 0.1 had no ledger, and kept only what each level weighed."""
 

@@ -7,6 +7,7 @@ from msgspec import Struct
 from towerkeeper.games.verdicts import Ask, Call, Choice, Count
 from towerkeeper.referee.call_log import LoggedCall
 from towerkeeper.referee.menu import Menu
+from towerkeeper.referee.series import Series
 from towerkeeper.rules import Start, State
 
 
@@ -25,7 +26,8 @@ class Question(NamedTuple):
         return [choice.label for choice in self.ask.choices]
 
     def as_json(self) -> dict[str, Any]:
-        return {"id": self.id, "text": self.text, "choices": self.choices, "selected": self.selected}
+        fields = {"id": self.id, "text": self.text, "choices": self.choices, "selected": self.selected}
+        return fields | {"doubt": self.ask.doubt}
 
 
 class View(Struct, frozen=True, kw_only=True):
@@ -43,11 +45,16 @@ class View(Struct, frozen=True, kw_only=True):
     by_hand: tuple[Choice, ...] = ()
     undoes: str | None = None
     """What the call said that an undo would take back."""
+    undoes_earlier: str | None = None
+    """Likewise for the call before the racers' rolls, if it can be taken back by itself."""
     suggestion: Choice | None = None
     """In a mismatch, the call that would bring the game into line with the scale."""
     counts: tuple[Count, ...] | None = None
     """What an `amend` can set beside the turn, in a game that takes the house moves."""
+    amend_turns: tuple[tuple[tuple[Count, ...], str], ...] = ()
+    """The counts that would complete this turn, each with whose turn would follow."""
     rematch: Start | None = None
+    series: Series = Series()
     calibrating: bool = False
     menu: Menu | None = None
     notice: str | None = None
@@ -78,6 +85,13 @@ class View(Struct, frozen=True, kw_only=True):
             "call": {"number": call.number, "text": call.text, "source": call.source, "kind": call.kind},
             "by_hand": [_offer(choice) for choice in self.by_hand if isinstance(choice.verdict, Call)],
             "undoes": self.undoes,
+            "undoes_earlier": self.undoes_earlier,
+            "turn_known": self.state.turn_known,
+            "series": {"wins": self.series.wins, "games": self.series.games},
+            "amend_turns": [
+                {"counts": {count.field: count.value for count in counts}, "turn": turn}
+                for counts, turn in self.amend_turns
+            ],
             "suggestion": self.suggestion and _offer(self.suggestion),
             "counts": None if self.counts is None else [count._asdict() for count in self.counts],
             "rematch": self.rematch and self.rematch.as_json(),

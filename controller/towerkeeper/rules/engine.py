@@ -4,7 +4,7 @@ import hashlib
 import secrets
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any, Generic, Literal, TypeVar, get_args, get_origin
 
 import msgspec
@@ -65,8 +65,8 @@ class Rules(Generic[S]):
             return state
         if self.house and isinstance(move, (Next, Leave, Join, Amend)):
             return self.house.apply(state, move, self.players)
-        legal = " or ".join(f"`{kind.word()}`" for phase, kind in self.table if phase == state.phase)
-        raise Refused(f"`{move.word()}` is no move in phase `{state.phase}`, which takes {legal}.")
+        legal = " or ".join(f'"{kind.word()}"' for phase, kind in self.table if phase == state.phase)
+        raise Refused(f'It is not the time for "{move.word()}". The game is waiting for {legal}.')
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -96,8 +96,11 @@ class Match(Generic[S]):
             return replace(move, face=_draw(self.rules.faces(self.state), self.opening.seed, self.rolls))
         return move
 
-    def play(self, move: Move) -> "Match[S]":
-        """Raises `Refused` if the move is not legal. A new game comes from `Match.start`."""
+    def play(self, *moves: Move) -> "Match[S]":
+        """Raises `Refused` if a move is not legal. A new game comes from `Match.start`."""
+        return reduce(Match._play, moves, self)
+
+    def _play(self, move: Move) -> "Match[S]":
         if isinstance(move, Undo):
             if self.before is None:
                 raise Refused("There is nothing to undo.")

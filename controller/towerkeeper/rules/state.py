@@ -40,6 +40,11 @@ class State(Struct, frozen=True, kw_only=True):
         return 0
 
     @property
+    def turn_known(self) -> bool:
+        """False where players keep their own turns, so that `turn` is only a guess."""
+        return True
+
+    @property
     def present(self) -> tuple[str, ...]:
         return tuple(player for player in self.players if player not in self.absent)
 

@@ -122,7 +122,7 @@ class Announcer:
         verdicts = [choice.verdict for choice in view.by_hand[:LIKELY_MOVES]]
         for moves in (verdict.moves for verdict in verdicts if isinstance(verdict, Call)):
             with suppress(Refused), self._core.plugin_guard.around(view.state.game, allowing=(Refused,)):
-                state, text = log.after(moves).state, log.judge.narrate(log.match, moves)
+                state, text = log.match.play(*moves).state, log.judge.narrate(log.match, moves)
                 call = view.call._replace(number=view.call.number + 1, moves=moves, text=text)
                 prompt = "" if state.over else log.judge.prompt(state)
                 after = replace(view, state=state, call=call, prompt=prompt, question=None, mismatch=None)

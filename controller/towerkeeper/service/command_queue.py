@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from towerkeeper.referee.commands import Command, Matches, Play, Resume
 from towerkeeper.referee.referee import Referee
-from towerkeeper.rules import Amend, Start
+from towerkeeper.rules import Start
 
 # A press waits for what happened on the table before it: a fall must go to whoever had rolled, and dice
 # must be counted before the bag is passed. A mere hand on the tower must not hold up the die for long.
@@ -35,7 +35,7 @@ def follows_the_table(command: Command, referee: Referee | None) -> bool:
     """A move that itself says what happened on the table need not wait for the scale to."""
     if not referee or not isinstance(command, Play):
         return isinstance(command, Matches | Resume)
-    return not isinstance(command.move, (Start, Amend, *referee.judge.table_moves))
+    return not isinstance(command.move, (Start, *referee.judge.table_moves))
 
 
 def patience_s(referee: Referee | None, untold_grams: float) -> float:
@@ -45,4 +45,6 @@ def patience_s(referee: Referee | None, untold_grams: float) -> float:
         return WAIT_FOR_FALL_S
     if referee.judge.negligible(untold_grams):
         return 0.0
-    return WAIT_FOR_DECIDER_S if referee.judge.hangs_on_the_plate(referee.state) else WAIT_FOR_WEIGHT_S
+    on_roll = referee.judge.press(referee.state, referee.weighing)
+    decides = referee.judge.hangs_on_the_plate(referee.state) or referee.ends_game(on_roll)
+    return WAIT_FOR_DECIDER_S if decides else WAIT_FOR_WEIGHT_S

@@ -333,6 +333,7 @@ class Core:
             secrets.randbelow(FIRST_IDS),
             self._tuning.config.table.hidden_games,
             self._tuning.config.boxes,
+            self._journal_writer.date,
         )
 
     def _erase_names(self, reply: Future[None]) -> None:

@@ -34,7 +34,7 @@ class JournalWriter:
         self.journal = journal
         self.saved = journal.problem is None
         self._writer = writer
-        self._date = date
+        self.date = date
         self._waiting: deque[tuple[Future[bool] | None, Callable[[], None]]] = deque()
         self._tried_at = 0.0
         self._question = 0
@@ -56,7 +56,7 @@ class JournalWriter:
     ) -> None:
         """`collect` runs `then` once these calls, and all before them, are durable or have failed to be."""
         entries = [
-            Entry(move, call.number, call.source, self._date()) for call in calls for move in call.moves
+            Entry(move, call.number, call.source, self.date()) for call in calls for move in call.moves
         ]
         notes = msgspec.json.decode(msgspec.json.encode(snapshot))
         before, self._question = self._question, snapshot.question if snapshot else self._question

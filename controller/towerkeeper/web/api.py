@@ -27,6 +27,11 @@ class AfterBody(Struct, forbid_unknown_fields=True):
     after: After = None
 
 
+class TakeBackBody(AfterBody):
+    earlier: bool = False
+    """Take back the call that `undoes_earlier` names, and keep the racers' rolls since."""
+
+
 class CallBody(AfterBody, kw_only=True):
     moves: Annotated[list[Any], Meta(min_length=1, max_length=8)]
 
@@ -50,7 +55,7 @@ class Api:
         self._folder = service.folder
 
     def routes(self) -> list[web.RouteDef]:
-        simple: dict[str, Any] = {"take-back": TakeBack, "pause": Pause, "resume": Resume, "matches": Matches}
+        simple: dict[str, Any] = {"pause": Pause, "resume": Resume, "matches": Matches}
         return [
             web.get("/api/state", self.state),
             web.get("/api/health", self.health),
@@ -58,6 +63,7 @@ class Api:
             json_route("GET /api/history", HistoryQuery, self.history, gives=History),
             json_route("POST /api/moves", dict[str, Any], self.move, one_of=self._move_bodies()),
             json_route("POST /api/calls", CallBody, self.call),
+            json_route("POST /api/take-back", TakeBackBody, self.take_back),
             json_route("POST /api/reassign", ReassignBody, self.reassign),
             json_route("POST /api/answers", AnswerBody, self.answer),
             *(
@@ -97,6 +103,9 @@ class Api:
         if then and any(isinstance(move, Start | Undo) for move in (first, *then)):
             raise UserError("A `start` or an `undo` is a call of its own.")
         return await self._submit(Play(first, body.after, tuple(then)))
+
+    async def take_back(self, _: web.Request, body: TakeBackBody) -> object:
+        return await self._submit(TakeBack(body.after, body.earlier))
 
     async def reassign(self, _: web.Request, body: ReassignBody) -> object:
         return await self._submit(Reassign(body.player, body.after))

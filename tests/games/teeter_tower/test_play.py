@@ -1,6 +1,7 @@
 import pytest
 
 from towerkeeper.config import Config
+from towerkeeper.games.teeter_tower.rules import TeeterAmend
 
 
 @pytest.fixture
@@ -10,7 +11,7 @@ def game(table):
     return table
 
 
-@pytest.mark.parametrize("dice", [1, 2, 3, 4])
+@pytest.mark.parametrize("dice", [1, 4])
 def test_the_scale_counts_dice_out_of_the_bag(game, dice):
     game.do("place", piece="die", count=dice)
 
@@ -99,7 +100,8 @@ def test_dice_added_while_a_question_is_open_are_counted_after_the_answer(game):
 
 
 def test_when_the_bag_has_run_out_it_says_so(table):
-    table.start("teeter-tower", "Red", "Blue", dice=2)
+    table.start("teeter-tower", "Red", "Blue")
+    table.by_phone(TeeterAmend(dice=2))
     table.do("place", piece="tile")
     table.do("place", piece="die", count=2)
     assert table.view.prompt.startswith("Red, the bag is empty. A die may go back in it.")

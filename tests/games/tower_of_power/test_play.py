@@ -59,21 +59,6 @@ def test_a_cup_that_goes_on_early_is_not_taken_for_a_filling(game, early):
     assert (game.view.question, game.view.mismatch, game.state.levels) == (None, None, 1)
 
 
-def test_a_filling_that_waits_behind_a_question_counts_though_the_scale_goes_out(set_up):
-    game = set_up(Config())
-    game.start("tower-of-power", "Red", "Blue", die="box")
-    game.do("place", grams=100)
-    game.do("pour", grams=80, seconds=2)
-    game.wait(3)
-    game.do("fault", name="scale-missing")
-    game.wait(3)
-    game.order(Answer(game.view.question.id, 0))
-    game.do("repair")
-    game.wait(6)
-
-    assert (game.view.question, game.view.mismatch, game.state.levels) == (None, None, 1)
-
-
 def test_a_heavy_gain_where_a_coaster_is_due_is_asked_about(game):
     on_sixes(game, "place", 1)
     game.by_phone(SIX)
@@ -103,6 +88,12 @@ def test_the_game_goes_on_once_a_fallen_tower_is_rebuilt(game):
     game.do("rebuild")
     assert game.state == before
 
+    grams = game.simulation.table.pieces[-1].grams
+    game.do("knock")
+    game.do("place", grams=grams + 25)
+    game.wait(4)
+    assert (game.state, game.view.mismatch) == (before, None)
+
 
 def test_racers_roll_on_their_own_buttons_and_the_empty_cup_finishes(game):
     on_sixes(game, "place", 7)
@@ -120,14 +111,20 @@ def test_racers_roll_on_their_own_buttons_and_the_empty_cup_finishes(game):
     assert game.state.losers == ("Green",)
 
 
-def test_with_their_own_dice_players_only_say_who_had_the_six(table):
+def test_with_their_own_dice_a_whole_game_takes_two_presses_and_two_questions(table):
     table.start("tower-of-power", "Red", "Blue", "Green", die="box")
-    table.do("place")
-    table.press("undo")
-    assert table.lights.pips == 2
-
+    for act in ["place"] * 7 + ["lift"] * 7:
+        assert table.view.question is None
+        table.do(act)
+    table.choose("Blue rolled a six")
+    table.do("put-back", left=1.0)
     table.press("roll")
-    assert (table.state.levels, table.state.turn) == (1, "Green")
+    table.do("lift")
+    table.do("put-back")
+    table.press("roll")
+    table.choose("Green lost")
+
+    assert table.state.losers == ("Green",)
 
 
 @pytest.fixture

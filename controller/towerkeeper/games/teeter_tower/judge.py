@@ -1,7 +1,8 @@
 """Refereeing Teeter Tower: grams become tiles and dice."""
 
-from math import inf
-from typing import Any, ClassVar
+from itertools import accumulate
+from math import exp, inf
+from typing import Any, ClassVar, NamedTuple
 
 from towerkeeper.games import (
     Ask,
@@ -27,13 +28,16 @@ from towerkeeper.games.teeter_tower.rules import (
     TeeterAmend,
     TeeterOptions,
 )
-from towerkeeper.rules import Fell, Move, Placed, Removed, Settled
+from towerkeeper.rules import Fell, Move, Placed, Refused, Removed, Settled
 
 # A weight fits within this share of a die (the scale's error) plus this share of itself (pieces vary).
 SLACK_DICE = 0.2
 SLACK_SHARE = 0.04
 # Twice as far off, it is worth a question. Beyond that it is something else.
 WORTH_ASKING = 2.0
+# Against the move that is due: how often several more dice join those on a tile, and something else goes on.
+SECOND_HANDFUL = 0.03
+STRANGE = 0.005
 
 _PROMPTS = {
     "tile": "{turn}, draw four dice, roll them, and place a tile.",
@@ -41,6 +45,16 @@ _PROMPTS = {
     "capstone-die": "{turn}, crown it with the capstone die.",
     "settle": "Hands off!",
 }
+
+
+class _Option(NamedTuple):
+    choice: Choice
+    grams: float
+    usual: float = 1.0
+
+    def odds(self, misfit: float) -> float:
+        """A misfit of 1 is two standard deviations."""
+        return self.usual * exp(-2 * misfit**2)
 
 
 class TeeterJudge(Judge[Teeter]):
@@ -89,51 +103,68 @@ class TeeterJudge(Judge[Teeter]):
         ]
 
     def weigh(self, state: Teeter, change: Change) -> Verdict:
-        if change.fell:
-            return self._fall(state, change)
-        # Players lift dice, and only off the top tile. If more went, the tower may have come down softly.
-        if -change.grams > (max(state.on_tile, 1) + 1) * self._on_top(state, change, "die"):
-            return self._fall(state, change._replace(sure=False))
-        return self._by_hand(state, change)
+        return self._fall(state, change) if change.fell else self._by_hand(state, change)
+
+    def unexpected(self, state: Teeter, change: Change) -> int:
+        """A die may go back to the bag, but that is as rare as a slip."""
+        return max(super().unexpected(state, change), 1)
 
     def _by_hand(self, state: Teeter, change: Change) -> Verdict:
         if self.negligible(change.grams):
             return Call()
         options = self._options(state, change)
-        misfits = [(self._misfit(change.grams, grams), choice) for grams, choice in options]
-        misfits.sort(key=lambda pair: pair[0])
-        fitting = [choice for misfit, choice in misfits if misfit <= 1]
+        misfit = {option: self._misfit(change.grams, option.grams) for option in options}
+        nearest = sorted(options, key=misfit.__getitem__)[:2]
+        fitting = [option for option in nearest if misfit[option] <= 1]
         if len(fitting) == 1 and change.sure:
-            return fitting[0].verdict
+            return fitting[0].choice.verdict
         mismatch = Mismatch(_complaint(state, change.grams))
-        match fitting[:2] or [choice for misfit, choice in misfits[:2] if misfit <= WORTH_ASKING]:
+        # Always the tile first, or the more dice: players without a screen must know which is Roll.
+        likely = fitting or [option for option in nearest if misfit[option] <= WORTH_ASKING]
+        match [option for option in options[::-1] if option in likely]:
             case [only]:
-                return yes_or_no(f"{only.label}?", only.verdict, mismatch)
-            case [_, _] as both:
-                # Always the tile first, or the more dice: players without a screen must know which is Roll.
-                either = (choice for _, choice in options[::-1] if choice in both)
-                return Ask("Which was it?", (*either, Choice("Neither", mismatch)))
+                ask = yes_or_no(f"{only.choice.label}?", only.choice.verdict, mismatch)
+                return ask._replace(odds=(only.odds(misfit[only]), STRANGE))
+            case [first, second]:
+                # Where a tile weighs as much as some dice, only a press can tell.
+                alike = self._misfit(first.grams, second.grams) <= 1
+                odds = () if alike else (first.odds(misfit[first]), second.odds(misfit[second]), STRANGE)
+                return Ask(
+                    "Which was it?", (first.choice, second.choice, Choice("Neither", mismatch)), odds=odds
+                )
         return mismatch
 
     def _misfit(self, weighed: float, expected: float) -> float:
         return abs(weighed - expected) / (SLACK_DICE * self.grams["die"] + SLACK_SHARE * abs(expected))
 
-    def _options(self, state: Teeter, change: Change) -> list[tuple[float, Choice]]:
-        """All that may lawfully come or go now, with its weight."""
+    def _options(self, state: Teeter, change: Change) -> list[_Option]:
+        """All that may lawfully come or go now."""
         if state.phase == "settle":
             return []
         if state.phase != "dice":
-            return [(self.grams[state.phase], _placed(state.phase))]
-        die = self.grams["die"]
-        options = [(count * die, _placed("die", count)) for count in range(1, state.room + 1)]
-        options += [
-            (-count * self._on_top(state, change, "die"), _taken_back(count))
-            for count in range(1, state.on_tile + 1)
+            return [_Option(_placed(state.phase), self.grams[state.phase])]
+        die, on_top = self.grams["die"], self._on_top(state, change, "die")
+        options = [
+            _Option(_placed("die", n), n * die, SECOND_HANDFUL if state.on_tile and n > 1 else 1.0)
+            for n in range(1, state.room + 1)
         ]
+        options += [_Option(_taken_back(n), -n * on_top) for n in range(1, state.on_tile + 1)]
         if state.on_tile and not (passed := RULES.apply(state, Pass())).over:
             tile = passed.phase
-            options.append((self.grams[tile], offer("The next tile placed", Pass(), Placed(piece=tile))))
+            options.append(
+                _Option(offer("The next tile placed", Pass(), Placed(piece=tile)), self.grams[tile])
+            )
         return options
+
+    def _fallen(self, state: Teeter, change: Change) -> Fell:
+        """As many pieces from the top as weigh what went."""
+        pieces = [piece for dice in state.stack for piece in ("tile", *["die"] * dice)]
+        pieces += ["capstone-tile"] * (state.phase in ("capstone-die", "settle")) + ["capstone-die"] * (
+            state.phase == "settle"
+        )
+        misses = [abs(change.grams + grams) for grams in accumulate(self.grams[p] for p in reversed(pieces))]
+        count = misses.index(min(misses)) + 1
+        return Fell(piece=None if "tile" in pieces[-count:] and count > 1 else "die", count=count)
 
     def _on_top(self, state: Teeter, change: Change, piece: str) -> float:
         """What the top tile, or each die on it, weighed as it went on."""
@@ -145,7 +176,13 @@ class TeeterJudge(Judge[Teeter]):
 
     def _fall(self, state: Teeter, change: Change) -> Verdict:
         no_fall = self._by_hand(state, change.plain())
-        lost, tile = _loss(state), _bare_tile(state)
+        tile = _bare_tile(state)
+        if state.phase.endswith("tile") and change.touched and self.negligible(change.grams):
+            # The tile that was due slid off as it was put on. A die that fell would have left it standing.
+            return call(Placed(piece=state.phase), Fell(piece="tile")) if change.sure else Call()
+        # On the first tile, only the die that was going on can have fallen.
+        in_hand = call(Placed(piece="die"), Fell(piece="die")) if state.phase == "dice" else None
+        lost = call(self._fallen(state, change)) if any(state.stack) else in_hand
         if tile and self._misfit(change.grams, -self._on_top(state, change, tile)) <= WORTH_ASKING:
             die_fell = lost if any(state.stack) else no_fall
             return yes_or_no("Was it only the bare tile that came off?", call(Fell(piece="tile")), die_fell)
@@ -201,9 +238,18 @@ class TeeterJudge(Judge[Teeter]):
                 move = Placed(piece="die" if before.phase == "dice" else before.phase, count=move.count)
             case Removed():
                 return f"{before.turn} put {counted(move.count, 'die')} back in the bag."
-            case Fell():
-                return "A die fell." if after.over else "The bare tile slid off."
+            case Fell() if not after.over:
+                return "The bare tile slid off."
+            case Fell(count=1):
+                return "A die fell."
         return super().tell(before, move, after)
+
+    @classmethod
+    def check_options(cls, options: TeeterOptions) -> None:
+        if options.dice < (goal := DIFFICULTIES[options.difficulty][0]):
+            raise Refused(
+                f"Each of the {goal} tiles needs a die, so {counted(options.dice, 'die')} cannot win."
+            )
 
     @classmethod
     def setup_steps(cls, options: TeeterOptions) -> list[str]:
@@ -235,13 +281,6 @@ def _bare_tile(state: Teeter) -> str | None:
     if state.phase == "capstone-die":
         return "capstone-tile"
     return "tile" if state.phase == "dice" and not state.on_tile else None
-
-
-def _loss(state: Teeter) -> Call | None:
-    """The call that a die fell, if one can have: on the first tile, only the one that was going on."""
-    if any(state.stack):
-        return call(Fell(piece="die"))
-    return call(Placed(piece="die"), Fell(piece="die")) if state.phase == "dice" else None
 
 
 def _run_out(state: Teeter) -> bool:

@@ -174,7 +174,7 @@ class TeeterHouse(House[Teeter]):
         if bag != counted.bag:
             raise Refused(
                 f"That makes {bag + sum(stack)} dice, and the game has {dice}. "
-                "If some were lost or found, give the new total in `dice`."
+                "If some were lost or found, give the new total of dice too."
             )
         at_work = state.phase == "dice" and len(stack) == len(state.stack)
         return counted.but(phase="dice") if at_work or len(stack) > len(state.stack) else self.afresh(counted)

@@ -19,7 +19,7 @@ from towerkeeper.games import (
     yes_or_no,
 )
 from towerkeeper.games.tipsy_tower.rules import RING_ORDERS, RULES, UNKNOWN, Tipsy, TipsyAmend, TipsyOptions
-from towerkeeper.rules import Fell, Match, Move, Placed, Roll, Settled
+from towerkeeper.rules import Fell, Join, Match, Move, Placed, Roll, Settled
 
 PAWN = Placed(piece="pawn")
 BOX_ROLL = Roll(face=UNKNOWN)
@@ -97,36 +97,42 @@ class TipsyJudge(Judge[Tipsy]):
             # A pawn that is picked up after a fall may have lain on the plate, or stood on the tower.
             return self._fall(state, net, change._replace(sure=sure and change.fell))
         verdict = _by_hand(state, net)
-        if isinstance(verdict, Call) and verdict.moves and not sure:
+        if isinstance(verdict, Call) and verdict.moves and not change.sure:
             return yes_or_no(
                 f"Did {state.turn} place a pawn?", verdict, Mismatch(self.differs(state, change))
             )
         return verdict
+
+    def unexpected(self, state: Tipsy, change: Change) -> int:
+        """Something heavier than all the pawns is the tower itself, or no part of the game."""
+        pawns = -self._count(state, change)[0]
+        return pawns if 0 < pawns <= state.on_tower else 1
 
     def _fall(self, state: Tipsy, net: int, change: Change) -> Verdict:
         if -net > state.on_tower:
             return self._toppled(state, change)
         if net >= 0 and not (net == 0 and change.sure and change.touched):
             return self._fall_onto_plate(state, net, change.touched)
-        # Whether the pawn in hand went on first makes no odds to the piles, unless it alone came down.
-        placed = _placing(state) if net == 0 else ()
+        # Under a hand, the pawn that was going on came down too. The piles are the same either way.
+        placed = _placing(state) if change.touched and change.fell else ()
         if net == 0 and not placed:
             return Call() if change.after_fall else self._fall_onto_plate(state, net, change.touched)
         fall = Fell(piece="pawn", count=-net or 1)
+        on_turn = (*placed, Fell(piece="pawn", count=1 - net)) if placed else (*_placing(state)[:-1], fall)
+        fallen = counted(bool(placed) - net, "pawn")
         # A pawn that starts a slide may go unfelt, and no press says whose it was.
         if _box_roll(state) and change.fell and net and (change.touched or not change.on_the_heels):
             if change.sure:
-                text = f"{counted(-net, 'pawn').capitalize()} fell. Had {state.turn} rolled?"
-                return yes_or_no(text, call(BOX_ROLL, fall), call(fall))
+                text = f"{fallen.capitalize()} fell. Had {state.turn} rolled?"
+                return yes_or_no(text, call(*on_turn), call(fall), doubt=False)
             choices = (
-                offer(f"Yes, after {state.turn} rolled", BOX_ROLL, fall),
+                offer(f"Yes, after {state.turn} rolled", *on_turn),
                 offer(f"Yes, before {state.turn} rolled", fall),
                 Choice("No", _by_hand(state, net)),
             )
-            return Ask(f"Did {counted(-net, 'pawn')} fall?", choices)
-        if change.sure:
-            return call(*placed, fall)
-        return yes_or_no(f"Did {counted(-net, 'pawn')} fall?", call(fall), _by_hand(state, net))
+            return Ask(f"Did {fallen} fall?", choices)
+        fell = call(*on_turn) if placed else call(fall)
+        return fell if change.sure else yes_or_no(f"Did {fallen} fall?", fell, _by_hand(state, net))
 
     def _fall_onto_plate(self, state: Tipsy, net: int, touched: bool) -> Verdict:
         """Something fell, yet the plate is no lighter: a pawn lies on it, or only the one in hand fell."""
@@ -155,7 +161,7 @@ class TipsyJudge(Judge[Tipsy]):
     def press(self, state: Tipsy, weighing: bool) -> Verdict:
         if _box_roll(state):
             return call(BOX_ROLL) if weighing else None  # Without a scale the press is asked for.
-        return call(Roll()) if state.phase == "roll" else None
+        return super().press(state, weighing)
 
     def progress(self, state: Tipsy) -> list[Choice]:
         if state.phase == "roll":
@@ -193,6 +199,16 @@ class TipsyJudge(Judge[Tipsy]):
             them = "it" if move.count == 1 else "them"
             return f"{counted(move.count, 'pawn').capitalize()} fell. {after.roller} takes {them}."
         return super().tell(before, PAWN if isinstance(move, Placed) else move, after)
+
+    def tell_house(self, before: Tipsy, move: Move, after: Tipsy) -> str | None:
+        text = super().tell_house(before, move, after)
+        if not isinstance(move, Join) or move.player in before.players:
+            return text
+        shares = {"the box": after.in_play - before.in_play}
+        shares |= {name: pile - after.piles[name] for name, pile in before.piles.items()}
+        takes = [f"{counted(pawns, 'pawn')} from {source}" for source, pawns in shares.items() if pawns]
+        listed = f"{', '.join(takes[:-1])} and {takes[-1]}" if len(takes) > 1 else takes[0]
+        return f"{move.player} joins, and takes {listed}."
 
     @classmethod
     def charged(cls, before: Tipsy, after: Tipsy) -> str | None:

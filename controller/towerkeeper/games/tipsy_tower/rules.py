@@ -184,7 +184,7 @@ def _check_total(state: Tipsy, counted: Tipsy, pawns: int | None) -> None:
     if pawns is None and counted.in_play != state.in_play:
         raise Refused(
             f"That makes {counted.in_play} pawns, and {state.in_play} are in play. "
-            "If some were lost or found, give the new total in `pawns`."
+            "If some were lost or found, give the new total of pawns too."
         )
     if pawns is not None and not len(state.present) <= pawns <= PAWNS:
         raise Refused(f"These players need {len(state.present)} to {PAWNS} pawns, not {pawns}.")

@@ -43,7 +43,8 @@ class PowerBots(Bots[Power, PowerTable]):
                 )
             return [(yield from self.roll(lambda shown: shown.pips))]
         # With their own dice they tell the rig nothing until someone has a six, and has acted on it.
-        six = Roll(face=6, player=self.rng.choice(state.players))
+        beer = state.round == 2 and state.levels == 1
+        six = Roll(face=6, player=self.rng.choice(state.players) if beer else None)
         return [six, (yield from self._work(self.rules.apply(state, six)))]
 
     def _work(self, state: Power) -> Script[Move]:
@@ -78,10 +79,11 @@ class PowerBots(Bots[Power, PowerTable]):
         if state.finished:
             yield from self.press("roll")
             return [Raced(loser=self.rng.choice(state.rolling))]
+        own_dice = state.options.die == "box"  # Then Roll says that the last hand is up.
         if self.rng.random() < 0.3:
-            yield from self.press("roll", hold=True)
+            yield from self.press("roll", hold=not own_dice)
             return [Raced(loser=state.turn)]
-        if self.rng.random() < 0.5:
+        if own_dice or self.rng.random() < 0.5:
             self.table.put_back()
             yield from self.watch()
         else:

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from itertools import accumulate, takewhile
 from typing import Any, ClassVar
 
+from msgspec.structs import replace
+
 from towerkeeper.games import (
     Ask,
     Call,
@@ -33,36 +35,44 @@ from towerkeeper.games.tower_of_power.rules import (
     Rebuilt,
     Skip,
 )
-from towerkeeper.rules import Fell, Move, Placed, Removed, Roll, Tare
+from towerkeeper.rules import Amend, Fell, Join, Match, Move, Placed, Removed, Roll, Tare
 
 BUILT = Placed(piece="level")
 TAKEN = Removed(piece="level")
+SIX = Roll(face=6)
+_NO_SIX = Mismatch("A level moved, but nobody has rolled a six. Put the tower back as it was.")
 
 # Bar coasters differ, and soak up drink: from half the calibrated weight to twice it, it is a coaster.
 COASTER_RANGE = (0.5, 2.0)
+# A full shot glass weighs at least this many coasters.
+LIGHTEST_CUP = 3
 
 
 class PowerJudge(Judge[Power]):
     rules = RULES
     variants: ClassVar[dict[str, dict[str, Any]]] = {
-        "Standard": {},
-        "Soft drinks": {"soft": True},
         "Standard, with your own dice": {"die": "box"},
         "Soft drinks, with your own dice": {"soft": True, "die": "box"},
+        "Standard, with the rig's die": {},
+        "Soft drinks, with the rig's die": {"soft": True},
     }
     table_moves = (*Judge.table_moves, Rebuilt)
 
     def accounts_for(self, before: Power, moves: Sequence[Move], after: Power, spare: Change) -> float | None:
         rise, tops = after.levels - before.levels, self._top_grams(before, spare)
-        if Rebuilt() in moves:
-            # Drinks were spilt, if it is certain that what is missing is not some whole levels.
+        if Rebuilt() in moves and spare.grams > 0:  # A cup was refilled fuller.
+            return spare.grams
+        if Rebuilt() in moves or (isinstance(moves[-1], Amend) and after.levels and rise * spare.grams >= 0):
+            # Drinks were spilt, sipped or poured, if it is certain that no whole levels came or went.
             known = len(tops) == before.levels and not any(each.move == Tare() for each in spare.weighings)
-            spilt = known and not any(self.negligible(spare.grams + grams) for grams in tops)
-            return min(spare.grams, 0.0) if spilt else 0.0
+            slight = 0 < -spare.grams < (tops[0] if tops else LIGHTEST_CUP * self.grams[COASTER])
+            if (known or slight) and self._levels_moved(before, spare) is None:
+                return spare.grams
         if rise < 0:
             return -tops[-rise - 1] if len(tops) >= -rise else None
         if rise == 1 and _is_coaster(after.levels):
-            return spare.grams if self._like_coaster(spare.grams) else self.grams[COASTER]
+            odd = self._like_coaster(spare.grams) and not self.negligible(spare.grams - self.grams[COASTER])
+            return spare.grams if odd else self.grams[COASTER]
         return None if rise else 0.0
 
     def differs(self, state: Power, change: Change) -> str | None:
@@ -74,16 +84,25 @@ class PowerJudge(Judge[Power]):
         return f"{has}, and the tower weighs less. Put on what is missing."
 
     def suggest(self, state: Power, change: Change) -> Choice | None:
-        tops = enumerate(self._top_grams(state, change), start=1)
-        rise = next((-levels for levels, grams in tops if self.negligible(change.grams + grams)), 0)
-        if change.grams > 0 and self._like_coaster(change.grams) == _is_coaster(state.levels + 1):
-            rise = 1
+        if not (rise := self._levels_moved(state, change)):
+            return None
         levels = state.levels + rise
-        return (
-            offer(f"{counted(levels, 'level').capitalize()} on the tower", PowerAmend(levels=levels))
-            if rise
-            else None
-        )
+        return offer(f"{counted(levels, 'level').capitalize()} on the tower", PowerAmend(levels=levels))
+
+    def fill_in(self, state: Power, amend: Amend, change: Change) -> Amend:
+        """Fewer than seven levels before anyone has had a six to take one: the tower was never finished."""
+        if not isinstance(amend, PowerAmend) or amend.round or amend.levels not in range(1, len(LEVELS)):
+            return amend
+        # With their own dice a six needs no report, so a shot that the scale has weighed may have been taken.
+        taken = state.options.die == "box" and len(LEVELS) in _weights(change)
+        early = state.levels == len(LEVELS) and (state.interrupted or state.phase) == "roll" and not taken
+        return replace(amend, round=1) if early else amend
+
+    def unexpected(self, state: Power, change: Change) -> int:
+        levels = -(self._levels_moved(state, change) or -1)
+        due = state.round == 2 and (state.phase == "take" or not state.turn_known)
+        wet_coaster = levels == 2 and not _is_coaster(state.levels)
+        return 0 if due and (levels == 1 or wet_coaster) else levels
 
     def counts(self, state: Power) -> list[Count]:
         return [Count("levels", "Levels that stand", state.levels)]
@@ -92,30 +111,36 @@ class PowerJudge(Judge[Power]):
         if state.round == 3:
             return self._race(state, change)
         if state.phase == "rebuild":
-            back = self.negligible(change.grams) and not change.fell
-            return call(Rebuilt()) if back else None
+            return call(Rebuilt()) if self._is_whole(state, change) and not change.fell else None
         if change.fell and state.levels:
-            fall = Call((Fell(),), leftover_grams=change.grams)
+            levels = max(-(self._levels_moved(state, change) or 0), 1)
+            fall = Call((Fell(count=levels),), leftover_grams=change.grams)
             no_fall = self.weigh(state, change.plain())
             return fall if change.sure else yes_or_no("Did the tower fall?", fall, no_fall)
         if self.negligible(change.grams):
             return Call()
         return self._gain(state, change) if change.grams > 0 else self._loss(state, change)
 
+    def _is_whole(self, state: Power, change: Change) -> bool:
+        """A cup may be refilled fuller, but hardly by as much as a top cup that is still missing."""
+        top_cup = 0.0 if _is_coaster(state.levels) else next(iter(self._top_grams(state, change)), 0.0)
+        fuller = 0 < change.grams < top_cup / 2 and not self.negligible(change.grams - self.grams[COASTER])
+        return fuller or self.negligible(change.grams)
+
     def _gain(self, state: Power, change: Change) -> Verdict:
-        grams = change.grams
+        grams, cup_on_top = change.grams, state.levels % 2
+        if cup_on_top and change.gradual and state.phase != "build":  # It is being filled where it stands.
+            return Call()
         if state.round == 1 and (self._like_coaster(grams) or not _is_coaster(state.levels + 1)):
             return _on_a_six(state, BUILT)
         if state.round == 2 and _may_have_stuck(state, change) and self._like_coaster(grams):
             return Call()
         wanted = "a coaster" if state.round == 1 else "a level coming off"
         mismatch = Mismatch(f"The tower gained {grams:.0f} g, which is not {wanted}. Take that off.")
-        if _is_coaster(state.levels) or state.levels < len(LEVELS) * (state.round - 1):
+        rebuilt = change.weighings and isinstance(change.weighings[-1].move, Rebuilt)
+        if not cup_on_top or not (state.round == 1 or state.levels == len(LEVELS) or rebuilt):
             return mismatch
-        # A cup is on top, and has only just gone on. What comes all at once may be the next one.
-        filled = Call()
-        poured = change.gradual and state.phase == "roll"
-        return filled if poured else yes_or_no("Was the top cup filled?", filled, mismatch)
+        return yes_or_no("Was the top cup filled?", Call(), mismatch)  # It may be the next cup instead.
 
     def _loss(self, state: Power, change: Change) -> Verdict:
         grams = -change.grams
@@ -137,10 +162,9 @@ class PowerJudge(Judge[Power]):
         return yes_or_no(f"The weight is odd. Is the {drink} off, and nothing else?", taken, mismatch)
 
     def _race(self, state: Power, change: Change) -> Verdict:
-        if state.phase != "race" or state.finished or (change.fell and change.grams <= 0):
+        """Whatever leaves the plate is written off, so that a cup that comes back is weighed on its own."""
+        if state.phase != "race" or state.finished or change.grams < 0 or self.negligible(change.grams):
             return Call()
-        if change.grams < 0 or self.negligible(change.grams):
-            return None
         if (full := _last_cup_grams(change)) is None or self._like_coaster(change.grams):
             return yes_or_no(
                 f"Something is back on the plate. Has {state.drinker} finished?", call(Finished()), None
@@ -157,34 +181,50 @@ class PowerJudge(Judge[Power]):
         known = takewhile(weights.__contains__, range(state.levels, 0, -1))
         return list(accumulate(weights[level] for level in known))
 
+    def _levels_moved(self, state: Power, change: Change) -> int | None:
+        """How many came or went. None if no number of levels weighs that."""
+        if self.negligible(change.grams):
+            return 0
+        if change.grams > 0:
+            fits = self._like_coaster(change.grams) == _is_coaster(state.levels + 1)
+            return 1 if fits and state.levels < len(LEVELS) else None
+        tops = enumerate(self._top_grams(state, change), start=1)
+        return next((-levels for levels, grams in tops if self.negligible(change.grams + grams)), None)
+
     def _like_coaster(self, grams: float) -> bool:
         return COASTER_RANGE[0] <= grams / self.grams[COASTER] <= COASTER_RANGE[1]
 
     def press(self, state: Power, weighing: bool) -> Verdict:
         match state.phase:
-            case "roll":
-                return _who_rolled(state) if state.options.die == "box" else call(Roll())
+            case "roll" if state.turn_known:
+                return call(Roll())
+            case "roll" if _only_the_beer(state):
+                return _on_a_six(state, TAKEN, otherwise=None)
             case "rebuild":
                 return call(Rebuilt())
             case "ready":
                 return call(Drinking())
-            case "race" if state.finished:
-                return Ask("Who was the last still rolling?", (*_losers(state.rolling), offer("Not yet")))
             case "race":
-                return call(Finished())
+                return _roll_in_the_race(state, weighing)
         return None
 
     def seat_press(self, state: Power, player: str) -> Verdict:
         if player == state.drinker:
-            return None if state.finished else self.press(state, weighing=True)
+            return None if state.finished else call(Drinking() if state.phase == "ready" else Finished())
         if state.phase == "roll" or player in state.rolling:
             return call(Roll(face=6 if state.options.die == "box" else None, player=player))
         return None
 
     def progress(self, state: Power) -> Sequence[Choice]:
         match state.phase:
+            case "roll" if state.turn_known:
+                return [offer("Roll", Roll())]
+            case "roll" if _only_the_beer(state):
+                return _drinkers(state)
             case "roll":
-                return _sixes(state) if state.options.die == "box" else [offer("Roll", Roll())]
+                return [
+                    offer("Level built", SIX, BUILT) if state.round == 1 else offer("Level taken", SIX, TAKEN)
+                ]
             case "build":
                 return [offer("Level built", BUILT)]
             case "take":
@@ -193,7 +233,7 @@ class PowerJudge(Judge[Power]):
                 return [offer("Rebuilt", Rebuilt())]
             case "ready":
                 return [offer("Start the race", Drinking())]
-        losers = _losers([player for player in state.players if player in (state.drinker, *state.rolling)])
+        losers = _losers(_racers(state))
         return losers if state.finished else [offer("Finished", Finished()), *losers]
 
     def setbacks(self, state: Power) -> list[Choice]:
@@ -204,7 +244,8 @@ class PowerJudge(Judge[Power]):
     def prompt(self, state: Power) -> str:
         match state.phase:
             case "roll":
-                return f"{state.turn}, roll. A six {'builds' if state.round == 1 else 'takes'} a level."
+                who = f"{state.turn}, roll." if state.turn_known else "Roll in turn."
+                return f"{who} A six {'builds' if state.round == 1 else 'takes'} a level."
             case "build" if _is_coaster(state.levels + 1):
                 return f"{state.turn}, put a coaster on."
             case "build":
@@ -212,13 +253,38 @@ class PowerJudge(Judge[Power]):
             case "take":
                 return f"{state.turn}, take the {state.drinks[state.levels - 1]} off."
             case "rebuild":
-                return f"Build the tower back up to level {state.levels}. Press Roll if it weighs less now."
+                return (
+                    f"Build the tower back up to level {state.levels}. Press Roll if its weight has changed."
+                )
             case "ready":
                 return f"{state.drinker}, press Roll to start the race. Hold Roll to skip it."
         racing = f"Roll for a six: {', '.join(state.rolling)}."
         if state.finished:
             return f"{racing} Press Roll to say who was last."
+        if state.options.die == "box":
+            cup = f"{state.drinker}, put the cup back when you finish."
+            return f"{racing} {cup} Press Roll when the last hand is up."
         return f"{racing} Press Roll when {state.drinker} has finished. Hold Roll if all had a six first."
+
+    def narrate(self, match: Match[Power], moves: Sequence[Move]) -> str:
+        state = match.state
+        if state.turn_known or moves[0] != SIX:
+            return super().narrate(match, moves)
+        if len(moves) == 1:
+            return "Someone rolled a six."
+        if state.round == 1:
+            return f"Level {state.levels + 1} is built: {match.play(*moves).state.drinks[state.levels]}."
+        return f"The {state.drinks[state.levels - 1]} is taken.{' Safe!' * _is_coaster(state.levels)}"
+
+    def tell_house(self, before: Power, move: Move, after: Power) -> str | None:
+        text = super().tell_house(before, move, after)
+        if isinstance(move, Join) and move.player in after.watching:
+            return f"{text} They watch this race."
+        return (
+            f"{text} The race starts again."
+            if text and (before.phase, after.phase) == ("race", "ready")
+            else text
+        )
 
     def tell(self, before: Power, move: Move, after: Power) -> str:
         match move:
@@ -269,10 +335,10 @@ def _weights(change: Change) -> dict[int, float]:
         if state.levels > levels:
             weights = {level: each for level, each in weights.items() if level <= levels}
             weights |= {state.levels: grams} if grams and state.levels == levels + 1 else {}
-        elif isinstance(move, Rebuilt):
-            weights = {}  # It came back to another weight: drinks were spilt.
-        elif isinstance(move, Tare) and grams and grams < 0 and levels in weights:
-            weights[levels] += grams  # Someone has had a sip.
+        elif isinstance(move, Rebuilt) or (isinstance(move, Amend) and state.levels == levels and grams):
+            weights = {}  # It has another weight now: drinks were spilt or poured.
+        elif isinstance(move, Tare) and grams and grams < 0:
+            weights.pop(levels, None)  # Someone may have had a sip.
         levels = state.levels
     return weights
 
@@ -290,20 +356,43 @@ def _may_have_stuck(state: Power, change: Change) -> bool:
     return _is_coaster(state.levels) and state.levels + 1 not in _weights(change)
 
 
-def _on_a_six(state: Power, move: Move) -> Verdict:
+def _only_the_beer(state: Power) -> bool:
+    return state.round == 2 and state.levels == 1
+
+
+def _on_a_six(state: Power, move: Move, otherwise: Verdict = _NO_SIX) -> Verdict:
+    """With their own dice, it matters who had the six only for the beer."""
     if state.phase != "roll":
         return call(move)
-    early = Mismatch("A level moved, but nobody has rolled a six. Put the tower back as it was.")
-    return _who_rolled(state, move, otherwise=early) if state.options.die == "box" else early
+    if state.turn_known:
+        return otherwise
+    if not _only_the_beer(state):
+        return call(SIX, move)
+    return Ask(
+        f"Who takes the {state.drinks[0]}?", (*_drinkers(state), Choice("Nobody", otherwise)), doubt=False
+    )
 
 
-def _who_rolled(state: Power, *then: Move, otherwise: Verdict = None) -> Ask:
-    return Ask("Who rolled the six?", (*_sixes(state, *then), Choice("Nobody", otherwise)))
-
-
-def _sixes(state: Power, *then: Move) -> list[Choice]:
+def _drinkers(state: Power) -> list[Choice]:
     """In seat order, so that the pips on the die name the seat."""
-    return [offer(f"{name} rolled a six", Roll(face=6, player=name), *then) for name in state.present]
+    return [offer(f"{name} rolled a six", Roll(face=6, player=name), TAKEN) for name in state.present]
+
+
+def _roll_in_the_race(state: Power, weighing: bool) -> Verdict:
+    """With their own dice it says that the last hand is up, and the scale knows if the cup came first."""
+    if state.finished:
+        return Ask(
+            "Who was the last still rolling?", (*_losers(state.rolling), offer("Not yet")), doubt=False
+        )
+    if state.options.die != "box":
+        return call(Finished())
+    if weighing:
+        return call(Raced(loser=state.turn))
+    return Ask("Who was last?", (*_losers(_racers(state)), offer("Not yet")), doubt=False)
+
+
+def _racers(state: Power) -> list[str]:
+    return [player for player in state.players if player in (state.drinker, *state.rolling)]
 
 
 def _losers(players: Sequence[str]) -> list[Choice]:

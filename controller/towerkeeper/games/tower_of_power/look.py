@@ -13,5 +13,7 @@ class PowerLook(Look[Power]):
             pips=state.face if isinstance(state.face, int) else 0,
             colour={"build": "green", "take": "yellow", "rebuild": "red", "race": "green"}.get(state.phase),
             rings=RINGS[:cups],
-            display=seat_and(state.levels, state.seat(state.turn)),
+            display=seat_and(state.levels, state.seat(state.turn))
+            if state.turn_known
+            else f"{state.levels:4}",
         )

@@ -71,6 +71,8 @@ class Power(State, frozen=True, kw_only=True):
     drinker: str | None = None
     rolling: tuple[str, ...] = ()
     finished: bool = False
+    watching: tuple[str, ...] = ()
+    """Those who take no part in this race, and so neither win nor lose."""
     interrupted: str | None = None
     """The phase that a fall broke off."""
 
@@ -79,6 +81,11 @@ class Power(State, frozen=True, kw_only=True):
     @property
     def height(self) -> int:
         return self.levels
+
+    @property
+    def turn_known(self) -> bool:
+        """With their own dice, players report at most their sixes."""
+        return self.options.die != "box" or (self.interrupted or self.phase) != "roll"
 
 
 def begin(players: tuple[str, ...], first: str, options: PowerOptions) -> Power:
@@ -118,14 +125,12 @@ def take(state: Power, move: Removed) -> Power:
 
 
 def begin_race(state: Power, _: Drinking) -> Power:
-    return state.but(phase="race", rolling=_without(state.drinker, state.present))
+    return state.but(phase="race", rolling=_without(state.drinker, state.present), watching=state.absent)
 
 
 def race_roll(state: Power, move: Roll) -> Power:
     if move.player not in state.rolling:
-        raise Refused(
-            f"A roll in the race names a `player` who is still rolling: {', '.join(state.rolling)}."
-        )
+        raise Refused(f"Only those who are still rolling may roll: {', '.join(state.rolling)}.")
     return _judge(state.but(rolling=_without(move.player, state.rolling))) if _is_six(move) else state
 
 
@@ -142,7 +147,7 @@ def name_loser(state: Power, move: Raced) -> Power:
 
 
 def skip(state: Power, _: Skip) -> Power:
-    return state.won_by(state.players)
+    return _lost_by(None, state)
 
 
 def fall(state: Power, _: Fell) -> Power:
@@ -170,7 +175,8 @@ def _judge(state: Power) -> Power:
 
 
 def _lost_by(loser: str | None, state: Power) -> Power:
-    return state.won_by(_without(loser, state.players))
+    over = state.won_by(_without(loser, state.players))
+    return over.but(winners=tuple(player for player in over.winners if player not in state.watching))
 
 
 def _without(player: str | None, players: tuple[str, ...]) -> tuple[str, ...]:
@@ -182,17 +188,20 @@ class PowerHouse(House[Power]):
 
     def afresh(self, state: Power) -> Power:
         """In round 3 the turn is the drinker's, so the cup goes with it and the race starts again."""
+        state = state.but(drinker=None, rolling=(), finished=False, watching=())
         if state.round == 3:
-            return state.but(phase="ready", drinker=state.turn, rolling=(), finished=False, interrupted=None)
-        state = state.but(drinker=None, rolling=(), finished=False)
+            return state.but(phase="ready", drinker=state.turn, interrupted=None)
         down = state.phase == "rebuild" and state.levels
         return state.but(interrupted="roll") if down else state.but(phase="roll", interrupted=None)
+
+    def welcome(self, state: Power, player: str) -> Power:
+        return state.but(watching=(*state.watching, player)) if state.phase == "race" else state
 
     def farewell(self, state: Power, player: str) -> Power:
         """Nobody loses because someone left: a race that this would decide is run again."""
         if player not in state.rolling:
             return state
-        state = state.but(rolling=_without(player, state.rolling))
+        state = state.but(rolling=_without(player, state.rolling), watching=(*state.watching, player))
         return self.afresh(state) if _judge(state).over else state
 
     def recount(self, state: Power, move: PowerAmend) -> Power:

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from towerkeeper.detect import Event
-from towerkeeper.games.verdicts import Ask, is_move
+from towerkeeper.games.verdicts import Ask
 from towerkeeper.referee.call_log import OWN_SOURCES, LoggedCall
 from towerkeeper.referee.commands import Matches, Play, TakeBack
 from towerkeeper.referee.view import View
-from towerkeeper.rules import Fell, Placed, Removed, Start
+from towerkeeper.rules import Fell, Start
 from towerkeeper.sim.bots import Turn
 from towerkeeper.sim.mock.harness import Harness
 
@@ -134,7 +134,7 @@ class _Scorer:
         tally = self.tally
         for number in self._asked.keys() - self._counted:
             tally.questions += 1
-            if _is_doubt(ask := self._asked[number]):
+            if (ask := self._asked[number]).doubt:
                 tally.doubted.append(
                     f"{tally.seconds:.1f} s: it was {truth}, and the referee asked: {ask.text}"
                 )
@@ -156,19 +156,3 @@ class _Scorer:
             self._harness.order(Play(move))
         self._harness.order(Matches())
         self._harness.simulation.do({"do": "bots"})
-
-
-def _is_doubt(ask: Ask) -> bool:
-    """No sensor can tell who did something, so a question that is only about that is no doubt.
-
-    Nor is the list of calls that players open themselves.
-    """
-    if ask.text.startswith(("Who ", "What happened?")):
-        return False
-    on_the_table = {
-        tuple(move for move in verdict.moves if isinstance(move, Placed | Removed | Fell))
-        if is_move(verdict)
-        else None
-        for _, verdict in ask.choices
-    }
-    return None in on_the_table or len(on_the_table) > 1

@@ -1,0 +1,94 @@
+"""The same evidence is a call, a question or another call, by what the game expects and a mistake costs."""
+
+import pytest
+from coin_stack import GAME
+
+from tests.referee.story import DIE, LEVELS, PAWN, POWER, SIX, TEETER, TILE, TIPSY, Story
+from towerkeeper.games import installed_games
+from towerkeeper.games.teeter_tower.rules import Pass
+from towerkeeper.rules import Placed, Roll, Settled
+
+
+def outcome(story):
+    return story.said if story.situation in ("playing", "over") else story.situation
+
+
+@pytest.mark.parametrize(
+    ("event", "confidence", "pawns", "expected"),
+    [
+        ("removed", 1.0, 1, "mismatch"),
+        ("removed", 1.0, 2, "mismatch"),
+        ("removed", 0.99, 3, "question"),
+        ("removed", 1.0, 6, "6 pawns fell. Blue takes them."),
+        ("fell", 0.7, 1, "question"),
+        ("fell", 0.7, 3, "3 pawns fell. Blue takes them."),
+    ],
+)
+def test_nobody_lifts_six_pawns(event, confidence, pawns, expected):
+    story = Story(TIPSY, *[Roll(), Placed()] * 8)
+    story.see(event, -pawns * PAWN, confidence=confidence, sure=confidence > 0.9)
+
+    assert outcome(story) == expected
+
+
+@pytest.mark.parametrize(
+    ("six", "grams", "confidence", "expected"),
+    [
+        (True, 80, 0.6, "Blue took the shot."),
+        (True, 80, 0.98, "question"),
+        (True, 80, 0.9999, "The tower fell."),
+        (True, 215, 0.6, "The tower fell."),
+        (False, 80, 0.6, "question"),
+        (False, 80, 0.98, "The tower fell."),
+    ],
+)
+def test_after_a_six_the_top_cup_is_taken_unless_it_plainly_fell(six, grams, confidence, expected):
+    story = Story(POWER)
+    story.levels(*LEVELS)
+    story.do(*[SIX] * six)
+    story.see("fell", -grams, confidence=confidence, sure=confidence > 0.9)
+
+    assert outcome(story) == expected
+
+
+@pytest.mark.parametrize(("rolled", "on_tower"), [(True, 1), (False, 0)])
+def test_a_doubtful_pawn_is_called_only_if_it_is_due(rolled, on_tower):
+    story = Story(TIPSY, *[Roll()] * rolled)
+    story.see("placed", 1.4 * PAWN, confidence=0.6, sure=False)
+
+    assert (story.state.on_tower, story.question) == (on_tower, None)
+
+
+@pytest.mark.parametrize(("confidence", "over"), [(0.9, False), (0.99, True)])
+def test_expectation_alone_never_ends_a_game(confidence, over):
+    story = Story(TEETER, *[Placed(), Placed(count=2), Pass()] * 4)
+    story.see("fell", -3 * (TILE + 2 * DIE), confidence=confidence, sure=False)
+
+    assert (story.state.over, story.question is None) == (over, over)
+
+
+@pytest.mark.parametrize(("grams", "stack"), [(8.1, (1, 0)), (9.9, (1, 0)), (7.2, (3,)), (10.8, (4,))])
+def test_between_a_tile_and_a_second_handful_of_dice_it_is_the_tile(grams, stack):
+    story = Story(TEETER, Placed(), Placed())
+    story.change(grams)
+
+    assert (story.state.stack, story.question) == (stack, None)
+
+
+@pytest.mark.parametrize(("touched", "situation"), [(True, "playing"), (False, "question")])
+def test_a_tile_that_slides_off_as_it_goes_on_is_no_fallen_die(touched, situation):
+    story = Story(TEETER, Placed(), Placed(), Pass())
+    story.see("fell", 0.0, touched=touched)
+
+    assert (story.state.phase, story.situation) == ("tile", situation)
+
+
+def test_a_plug_in_has_its_expectation_from_what_its_judge_calls(monkeypatch):
+    monkeypatch.setitem(installed_games(), "coin-stack", GAME)
+    story = Story("coin-stack", *[Placed(), Settled()] * 7)
+    story.see("placed", 7.5, confidence=0.6, sure=False)
+    assert story.said == "Blue placed a coin."
+
+    story.change(-6 * 7.5)
+    assert story.question.text.startswith("Is this right? 6 coins fell.")
+    assert story.question.as_json()["doubt"]
