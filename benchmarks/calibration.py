@@ -15,7 +15,7 @@ from towerkeeper.cli._guided import Guide
 from towerkeeper.config import Config
 from towerkeeper.games import installed_games
 from towerkeeper.sim import TIP_DEGREES
-from towerkeeper.sim.mock.autoplay import Performance, autoplay, opening
+from towerkeeper.sim.mock.autoplay import GameResult, autoplay, opening
 from towerkeeper.sim.mock.harness import Harness
 from towerkeeper.sim.mock.simulation import Simulation
 from towerkeeper.store.calibration import Calibration
@@ -34,7 +34,7 @@ class Trial(NamedTuple):
     guess_error: float
     """Of the worst piece, with no calibration."""
     tip_error_degrees: float
-    game: Performance
+    game: GameResult
 
 
 def true_grams(seed: int) -> dict[str, dict[str, float]]:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from towerkeeper.config import Config
 from towerkeeper.games import find_game, installed_games
 from towerkeeper.rules import State
-from towerkeeper.sim.mock.autoplay import Performance, autoplay, opening
+from towerkeeper.sim.mock.autoplay import GameResult, autoplay, opening
 from towerkeeper.sim.mock.harness import Harness
 from towerkeeper_hw.config import Imu, ScaleSection
 
@@ -29,7 +29,7 @@ ENOUGH_GAMES = 50
 
 class Played(NamedTuple):
     label: str
-    tally: Performance
+    tally: GameResult
     state: State
     wall_s: float
 

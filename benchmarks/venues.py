@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 
 from towerkeeper.games import installed_games
 from towerkeeper.sim import Venue
-from towerkeeper.sim.mock.autoplay import Performance, autoplay, opening
+from towerkeeper.sim.mock.autoplay import GameResult, autoplay, opening
 from towerkeeper.sim.mock.harness import Harness
 from towerkeeper.sim.mock.simulation import Simulation
 
@@ -25,7 +25,7 @@ LEAST_FLAWLESS = 42 / 60
 MOST_WITH_A_WRONG_CALL = 2 / 60
 
 
-def play(game: str, venue: int) -> Performance:
+def play(game: str, venue: int) -> GameResult:
     """The same game as `towerkeeper autoplay GAME --venue N --seed N`."""
     logging.disable(logging.WARNING)
     simulation = partial(Simulation, venue=Venue.draw(venue))
@@ -33,7 +33,7 @@ def play(game: str, venue: int) -> Performance:
         return autoplay(harness, opening(game, PLAYERS, venue, {}))
 
 
-def report(label: str, games: list[Performance]) -> bool:
+def report(label: str, games: list[GameResult]) -> bool:
     flawless = sum(not game.wrong_calls and not game.doubts for game in games)
     wrong = sum(game.wrong_calls > 0 for game in games)
     false_falls = sum(game.false_falls for game in games)
@@ -56,7 +56,7 @@ def main() -> None:
     args = parser.parse_args()
     names = args.game or list(installed_games())
     cases = list(product(names, range(args.first_venue, args.first_venue + args.venues)))
-    results: dict[str, list[Performance]] = {name: [] for name in names}
+    results: dict[str, list[GameResult]] = {name: [] for name in names}
     with ProcessPoolExecutor(args.jobs) as pool:
         for (name, venue), played in zip(cases, pool.map(play, *zip(*cases, strict=True)), strict=True):
             results[name].append(played)

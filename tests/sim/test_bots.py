@@ -6,7 +6,7 @@ from towerkeeper.games import call, yes_or_no
 from towerkeeper.games.tipsy_tower.judge import TipsyJudge
 from towerkeeper.referee.view import View
 from towerkeeper.rules import Fell
-from towerkeeper.sim import Bots
+from towerkeeper.sim import Bots, Venue, VirtualTable
 from towerkeeper.sim.mock.autoplay import autoplay, opening
 from towerkeeper.sim.mock.harness import Harness
 
@@ -17,16 +17,15 @@ def harness(tmp_path):
         yield harness
 
 
-def test_a_venue_changes_the_game_and_the_last_line_counts_doubts(towerkeeper):
-    arguments = ("autoplay", "tipsy-tower", "--option", "pawns=3", "--json")
+def test_autoplay_plays_at_the_venue_and_its_last_line_counts_doubts(towerkeeper, monkeypatch):
+    venues, sense = set(), VirtualTable.sense
+    monkeypatch.setattr(VirtualTable, "sense", lambda table, at: venues.add(table.venue) or sense(table, at))
 
-    plain, away = (
-        json.loads(towerkeeper(*arguments, *more).out.splitlines()[-1]) for more in ([], ["--venue", 0])
-    )
+    ran = towerkeeper("autoplay", "tipsy-tower", "--option", "pawns=3", "--venue", 0, "--json")
 
-    assert (plain["over"], plain["doubts"]) == (True, 0)
-    assert (away["over"], away["doubts"]) == (True, len(away["doubted"]))
-    assert away["seconds"] != plain["seconds"]
+    last = json.loads(ran.out.splitlines()[-1])
+    assert venues == {Venue.draw(0)}
+    assert (last["over"], last["doubts"]) == (True, len(last["doubted"]))
 
 
 def test_asking_who_rolled_or_who_lost_is_no_doubt(harness):
@@ -54,7 +53,7 @@ def slipping(monkeypatch):
     monkeypatch.setattr(Bots, "slips", lambda *_: next(chances, False))
 
 
-@pytest.mark.parametrize(("game", "options"), [("tipsy-tower", {"pawns": 2}), ("teeter-tower", {"dice": 6})])
+@pytest.mark.parametrize(("game", "options"), [("tipsy-tower", {"pawns": 2}), ("teeter-tower", {"dice": 12})])
 def test_a_slip_is_put_right_and_is_no_move(harness, slipping, game, options):
     mismatches = set()
     harness.core.subscribe(lambda view: mismatches.add(view.mismatch), View)

@@ -43,7 +43,17 @@ class Show:
         before, self._view = self._view, view
         self._changed_at = now
         if view.state:
-            self._steady = self._looks[view.state.game].steady(view.state)
+            look, face = self._looks[view.state.game], view.state.face
+            self._steady = steady = look.steady(view.state)
+            if (
+                view.call
+                and view.call.kind == "roll"
+                and face is not None
+                and face in self._faces(view.state)
+            ):
+                die = look.die(face)
+                colour, rings = die.colour or steady.colour, die.rings or steady.rings
+                self._steady = steady._replace(pips=die.pips, colour=colour, rings=rings)
         if view.state and view.has_new_call(before):
             self._announce(view, view.state, before, now)
         elif (view.menu, view.paused, view.question) != (before.menu, before.paused, before.question):

@@ -30,7 +30,7 @@ class Miss(NamedTuple):
 
 
 @dataclass
-class Performance:
+class GameResult:
     calls: int = 0
     """Everything that the bots did, bumps and touches too: saying nothing is a call as well."""
     sensed: int = 0
@@ -66,7 +66,7 @@ def opening(game: str, players: int, seed: int, options: Mapping[str, Any]) -> S
     return Start(game, names, seed=seed, options=dict(options))
 
 
-def autoplay(harness: Harness, start: Start) -> Performance:
+def autoplay(harness: Harness, start: Start) -> GameResult:
     """Raises `Refused` if the game cannot start so."""
     harness.order(Play(start))
     harness.simulation.do({"do": "bots"})
@@ -85,7 +85,7 @@ def autoplay(harness: Harness, start: Start) -> Performance:
 
 class _Scorer:
     def __init__(self, harness: Harness) -> None:
-        self.tally = Performance()
+        self.tally = GameResult()
         self._harness = harness
         self._heard: dict[int, LoggedCall] = {}
         self._asked: dict[int, Ask] = {}
