@@ -137,6 +137,17 @@ def test_a_name_forgotten_in_mid_game_is_in_no_route_and_no_file_and_play_goes_o
     assert load_history(served.folder).games == 1
 
 
+def test_someone_who_left_before_a_rematch_is_erased_from_its_series(serving):
+    served = serving()
+    served.start("tipsy-tower", "Ann", "Bo", "Zebedee")
+    served.move("leave", player="Zebedee")
+    served.start("tipsy-tower", "Ann", "Bo")
+
+    served.post("/api/names/forget", {"name": "Zebedee"})
+
+    assert files_holding(served.folder, "Zebedee") == []
+
+
 def test_the_last_fall_keeps_its_plot_and_loses_the_name(serving):
     served = serving()
     served.start("tipsy-tower", "Zebedee", "Quentin")

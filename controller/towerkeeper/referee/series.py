@@ -27,4 +27,5 @@ class Series(Struct, frozen=True):
         if not last or not same or date - self.date > LONGEST_GAP_S:
             return Series(date=date)
         score = self.including(last)
-        return Series(score.wins, score.games, date)
+        # Only this game's players are kept, since erasing a name looks in no other game's notes.
+        return Series({name: score.wins[name] for name in new.players}, score.games, date)

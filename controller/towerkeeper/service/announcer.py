@@ -72,6 +72,8 @@ class Announcer:
         if view.state and not self._players.issuperset(view.state.players):
             self._players.update(view.state.players)
             self._explained.clear()  # A newcomer has heard none of it.
+        if view.state and before.state and view.state.players != before.state.players:
+            self._reminder, self._remind_at = "", inf  # It may hold a name that has been erased.
         if view.state and view.serial != before.serial:
             self._begin_game(view.state.game)
         line, patience_s = self._choose(before, view, self._tilt_share > self._close_from)
