@@ -95,7 +95,10 @@ def test_a_wire_that_hides_a_pawns_weight_is_measured(set_up):
     venue = Venue.draw(7)
     table = set_up(simulation=partial(Simulation, venue=venue))
 
-    answer = Drilling(table).go()
+    drilling = Drilling(table)
+    drilling.send("act", step=0, all=True)
+    while (answer := drilling.runner.look("drill"))["under_way"]:
+        table.wait(1)
 
     report, profile = answer["card"], profiles(table).in_force[TIPSY]
     assert report.kept
@@ -115,7 +118,7 @@ def test_a_drill_whose_lifts_were_all_swipes_says_so_and_falls_are_called_as_bef
     table.take_turns(1)
     table.do("knock")
 
-    assert "Lifts look like falls" in report.advice[-1]
+    assert [note[:21] for note in report.advice[-2:]] == ["Lifts look like falls", "Too few steps were do"]
     assert (table.view.call.kind, table.view.question) == ("fell", None)
 
 

@@ -8,6 +8,7 @@ import pytest
 
 from towerkeeper.referee.commands import Answer, Pause, Resume, TakeBack
 from towerkeeper.rules import Fell
+from towerkeeper.store.disputes import dispute_ids, read_dispute
 
 
 @pytest.fixture
@@ -57,7 +58,7 @@ def test_a_fall_that_is_counted_anew_keeps_its_replay(fallen):
     assert (replay(fallen).at, replay(fallen).count) == (first.at, 1)
 
 
-def test_a_fall_during_a_pause_has_a_reason(fallen):
+def test_a_fall_during_a_pause_has_a_reason_and_its_dispute_says_why_it_has_no_samples(fallen, tmp_path):
     fallen.order(Pause())
     fallen.do("knock")
     fallen.order(Resume())
@@ -69,6 +70,8 @@ def test_a_fall_during_a_pause_has_a_reason(fallen):
         fallen.by_phone(Fell(piece="pawn"))
 
     assert (replay(fallen).count, bool(replay(fallen).why[0])) == (1, True)
+    fallen.order(TakeBack())
+    assert "during a pause" in read_dispute(tmp_path, dispute_ids(tmp_path)[0])["problem"]
 
 
 def test_the_last_fall_of_version_0_2_is_shown(set_up, tmp_path):

@@ -81,6 +81,8 @@ def conclude(drill: Drill, old: Profile) -> tuple[Report, Profile]:
 
     before, after = Marks.of(replay(old)), Marks.of(calls := replay(new))
     notes = list(advice(measured, drill.piece_grams, calls))
+    if game.tower.rocks and recording.tuning.config.imu.fitted and not (new.up or measured.wander_grams):
+        notes.append("Too few steps were done to measure the IMU's wire. Drill again, and skip fewer.")
     return Report(game.rules.name, before, after, not after.worse_than(before), notes), new
 
 

@@ -125,7 +125,7 @@ def _files(path: Path) -> list[Path]:
         raise UserError(f"Cannot read the recording {path}: {error.strerror}.") from error
     files = [saved.get(name) or saved.get(f"{name}.gz") for name in ("imu.csv", "load.csv")]
     if not any(files) and DISPUTE_FILE in saved:
-        raise UserError(f"The dispute {path.name} holds no samples: its call was too old.")
+        raise UserError(f"The dispute {path.name} holds no samples: its call was too old, or was not seen.")
     if not any(files):
         raise UserError(f"{path} has no load.csv and no imu.csv. Name a recording's folder, or one CSV file.")
     return [file for file in files if file]

@@ -28,6 +28,7 @@ LENGTH_S, AFTER_THE_CALL_S = 60.0, 30.0
 """A dispute holds a minute. That ends with the correction, or this long after an older call."""
 
 TOO_OLD = "That call is too old: the rig no longer has its samples."
+UNSEEN = "That change came during a pause, or while the scale was silent, so the rig has no samples of it."
 
 _VERBS: dict[type[Move], str] = {Placed: "was placed", Removed: "was taken off", Fell: "fell"}
 
@@ -90,6 +91,8 @@ class DisputeRecorder:
         # A restart forgets a call's events along with its samples, and a full buffer drops the oldest.
         forgotten = not events and any(type(move) in _VERBS for move in called)
         too_old = forgotten or recording.buffer.excerpt(start, end)[1] > first
+        unseen = events and all(event.unseen for event in events)
+        problem = UNSEEN if unseen else TOO_OLD if too_old else None
         dispute = Dispute(
             game=call_log.judge.rules.name,
             title=call_log.judge.rules.title,
@@ -97,8 +100,8 @@ class DisputeRecorder:
             time=round(time.time(), 1),
             call=_describe(called) if called else None,
             events=list(events),
-            problem=TOO_OLD if too_old else None,
-            points=[] if too_old else [*self._recorder.points(first, events[-1].at if events else now)],
+            problem=problem,
+            points=[] if problem else [*self._recorder.points(first, events[-1].at if events else now)],
         )
         return _OpenDispute(recording, correction.since, start, end, dispute, now)
 
