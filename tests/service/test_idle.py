@@ -10,10 +10,10 @@ class RestingTable(Harness):
     """Steps as the host does."""
 
     def step(self):
-        if self.service.rest.resting:
-            self.service.rest.doze(self.service.rig.collect)
+        if self.service.idle.resting:
+            self.service.idle.doze(self.service.rig.collect)
         super().step()
-        self.service.rest.step()
+        self.service.idle.step()
 
 
 @pytest.fixture
@@ -43,7 +43,7 @@ def test_a_press_wakes_it_and_is_heard(table):
 
 
 def test_whoever_wants_samples_gets_them_until_they_stop_asking(table):
-    table.service.rest.stay_awake()
+    table.service.idle.stay_awake()
 
     assert samples_in(table, LINGER_S + 0.3) == pytest.approx(280 * LINGER_S, rel=0.05)
     assert samples_in(table, 1) == 0

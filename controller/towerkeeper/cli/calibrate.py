@@ -56,7 +56,7 @@ def calibrate(
     )
     if answer["changed"] and findings:
         command = f"towerkeeper drill{' --mock' * mock} --game {next(iter(games or installed_games()))}"
-        out.print(f"Next, check the rig on this table, for each game that you play: {command}")
+        out.print(f"Next, check the rig on this table, for each game that you play:\n  {command}")
     if as_json:
         print(json.dumps({"calibration": answer["calibration"], "findings": findings}))
 

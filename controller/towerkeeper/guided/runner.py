@@ -110,7 +110,7 @@ class Runner:
             self._user = SimulatedUser(service.simulation, procedure)
         self.procedure, self._report, self._problems, self._faults = procedure, None, {}, {}
         self._said = -1, ""
-        service.rest.stay_awake()
+        service.idle.stay_awake()
         service.imu.lend(procedure.imu_place)
         self._unsubscribe = [core.subscribe(self._on_samples, Samples), service.each_step(self._on_step)]
 
@@ -185,7 +185,7 @@ class Runner:
             self._end_if_given_up()
             if not (procedure := self.procedure):
                 return
-            self._service.rest.stay_awake()
+            self._service.idle.stay_awake()
             self._service.imu.lend(procedure.imu_place)
             self._faults = self._find_faults()
             try:

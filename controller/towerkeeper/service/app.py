@@ -17,7 +17,7 @@ from towerkeeper.service.announcer import Announcer
 from towerkeeper.service.core import Core
 from towerkeeper.service.disputes import DisputeRecorder
 from towerkeeper.service.fall_replay import FallReplay
-from towerkeeper.service.idle import Rest
+from towerkeeper.service.idle import IdleMode
 from towerkeeper.service.imu_selection import ImuSelector
 from towerkeeper.service.journal_writer import InlineExecutor, JournalWriter
 from towerkeeper.service.learning import Learner
@@ -97,11 +97,11 @@ class Service:
             opened.callback(journal_writer.close)
             sensing = Sensing(tuning, next(iter(installed_games().values())))
             self.core = Core(self.rig, sensing, journal_writer, tuning, shut_down, self._clock.now())
-            self.rest, self.imu = Rest(self.rig, self.core), ImuSelector(self.rig, self.core)
+            self.idle, self.imu = IdleMode(self.rig, self.core), ImuSelector(self.rig, self.core)
             opened.callback(self.worker.thread.shutdown)
             self.announcer = Announcer(self.core, say, prepare, games_folder, self.worker)
             self.core.subscribe(lambda _: self.worker.thread.submit(self._switch_sound), Gesture)
-            self.sample_feed = SampleFeed(self.core, self.rest, self.imu)
+            self.sample_feed = SampleFeed(self.core, self.idle, self.imu)
             self.recorder = Recorder(self.core, sensing)
             self.fall_replay = FallReplay(self.core, self.recorder, games_folder, self.worker)
             DisputeRecorder(self.core, self.recorder, games_folder, self.worker)

@@ -12,7 +12,7 @@ AFTER_A_GAME_S = 30.0
 """Its last call may yet be taken back, and the table should not have gone unwatched meanwhile."""
 
 
-class Rest:
+class IdleMode:
     """`step` belongs to the core's thread. Unless someone calls it, the rig never rests."""
 
     def __init__(self, rig: Rig, core: Core) -> None:

@@ -98,14 +98,14 @@ async def _chips_set_up(service: Service) -> None:
 
 
 def _step_when_due(service: Service) -> None:
-    if service.rest.resting:
-        service.rest.doze(time.sleep)
+    if service.idle.resting:
+        service.idle.doze(time.sleep)
         service.step()
     else:
         hurried = service.core.rest_s <= LONGEST_WAIT_S
         service.rig.hurry(hurried)
         service.step(LONGEST_WAIT_S if hurried else UNHURRIED_WAIT_S)
-    service.rest.step()
+    service.idle.step()
 
 
 def _referee(step: Stepper, stopping: threading.Event) -> None:

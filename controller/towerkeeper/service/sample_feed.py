@@ -8,7 +8,7 @@ from towerkeeper.games import Game
 from towerkeeper.recordings.buffer import SampleBuffer
 from towerkeeper.recordings.setup import Setup
 from towerkeeper.service.core import Core
-from towerkeeper.service.idle import Rest
+from towerkeeper.service.idle import IdleMode
 from towerkeeper.service.imu_selection import ImuSelector
 from towerkeeper.service.messages import Samples
 
@@ -21,7 +21,7 @@ MAX_BYTES = 1 << 19
 class SampleFeed:
     """It disturbs no game, and costs nothing until it is read."""
 
-    def __init__(self, core: Core, idle: Rest, imu: ImuSelector) -> None:
+    def __init__(self, core: Core, idle: IdleMode, imu: ImuSelector) -> None:
         self._core, self._idle, self._imu = core, idle, imu
         self._buffer = SampleBuffer(MAX_BYTES)
         self._read_at = -inf

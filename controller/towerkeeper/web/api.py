@@ -14,7 +14,7 @@ from towerkeeper.referee.commands import Answer, Command, Matches, Pause, Play, 
 from towerkeeper.rules import Join, Name, Start, Tare, Undo
 from towerkeeper.rules.names import check_new_names
 from towerkeeper.service.app import Service, Simulation
-from towerkeeper.service.idle import Rest
+from towerkeeper.service.idle import IdleMode
 from towerkeeper.store.history import History, load_history
 from towerkeeper.web.json_io import checked, json_route, reply
 from towerkeeper.web.openapi import openapi
@@ -51,7 +51,7 @@ class HistoryQuery(Struct):
 
 class Api:
     def __init__(self, service: Service) -> None:
-        self._core, self._rest = service.core, service.rest
+        self._core, self._idle = service.core, service.idle
         self._folder = service.folder
 
     def routes(self) -> list[web.RouteDef]:
@@ -124,19 +124,19 @@ class Api:
         for move in (command.move, *command.then) if isinstance(command, Play) else ():
             check_new_names(move, seated)
             seated += [move.player] if isinstance(move, Join) else []
-        self._rest.stay_awake()
+        self._idle.stay_awake()
         # Shielded, since a cancelled future would blow up in the core that completes it.
         view = await asyncio.shield(asyncio.wrap_future(self._core.submit(command)))
         return view.as_json()
 
 
-def mock_routes(simulation: Simulation, rest: Rest) -> list[web.RouteDef]:
+def mock_routes(simulation: Simulation, idle: IdleMode) -> list[web.RouteDef]:
     async def look(_: web.Request) -> web.Response:
         return reply(simulation.look())
 
     async def act(_: web.Request, fields: dict[str, Any]) -> object:
         simulation.do(fields)
-        rest.stay_awake()
+        idle.stay_awake()
         return simulation.look()
 
     return [web.get("/api/mock", look), json_route("POST /api/mock", dict[str, Any], act)]

@@ -107,7 +107,7 @@ class LiveFeed:
             if not self._pages:
                 return
             if frame % FRAMES_PER_S == 0:
-                self._service.rest.stay_awake()
+                self._service.idle.stay_awake()
                 self._check_keys()
                 # Sent even if unchanged: a page that hears nothing knows that it is out of touch.
                 self._gauges.pop("health", None)

@@ -95,7 +95,7 @@ def make_app(service: Service, limiter: ConnectionLimiter, keyed: bool, limits: 
     app.add_routes(RecordingRoutes(service, guided).routes())
     app.on_cleanup.append(lambda _: asyncio.to_thread(guided.close))
     if service.simulation:
-        app.add_routes(mock_routes(service.simulation, service.rest))
+        app.add_routes(mock_routes(service.simulation, service.idle))
     app.add_routes(game_routes(service))  # Last, so that no game can take over a route of the service's.
     return app
 
