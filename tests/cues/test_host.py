@@ -9,7 +9,7 @@ from towerkeeper.config import Config, Speech
 from towerkeeper.games import Host, Moment, installed_games
 from towerkeeper.referee.commands import Play
 from towerkeeper.rules import Fell, Placed, Removed, Roll, Settled, Undo
-from towerkeeper.sim.mock.harness import Harness
+from towerkeeper.testing import Harness
 
 TURN = (Roll(face="green"), Placed())
 
@@ -82,6 +82,29 @@ def test_it_tells_of_a_new_leader_and_a_last_pawn_and_is_kind_at_the_end(rig):
     assert re.search("Bob (takes the lead|leads)", rig.hear(*TURN * 3, Fell())[-1])
     assert rig.hear(*TURN * 20)[-1] == "Bob, your last pawn!"
     assert re.search(r"Bob wins! (Well played|Good game|Nicely done)", rig.hear(*TURN, Settled())[-1])
+
+
+def test_the_series_is_told_from_its_second_game_on(rig):
+    results = []
+    for players in [("Ann", "Bob"), ("Bob", "Ann"), ("Bob", "Ann")]:
+        rig.start("tipsy-tower", *players, pawns=2)
+        results.append(rig.hear(*TURN, Settled())[-1])
+
+    assert " of " not in results[0]
+    assert results[1].endswith("You have each won 1 of 2.")
+    assert results[2].endswith("Bob leads the series, with 2 of 3.")
+
+
+def test_with_own_dice_it_speaks_no_name_that_it_does_not_know(rig):
+    rig.start("tower-of-power", "Ann", "Bob", die="box")
+    rig.wait(2)
+    rig.said.clear()
+    for act in ["place"] * 7 + ["lift"] * 6:
+        rig.do(act)
+        rig.wait(1)
+
+    assert len(rig.said) == 13
+    assert not re.search("Ann|Bob", " ".join(rig.said))
 
 
 def test_a_record_outlasts_a_restart_and_is_broken_once(rig):

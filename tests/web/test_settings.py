@@ -58,6 +58,7 @@ def test_a_bad_value_is_refused_by_name_and_nothing_changes(served, program):
         ({"table": {"hidden_games": list(served.harness.core.games)}}, "hides every game"),
         ({"boxes": {"chess": {"pawns": 8}}}, "boxes"),
         ({"boxes": {"tipsy-tower": {"pawns": 99}}}, "boxes.tipsy-tower.pawns"),
+        ({"boxes": {"teeter-tower": {"dice": 5}}}, "boxes.teeter-tower"),
     ]:
         answer = served.post(PATH, patch)
         assert (answer.status, name in answer.json.get("error", "")) == (400, True), (patch, answer.json)

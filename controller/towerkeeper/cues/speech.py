@@ -1,10 +1,11 @@
 """Chooses what the rig says. Each line cuts off the last, so each ends with what players must do now."""
 
 import re
-from collections.abc import Container, Mapping
+from collections.abc import Container
 from typing import Any, Literal, NamedTuple
 
 from towerkeeper.games.host import Host, Moment
+from towerkeeper.referee.series import Series
 from towerkeeper.referee.view import Question, View
 
 Level = Literal["calls", "normal", "teaching"]
@@ -70,7 +71,7 @@ def _call(before: View, view: View, host: Host[Any], context: Context) -> Line:
     moment, level = _moment(before, view, context), context.level
     if view.question or view.mismatch or view.paused or view.menu or moment.kind in CORRECTIONS:
         return Line(in_full(view, moment.text))
-    remarks = [] if level == "calls" else _remarks(moment, host)
+    remarks = [] if level == "calls" else _remarks(moment, host, view.series)
     prompt, step = _unsaid(view.prompt, moment.text), _step(view)
     starts = moment.kind == "start"
     unknown = step not in context.known and (starts or view.prompt != before.prompt)
@@ -102,23 +103,23 @@ def _moment(before: View, view: View, context: Context) -> Moment[Any]:
     )
 
 
-def _remarks(moment: Moment[Any], host: Host[Any]) -> list[str]:
+def _remarks(moment: Moment[Any], host: Host[Any], series: Series) -> list[str]:
     if moment.state.over:
-        return [host.farewell(moment), *moment.recap, _series(moment.wins)]
+        return [host.farewell(moment), *moment.recap, _standings(series, moment.state.present)]
     return [] if moment.kind == "start" else list(host.remarks(moment))[:MOST_REMARKS]
 
 
-def _series(wins: Mapping[str, int]) -> str:
+def _standings(series: Series, players: tuple[str, ...]) -> str:
     """It names only those who are ahead. One game is no series yet."""
-    most = max(wins.values(), default=0)
-    leaders = [name for name, count in wins.items() if count == most]
-    if not most:
+    most = max(series.wins[name] for name in players)
+    leaders = [name for name in players if series.wins[name] == most]
+    score = f"{most} of {series.games}"
+    if series.games < 2 or not most:
         return ""
-    if len(leaders) == 1 < len(wins):
-        return f"{leaders[0]} leads the series, with {most}."
-    if len(leaders) == 2 < len(wins):
-        return f"{leaders[0]} and {leaders[1]} lead the series, with {most}."
-    return f"That makes {most} won." if len(leaders) == len(wins) else ""
+    if len(leaders) == len(players):
+        return f"You have {'each ' * (len(players) > 1)}won {score}."
+    who = " and ".join(leaders) if len(leaders) <= 2 else f"{len(leaders)} of you"
+    return f"{who} {'leads' if len(leaders) == 1 else 'lead'} the series, with {score}."
 
 
 def _step(view: View) -> str:

@@ -1,7 +1,7 @@
 """What a game adds to the rig's speech: short words for routine calls, and remarks on how play stands."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Generic
 
 from towerkeeper.rules import Move
@@ -26,8 +26,6 @@ class Moment(Generic[S]):
     """The tower came nearer to falling than it has so far in this game."""
     record: int = 0
     """The greatest height that this table has seen in this game, or 0 once it has been broken."""
-    wins: Mapping[str, int] = field(default_factory=dict)
-    """The score of the series."""
     recap: tuple[str, ...] = ()
     """Sentences that sum the game up. They follow its result."""
 
@@ -50,7 +48,8 @@ class Host(Generic[S]):
 
     def cue(self, moment: Moment[S]) -> str | None:
         """What comes next, for players who know the game. None stands for the judge's whole prompt."""
-        return f"{moment.state.turn}." if moment.state.turn != moment.before.turn else None
+        state = moment.state
+        return f"{state.turn}." if state.turn_known and state.turn != moment.before.turn else None
 
     def remarks(self, moment: Moment[S]) -> Iterator[str]:
         """What is worth saying about the call, the most important first. Only the first two are said."""

@@ -8,6 +8,8 @@ from aiohttp import web
 
 from towerkeeper.config import SETTINGS, Config, override
 from towerkeeper.errors import UserError
+from towerkeeper.games import installed_games
+from towerkeeper.rules import Refused
 from towerkeeper.service.app import Service
 from towerkeeper.service.piper import installed_voices
 from towerkeeper.service.speaker import espeak_lacks
@@ -44,9 +46,15 @@ def _as_json(config: Config) -> dict[str, Any]:
 def _check(config: Config, patch: dict[str, Any]) -> None:
     """A saved setting may name a game or a voice that has since been removed. A new one may not."""
     try:
-        speech = override(config, patch, None).speech
+        changed = override(config, patch, None)
     except ValueError as error:
         raise UserError(str(error)) from error
+    for game in installed_games().keys() & (patch.get("boxes") or ()):
+        try:
+            installed_games()[game].setup_steps(changed.boxes.get(game, {}))
+        except Refused as refusal:
+            raise UserError(f"boxes.{game}: {refusal}") from refusal
+    speech = changed.speech
     if speech.voice != config.speech.voice and espeak_lacks(speech.voice):
         raise UserError(f"speech.voice: espeak-ng has no voice {speech.voice!r}. Try en or en-us.")
     if speech.piper_voice not in (config.speech.piper_voice, "", *installed_voices(speech)):

@@ -28,6 +28,25 @@ def test_undo_says_what_it_took_back_and_the_scale_suggests_the_score(served, sc
     assert (served.state["piles"], served.state["on_tower"]) == ({"Red": 12, "Blue": 12}, 0)
 
 
+def test_fixing_the_score_shows_who_is_next_and_can_change_it(served, screens):
+    served.speed = 0
+    served.start("tipsy-tower", "Red", "Blue", "Green")
+    served.move("roll")
+    phone = screens(served.url)
+    phone.tap("By hand")
+    phone.tap("Fix the score")
+    chosen = phone.page.get_by_label("Who is next")
+    expect(chosen).to_have_value("Red")
+
+    phone.tap("Fewer: Red")
+    expect(chosen).to_have_value("Blue")
+    chosen.select_option("Green")
+    phone.tap("That is the score")
+
+    expect(phone.headline).to_have_text("Green")
+    assert served.state["on_tower"] == 1
+
+
 def test_a_refusal_shows_in_front_of_an_open_dialog_and_outlasts_it(served, screens):
     served.start("tipsy-tower", "Red", "Blue")
     phone = screens(served.url)

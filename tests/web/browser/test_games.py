@@ -1,4 +1,4 @@
-"""Evenings at the virtual table, through a real browser."""
+"""Games at the virtual table, through a real browser. An `amend` skips their long middles."""
 
 from playwright.sync_api import expect
 
@@ -8,24 +8,33 @@ from tests.web.browser.screen import act, pawn_on
 BRISK = 40
 
 
-def test_tipsy_tower_is_played_to_a_win_and_a_rematch(served, screens):
+def skip_to(served, screen, **counts):
+    served.move("amend", **counts)
+    screen.catch_up(served.post("/api/matches").json)
+
+
+def test_tipsy_tower_is_won_and_a_win_that_was_taken_back_is_called_again(served, screens):
     served.speed = BRISK
     phone = screens(served.url)
-    phone.set_up("Tipsy Tower", "Red", "Blue", *"CDEFGHIJKL")
+    phone.set_up("Tipsy Tower", "Red", "Blue")
+    phone.page.get_by_label("Pawns you have").fill("2")
     phone.start()
     expect(phone.page.get_by_text("cannot see which ring")).to_be_visible()
 
-    for _ in range(13):
-        pawn_on(served, phone)
+    pawn_on(served, phone)
 
     expect(phone.headline).to_have_text("Red wins!")
     expect(phone.headline).to_be_in_viewport()
     assert served.state["call"]["source"] == "referee"
+    phone.tap("Undo")
+    phone.tap("It stands")
+    expect(phone.headline).to_have_text("Red wins!")
     phone.go("History")
     expect(phone.page.locator(".bars li").first).to_have_text("Red1 of 1")
     phone.go("Play")
     phone.tap("Rematch")
-    expect(phone.piles).to_have_text(["2 pawns"] * 12)
+    expect(phone.headline).to_have_text("Blue")
+    expect(phone.page.locator(".series")).to_have_text("Series, 1 played: Red 1")
 
 
 def test_teeter_tower_is_played_to_its_capstone(served, screens):
@@ -34,10 +43,16 @@ def test_teeter_tower_is_played_to_its_capstone(served, screens):
     phone.set_up("Teeter Tower", "Red", "Blue", variants=["Normal"])
     expect(phone.page.locator(".steps").first).to_contain_text("Pick 3 of the 12 tiles")
     phone.start()
+    buttons = phone.page.locator(".actions button")
 
-    for _ in range(12):
-        for button in ("Place a tile gently", "Place a die gently", "Press Roll"):
-            act(served, phone, button)
+    act(served, phone, "Place a tile gently")
+    expect(buttons).to_have_text(["Does it fit?"])
+    act(served, phone, "Place a die gently")
+    expect(buttons).to_have_text(["Pass the bag", "Does it fit?"])
+    expect(phone.prompt).not_to_contain_text("Roll")
+    act(served, phone, "Pass the bag")
+    expect(phone.headline).to_have_text("Blue")
+    skip_to(served, phone, stack=[1] * 12, bag=30, turn="Blue")
     act(served, phone, "Place a capstone tile gently")
     act(served, phone, "Place a capstone die gently")
 
@@ -45,16 +60,19 @@ def test_teeter_tower_is_played_to_its_capstone(served, screens):
     expect(phone.page.locator(".tally")).to_contain_text("30 dice in the bag")
 
 
-def test_tower_of_power_is_played_to_the_end_of_its_race(served, screens):
+def test_tower_of_power_with_own_dice_names_nobody_until_the_beer(served, screens):
     served.speed = BRISK
     phone = screens(served.url)
-    phone.set_up("Tower of Power", "Red", "Blue", variants=["Soft drinks", "We roll our own"])
+    phone.set_up("Tower of Power", "Red", "Blue", variants=["Soft drinks"])
     expect(phone.page.locator(".steps").first).to_contain_text("Nobody has to drink")
     phone.start()
 
-    for button in ["Place a level gently"] * 7 + ["Lift"] * 7:
-        act(served, phone, "Six!: Blue")
-        act(served, phone, button)
+    act(served, phone, "Place a level gently")
+    expect(phone.headline).to_have_text("Build it up")
+    expect(phone.page.locator(".seat[aria-current=true]")).to_have_count(0)
+    served.move("amend", levels=1, round=2)
+    phone.tap("Lift")
+    phone.tap(phone.page.locator(".actions button", has_text="Blue"))
     act(served, phone, "Start the race")
     phone.tap("Finished: Blue")
 
@@ -71,15 +89,16 @@ def test_racers_roll_on_their_own_phones(served, screens):
         phone.page.get_by_label("Whose phone is this?").select_option(name)
     act(served, phones["Red"], "Start the race")
 
-    while not served.state["over"]:
-        for name in served.state["rolling"]:
-            with phones[name].page.expect_response("**/api/moves") as rolled:
-                phones[name].tap(phones[name].page.locator(".mine button"))
-            state = rolled.value.json()
-            assert state["call"]["text"].startswith(name)
-            for phone in phones.values():
-                lane = phone.page.locator(".track li", has_text=name)
-                expect(lane.locator("circle")).to_have_count(state["face"])
+    for name in phones:
+        with phones[name].page.expect_response("**/api/moves") as rolled:
+            phones[name].tap(phones[name].page.locator(".mine button"))
+        state = rolled.value.json()
+        assert state["call"]["text"].startswith(name)
+        for phone in phones.values():
+            lane = phone.page.locator(".track li", has_text=name)
+            expect(lane.locator("circle")).to_have_count(state["face"])
+    for name in served.state["rolling"]:
+        served.move("roll", player=name, face=6)
 
     for phone in phones.values():
         expect(phone.headline).to_have_text("Blue loses")
@@ -153,34 +172,3 @@ def test_with_the_scale_broken_the_game_goes_on_by_hand(served, screens):
     phone.go("Play")
     phone.tap("Repair scale-missing")
     expect(phone.page.locator(".warnings")).to_be_empty()
-
-
-def test_the_bag_is_passed_with_one_button_once_a_die_is_on(served, screens):
-    served.speed = 0
-    served.start("teeter-tower", "Red", "Blue")
-    phone = screens(served.url)
-    buttons = phone.page.locator(".actions button")
-
-    phone.catch_up(served.move("placed", piece="tile"))
-    expect(buttons).to_have_text(["Does it fit?"])
-    for count in (1, 3):
-        phone.catch_up(served.move("placed", piece="die", count=count))
-        expect(buttons).to_have_text(["Pass the bag", "Does it fit?"])
-        expect(phone.prompt).not_to_contain_text("Roll")
-    phone.tap("Pass the bag")
-
-    expect(phone.headline).to_have_text("Blue")
-
-
-def test_a_win_that_was_taken_back_can_be_called_again(served, screens):
-    served.start("tipsy-tower", *"ABCDEFGHIJKL")
-    for _ in range(13):
-        served.move("roll")
-        served.sensed("place")
-    served.until(lambda: served.state["over"])
-    phone = screens(served.url)
-
-    phone.tap("Undo")
-    phone.tap("It stands")
-
-    expect(phone.headline).to_have_text("A wins!")

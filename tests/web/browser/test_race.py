@@ -97,6 +97,22 @@ def test_after_a_six_the_enter_key_neither_skips_the_race_nor_rolls_for_another(
     expect(laptop.headline).to_have_text("You are safe" if holder == "Red" else "Roll a six!")
 
 
+def test_a_newcomer_watches_and_a_mistaken_finish_is_taken_back_by_itself(racing, screens):
+    racing.speed = 0
+    racing.move("join", player="Pink")
+    phone = screens(racing.url)
+    expect(phone.button("Watching: Pink")).to_be_disabled()
+    expect(phone.page.locator(".track .name")).to_have_text(list(PLAYERS))
+
+    phone.tap("Finished: Blue")
+    racing.until(lambda: racing.state["finished"])
+    racing.move("roll", player="Red", face=6)
+    phone.tap("Take back: Blue has finished.")
+
+    expect(phone.button("Finished: Blue")).to_be_enabled()
+    assert racing.state["rolling"] == ("Green", "Yellow")
+
+
 def test_skipping_the_race_takes_a_second_thought(racing, screens):
     phone = screens(racing.url)
 

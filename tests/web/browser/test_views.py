@@ -44,7 +44,7 @@ def test_enter_goes_from_name_to_name_and_whoever_begins_stays_chosen(served, sc
     assert (served.state["players"], served.state["turn"]) == (("Bob", "Cy", "Di"), "Cy")
     served.move("amend", piles={"Bob": 0, "Cy": 16}, turn="Bob")
     phone.tap("Rematch")
-    expect(phone.call).to_have_text("Tipsy Tower. Cy begins.")
+    expect(phone.call).to_have_text("Tipsy Tower. Di begins.")
 
 
 def test_a_dialog_does_not_outlast_its_view_or_its_game(served, screens):

@@ -21,7 +21,7 @@ class PowerHost(Host[Power]):
     def cue(self, moment: Moment[Power]) -> str | None:
         state = moment.state
         if state.phase == "roll":
-            return "" if state.options.die == "box" else f"{state.turn}."
+            return f"{state.turn}." if state.turn_known else ""
         if state.phase == "build":
             return f"Add the {state.drinks[state.levels]}."
         if state.phase == "take":

@@ -71,4 +71,7 @@ export const play = (...moves) =>
 export const callButton = ({ label, moves }) =>
   orderButton({ class: "primary big" }, label, () => play(...moves));
 
+/** Takes back the call that `undoes_earlier` names, and leaves those since. */
+export const takeBackEarlier = () => post("/api/take-back", { after: seen(), earlier: true });
+
 export const takeBack = () => post("/api/take-back", { after: now.state?.moves });

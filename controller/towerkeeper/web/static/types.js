@@ -27,6 +27,10 @@
  * @property {string | null} undoes
  * @property {{label: string, moves: Move[]} | null} suggestion
  * @property {Count[] | null} counts
+ * @property {{counts: Record<string, Count["value"]>, turn: string}[]} amend_turns Counts that would pass the turn on.
+ * @property {string | null} undoes_earlier An earlier call that can be taken back by itself.
+ * @property {boolean} turn_known
+ * @property {{wins: Record<string, number>, games: number}} series
  * @property {Move} rematch
  */
 

@@ -2,7 +2,7 @@
 
 import { figure, plain, range, s, stackOf } from "/static/kit.js";
 import { drinkName } from "./drink-name.js";
-import { ownDice, racePad, raceWords, sixes, skipButton } from "./race.js";
+import { ownDice, racePad, raceWords, skipButton } from "./race.js";
 import { racetrack } from "./racetrack.js";
 
 /** @import { Piece, Sprite, Tower } from "/static/kit.js" */
@@ -112,9 +112,10 @@ export const look = {
   tower: (state, pieces) =>
     tower(state.drinks, pieces, state.round === 1 && state.phase !== "rebuild" ? LEVELS : state.levels),
   sideshow: (state) => (state.round === 3 ? racetrack(state) : null),
-  title: (state) => `${state.title} · ${ROUNDS[state.round - 1]}`,
+  title: (state) => (state.turn_known ? `${state.title} · ${ROUNDS[state.round - 1]}` : state.title),
   pad: (state) => (state.round === 3 ? racePad(state) : null),
-  headline: (state) => (state.phase === "race" ? raceWords(state)[0] : state.turn),
+  headline: (state) =>
+    state.phase === "race" ? raceWords(state)[0] : state.turn_known ? state.turn : ROUNDS[state.round - 1],
   prompt(state) {
     if (state.phase === "race") return raceWords(state)[1];
     if (state.phase === "rebuild") return `Build the tower back up to level ${state.levels}.`;
@@ -126,7 +127,7 @@ export const look = {
   tally: (state) => [figure(state.round, "of 3 rounds"), figure(state.levels, `of ${LEVELS} levels`)],
   actions(state, next) {
     if (state.round === 3) return [...(state.phase === "ready" ? next : []), skipButton()];
-    if (state.phase === "roll" && ownDice(state)) return sixes(state);
+    if (state.phase === "roll" && ownDice(state)) return [];
     return state.phase === "build" && kindAt(state.levels) === "cup" ? [drinkName(state), ...next] : next;
   },
   inHand: () => ({ piece: "level" }),

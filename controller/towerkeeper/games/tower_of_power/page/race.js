@@ -38,6 +38,9 @@ function chooseHolder() {
 /** Whose phone this is. Null for a screen that everyone shares. @param {Power} state */
 const holder = (state) => (present(state).includes(chosen) ? chosen : null);
 
+/** Those at the table who are in the race. @param {Power} state */
+export const racers = (state) => present(state).filter((name) => !state.watching.includes(name));
+
 /** @param {Power} state */
 export const ownDice = (state) => state.options?.die === "box";
 
@@ -48,6 +51,7 @@ const safe = (state, name) =>
 /** @param {Power} state @param {string} name @returns {[label: string, ready: boolean]} */
 function face(state, name) {
   const racing = state.phase === "race" && !state.paused;
+  if (state.watching.includes(name)) return ["Watching", false];
   if (state.over) return [state.losers.includes(name) ? "Lost" : "Safe", false];
   if (name === state.drinker) return ["Finished", racing && !state.finished];
   if (safe(state, name)) return ["Safe", false];
@@ -64,26 +68,16 @@ async function press(player) {
 }
 
 /** @param {Power} state @param {string} name @param {string} label @param {() => Promise<unknown>} send */
-const seatButton = (state, name, label, send, lane = false) =>
+const seatButton = (state, name, label, send) =>
   orderButton(
     {
       "data-key": name,
-      "data-lane": lane && name,
+      "data-lane": name,
       "aria-label": `${label}: ${name}`,
       "--paint": seatPaint(state.players.indexOf(name)),
     },
     [h("b", {}, label), " ", h("bdi", { class: "name" }, name)],
     send,
-  );
-
-/** With their own dice, players report only sixes. @param {Power} state */
-export const sixes = (state) =>
-  h(
-    "div",
-    { class: "everyone" },
-    present(state).map((player) =>
-      seatButton(state, player, "Six!", () => play({ move: "roll", player, face: 6 })),
-    ),
   );
 
 /** One big button on a racer's own phone, or one for each on a shared screen. @param {Power} state */
@@ -98,7 +92,7 @@ export function racePad(state) {
   buttons.className = mine === null ? "everyone" : "mine";
   redraw(buttons, [state.players, names, rolls], () => [
     rolls && cube.element,
-    ...names.map((name) => seatButton(state, name, "", () => press(name), true)),
+    ...names.map((name) => seatButton(state, name, "", () => press(name))),
   ]);
   for (const [nth, button] of [...buttons.querySelectorAll("button")].entries()) {
     const [label, ready] = face(state, names[nth]);
@@ -112,6 +106,7 @@ export function racePad(state) {
 export function raceWords(state) {
   const mine = holder(state);
   const left = `${state.rolling.length} still rolling.`;
+  if (mine !== null && state.watching.includes(mine)) return ["You are watching", left];
   if (mine !== null && safe(state, mine)) return ["You are safe", left];
   if (mine !== state.drinker) return ["Roll a six!", left];
   return state.finished

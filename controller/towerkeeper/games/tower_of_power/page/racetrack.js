@@ -1,6 +1,7 @@
 /** The race as the room sees it: on the empty stage, a die for each racer and a cup for whoever has it. */
 
-import { animate, h, newCall, pips, present, redraw, s, seatPaint, set } from "/static/kit.js";
+import { animate, h, newCall, pips, redraw, s, seatPaint, set } from "/static/kit.js";
+import { racers } from "./race.js";
 
 /** @import { Power } from "./types.js" */
 
@@ -39,7 +40,7 @@ const lane = (name, seat) =>
 /** @param {Power} state */
 export function racetrack(state) {
   const { drinker, finished } = state;
-  const players = present(state);
+  const players = racers(state);
   redraw(track, [state.players, players], () =>
     players.map((name) => lane(name, state.players.indexOf(name))),
   );

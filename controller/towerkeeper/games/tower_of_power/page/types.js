@@ -2,6 +2,6 @@
 
 /** @import { State } from "/static/kit.js" */
 
-/** @typedef {State & {drinks: string[], round: number, levels: number, drinker: string | null, rolling: string[], finished: boolean}} Power */
+/** @typedef {State & {drinks: string[], round: number, levels: number, drinker: string | null, rolling: string[], watching: string[], finished: boolean}} Power */
 
 export {};

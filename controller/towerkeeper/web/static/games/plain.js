@@ -78,6 +78,7 @@ function extras(state) {
     "question",
     "call",
     "by_hand",
+    "series",
   ];
   return Object.entries(state).filter(([name]) => !shared.includes(name));
 }
@@ -97,7 +98,7 @@ export const plain = {
   sideshow: () => null,
   pad: () => null,
   title: (state) => state.title,
-  headline: (state) => state.turn,
+  headline: (state) => (state.turn_known ? state.turn : "Play on"),
   // The headline has the name already.
   prompt: ({ prompt, turn }) =>
     prompt.startsWith(`${turn}, `)
@@ -106,7 +107,7 @@ export const plain = {
   emblem: () => null,
   face: (state) => state.face,
   faces: (state) => (state.face === null ? [] : [state.face]),
-  playing: (state) => [state.turn],
+  playing: (state) => (state.turn_known ? [state.turn] : []),
   allAtOnce: () => false,
   standing: () => null,
   holding: (state, name) =>

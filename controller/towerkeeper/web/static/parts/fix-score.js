@@ -2,6 +2,7 @@
 
 import { orderButton, play } from "../commands.js";
 import { h, outdated, redraw, say } from "../dom.js";
+import { present } from "../games/plain.js";
 import { now, on } from "../live.js";
 import { closeDialogs, sheet } from "./dialog.js";
 
@@ -76,22 +77,44 @@ function rows({ label, role }, value, change) {
   return [ends, ...each.reverse()];
 }
 
-function scoreSheet() {
+function scoreDialog() {
   /** @type {Score} */
   let edits = {};
+  /** Whoever was picked to be next. Without one, the service works it out. @type {string | undefined} */
+  let turn;
   const counts = () => now.state?.counts ?? [];
+  const players = () => (now.state ? present(now.state) : []);
   const changes = () => {
     const score = balanced(counts(), edits);
     return counts().flatMap(({ field, value }) => (same(score[field], value) ? [] : [[field, score[field]]]));
   };
-  const amend = () => play({ move: "amend", ...Object.fromEntries(changes()) }).then(() => dialog.close());
+  const amend = () =>
+    play({ move: "amend", ...Object.fromEntries(changes()), turn }).then(() => dialog.close());
   const [hint, list] = [h("p", { class: "muted" }), h("ul", { class: "score" })];
   const save = orderButton({ class: "primary" }, "That is the score", amend);
-  const dialog = sheet("Fix the score", hint, save, list);
+  const next = h("select", { onchange: pickNext });
+  const nextField = h("label", { class: "field" }, "Who is next", next);
+  const dialog = sheet("Fix the score", hint, save, nextField, list);
+
+  /** Who is next if nobody is picked: counts that complete the move under way pass the turn on. */
+  function usualNext() {
+    const score = balanced(counts(), edits);
+    const fits = (/** @type {Score} */ other) =>
+      Object.keys(other).every((field) => same(other[field], score[field]));
+    return now.state?.amend_turns.find((each) => fits(each.counts))?.turn ?? now.state?.turn;
+  }
+
+  function pickNext() {
+    turn = players()[next.selectedIndex];
+    draw();
+  }
 
   function draw() {
     const score = balanced(counts(), edits);
-    save.disabled = !changes().length;
+    save.disabled = !changes().length && turn === undefined;
+    nextField.hidden = players().length < 2 || !now.state?.turn_known;
+    redraw(next, players(), () => players().map((name) => h("option", {}, name)));
+    next.selectedIndex = players().indexOf(turn ?? usualNext() ?? "");
     redraw(list, [counts(), score], () =>
       counts().flatMap((count) =>
         rows(count, score[count.field], (value) => {
@@ -105,6 +128,7 @@ function scoreSheet() {
   function open() {
     const suggested = now.state?.suggestion?.moves.find(({ move }) => move === "amend");
     edits = suggested ? asEdits(counts(), suggested) : {};
+    turn = /** @type {string | undefined} */ (suggested?.turn ?? undefined);
     say(
       hint,
       suggested ? "This is what the scale suggests." : "Count what is on the table, and set it here.",
@@ -115,11 +139,11 @@ function scoreSheet() {
   }
 
   // Its counts were for the game as it stood.
-  on("state", () => outdated(dialog, counts()) && dialog.close());
+  on("state", () => outdated(dialog, [counts(), now.state?.turn]) && dialog.close());
   return { dialog, open };
 }
 
-export const fix = scoreSheet();
+export const fix = scoreDialog();
 
 /** Nothing, in a game that has no counts to fix. @param {State} state */
 export const fixButton = ({ counts }) =>

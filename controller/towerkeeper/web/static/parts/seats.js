@@ -15,7 +15,7 @@ function seat(state, name, index) {
   const won = state.winners.includes(name);
   const playing = !state.over && look.playing(state).includes(name);
   const away = state.absent.includes(name);
-  const result = state.over && (won ? "Won" : "Lost");
+  const result = state.over && (won ? "Won" : state.losers.includes(name) ? "Lost" : "Watched");
   const standing = away ? "Away" : result || (look.standing(state, name) ?? (playing && "To play"));
   return h(
     "li",

@@ -1,8 +1,8 @@
 /** Whose turn it is, what to do now, and the buttons for it. */
 
 import { post } from "../api.js";
-import { callButton, orderButton, play } from "../commands.js";
-import { h, redraw, say, set } from "../dom.js";
+import { callButton, orderButton, play, takeBackEarlier } from "../commands.js";
+import { counted, h, redraw, say, set } from "../dom.js";
 import { lookOf } from "../games/looks.js";
 import { instruction } from "../instruction.js";
 import { newCall, now, on } from "../live.js";
@@ -40,6 +40,22 @@ function headline(state) {
   if (look.findsLoser && losers.length === 1) return [losers[0], "loses"];
   return winners.length === 1 ? [winners[0], "wins!"] : ["Game over"];
 }
+
+/** The evening's score, from the second game on. @param {State} state */
+function seriesScore({ series: { wins, games }, over }) {
+  if (games < (over ? 2 : 1)) return null;
+  const [ranked, of] = [Object.entries(wins).sort(([, a], [, b]) => b - a), `of ${counted(games, "game")}`];
+  if (ranked.every(([, won]) => won === ranked[0][1])) return `Series: all have won ${ranked[0][1]} ${of}`;
+  const winners = ranked.filter(([, won]) => won > 0);
+  return [
+    `Series, ${games} played: `,
+    ...winners.flatMap(([name, won], nth) => [nth > 0 && ", ", h("bdi", {}, name), ` ${won}`]),
+  ];
+}
+
+/** @param {State} state */
+const earlierUndo = ({ undoes_earlier: text, question }) =>
+  text && !question && orderButton({ class: "earlier-undo" }, `Take back: ${text}`, takeBackEarlier);
 
 /** @param {State} state */
 function actions(state) {
@@ -80,7 +96,7 @@ export function turnPanel() {
     h("h1", { dir: "auto" }),
     h("p", { class: "prompt" }),
   ];
-  const buttons = h("div", { class: "actions" });
+  const [buttons, series] = [h("div", { class: "actions" }), h("div", { class: "series" })];
   const words = h("div", { class: "words" }, title, name, h("div", { "aria-live": "polite" }, prompt));
   const element = h(
     "section",
@@ -89,6 +105,7 @@ export function turnPanel() {
     emblem,
     words,
     buttons,
+    series,
     rigWarnings(),
     toolbar(),
   );
@@ -119,6 +136,7 @@ export function turnPanel() {
     say(title, lookOf(state.game).title(state));
     redraw(name, [who, fate], () => [h("span", {}, who), fate && ` ${fate}`]);
     say(prompt, instruction(state));
+    redraw(series, [state.series, state.over], () => seriesScore(state));
     const { question, over, paused, mismatch, by_hand, players, absent, options, phase } = state;
     const offered = [
       now.calibrating,
@@ -131,8 +149,11 @@ export function turnPanel() {
       absent,
       options,
       phase,
+      state.undoes_earlier,
     ];
-    redraw(buttons, [offered, by_hand[0]?.moves.map((move) => sensed(state, move))], () => actions(state));
+    redraw(buttons, [offered, by_hand[0]?.moves.map((move) => sensed(state, move))], () =>
+      [actions(state), earlierUndo(state)].flat(),
+    );
     showDie();
   });
   on("state", () => newCall()?.kind === "roll" && cube.tumble());

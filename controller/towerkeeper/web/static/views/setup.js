@@ -37,18 +37,23 @@ function poster({ name, title, players }) {
 function variantChoices(variants, choose) {
   const withRigsDie = variants.filter(({ options }) => options.die !== "box");
   const eitherDie = variants.length > 0 && variants.length === 2 * withRigsDie.length;
-  const ways = (eitherDie ? withRigsDie : variants).map(({ label, options }) => ({ value: options, label }));
+  const ways = (eitherDie ? withRigsDie : variants).map(({ label, options }) => ({
+    value: options,
+    label: eitherDie ? label.replace(/, with the rig's die$/, "") : label,
+  }));
   const dice = [
     { value: {}, label: "The rig rolls" },
     { value: { die: "box" }, label: "We roll our own" },
   ];
+  // The game lists first the die that it prefers.
+  if (eitherDie && variants[0].options.die === "box") dice.reverse();
   const parts = [ways[0]?.value ?? {}, dice[0].value];
   /** @param {number} nth @returns {(part: Variant["options"]) => void} */
   const pick = (nth) => (part) => {
     parts[nth] = part;
     choose(Object.assign({}, ...parts));
   };
-  choose(parts[0]);
+  choose(Object.assign({}, ...parts));
   return [
     ways.length > 1 && choice("Way to play", ways, parts[0], pick(0)),
     eitherDie && choice("Die", dice, parts[1], pick(1)),
