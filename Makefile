@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Tests and benchmarks use the cores with processes, and NumPy's own threads would only get in their way.
+export OPENBLAS_NUM_THREADS := 1
 
 .PHONY: demo test lint model accuracy venues sweep soak stories bench kit test-install test-system test-arm
 
@@ -18,10 +20,10 @@ lint: .venv/dev-installed node_modules/installed
 	npm run --silent types
 
 model: .venv/dev-installed
-	$(BIN)/python -m benchmarks.model $(ARGS)
+	$(BIN)/python -m training $(ARGS)
 
 accuracy: .venv/installed
-	$(BIN)/python -m benchmarks.accuracy
+	$(BIN)/python -m benchmarks.accuracy $(ARGS)
 
 venues: .venv/installed
 	$(BIN)/python -m benchmarks.venues $(ARGS)

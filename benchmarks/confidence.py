@@ -1,5 +1,6 @@
 """How often calls are right, by the confidence that they were told with."""
 
+import math
 from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
@@ -17,6 +18,12 @@ class Band(NamedTuple):
     """The mean within it."""
     calls: int
     right: int
+
+    @property
+    def is_calibrated(self) -> bool:
+        """Its misses are within three standard errors, and one in a hundred calls, of what it claims."""
+        error = math.sqrt(self.calls * self.confidence * (1 - self.confidence))
+        return abs(self.right - self.confidence * self.calls) <= 3 * error + 0.01 * self.calls
 
 
 def outcomes(calls: Iterable[Scored]) -> list[Band]:
@@ -56,7 +63,7 @@ def draw(bands: list[Band], picture: Path) -> None:
         axis.set_ticks(ticks, [f"{tick:g}" for tick in ticks])
         axis.set_ticks([], minor=True)
     axes.set(xlabel="Confidence", ylabel="Share right")
-    axes.set_title("The wide virtual table, simulated", loc="left", color=INK, size=11)
+    axes.set_title("Calls at simulated venues", loc="left", color=INK, size=11)
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(frameon=False, loc="upper left")
     figure.savefig(picture, dpi=110)

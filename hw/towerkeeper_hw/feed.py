@@ -127,6 +127,7 @@ class ScaleFeed(Feed):
         self._spikes = SpikeFilter()
         self._rejected_at = deque([-math.inf] * _SPIKES, maxlen=_SPIKES)
         self._withheld_at = -math.inf
+        self._suspects = 0
         self.drift = DriftWatch()
 
     def needs_watching(self, now: float) -> bool:
@@ -138,16 +139,19 @@ class ScaleFeed(Feed):
             assert isinstance(sample, LoadSample)
             if self._spikes.passes(int(sample.counts)):
                 good.append(sample)
+                if self._suspects and not self._spikes.is_crashing:
+                    self._rejected_at.extend([sample.time_s] * self._suspects)
+                self._suspects = 0
                 self.drift.add(sample)
                 continue
             self._withheld_at = sample.time_s
             if self._spikes.problem:
                 self._lose(1)
-                self._rejected_at.append(-math.inf)  # Its first readings were no spikes after all.
+                self._suspects = 0  # Its first readings were no spikes after all.
             elif self._has_begun:
                 self._rejected += 1
                 self._owed += 1
-                self._rejected_at.append(sample.time_s)
+                self._suspects += 1
         return batch if len(good) == len(batch.samples) else Batch(good)
 
     def _is_ok(self, now: float) -> bool:

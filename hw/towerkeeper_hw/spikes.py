@@ -20,6 +20,7 @@ _RUN = 8
 # A crash on the plate jumps about for half a second. Jumps that go on for a second are a loose wire.
 _JUMPY_WEIGHT = 1 / 40
 _JUMPY_SHARE = 0.85
+_TONE_WEIGHT = 1 / 16
 
 OVERLOADED = HardwareError(
     "The scale is overloaded: it reads full scale.",
@@ -35,6 +36,22 @@ NOISY = HardwareError(
 )
 
 
+class _Tone:
+    """Predicts each step from the last two, as only a steady tone such as mains hum allows."""
+
+    def __init__(self) -> None:
+        self._last = self._before = self._product = self._energy = 0.0
+
+    def surprise(self, step: float) -> float:
+        # In a sine, each value's two neighbours add up to the same multiple of it.
+        multiple = self._product / self._energy if self._energy else 0.0
+        neighbours, middle = step + self._before, self._last
+        self._product += (neighbours * middle - self._product) * _TONE_WEIGHT
+        self._energy += (middle * middle - self._energy) * _TONE_WEIGHT
+        self._before, self._last = middle, step
+        return abs(neighbours - multiple * middle)
+
+
 class SpikeFilter:
     def __init__(self) -> None:
         self.problem: HardwareError | None = None
@@ -43,6 +60,12 @@ class SpikeFilter:
         self._repeats = self._glitches = self._calm = self._held = 0
         self._has_varied = False
         self._jumpy = self._swing = 0.0
+        self._tone = _Tone()
+
+    @property
+    def is_crashing(self) -> bool:
+        """The readings swing so widely that those which were just withheld may have been true."""
+        return self._swing > _JUMP_COUNTS and self._calm < _RUN
 
     def passes(self, counts: int) -> bool:
         self._repeats = self._repeats + 1 if counts == self._raw else 0
@@ -61,14 +84,15 @@ class SpikeFilter:
         self._glitches = 0
         self._last = counts
         self._swing = step if step > self._swing else self._swing * _SWING_FADE
-        return self._is_calm(step) and self._has_varied  # One value alone may be a stuck one.
+        calm = self._is_calm(min(step, self._tone.surprise(counts - last)))
+        return calm and self._has_varied  # One value alone may be a stuck one.
 
     def _is_corrupt(self, counts: int, last: int) -> bool:
         """Whether it bears the mark of a slipped or dropped bit."""
         halved = abs(2 * counts - last) < abs(last) / 8 and abs(counts - last) > _HALVED_SWINGS * self._swing
         return counts in (0, -1) or halved or counts & _ONE_BITS == _ONE_BITS
 
-    def _is_calm(self, step: int) -> bool:
+    def _is_calm(self, step: float) -> bool:
         jump = step > _JUMP_COUNTS
         self._jumpy += (jump - self._jumpy) * _JUMPY_WEIGHT
         self._calm = 0 if jump else self._calm + 1

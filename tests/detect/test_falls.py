@@ -1,5 +1,4 @@
 import math
-from random import Random
 
 import pytest
 
@@ -10,18 +9,14 @@ from tests.detect.signals import (
     calls,
     events,
     imu,
-    merged,
     press,
     ramp,
     ringing,
     scale,
     together,
 )
-from towerkeeper.detect import Detector, Settings, Tower
-from towerkeeper.detect.landing import NOISE_SIGMAS
-from towerkeeper.detect.signal.ringing import rings
+from towerkeeper.detect import Tower
 
-FAINT_SIGMAS, LOUD_SIGMAS = 1.2 * NOISE_SIGMAS, 5.2
 GONE = ramp(3, 0.01, -2)
 KNOCK = ringing(2.99, 0.1, hz=45, decay_s=0.03)
 CHATTER = together(ramp(2.96, 0.005, -1.5), ramp(2.975, 0.005, 2.5), ramp(2.99, 0.005, -1))
@@ -117,35 +112,3 @@ def test_a_pawn_that_slides_off_under_a_finger_has_fallen():
 def test_a_piece_that_lands_on_the_plate_is_asked_about():
     weight = together(GONE, ramp(LANDS_AT, 0.01, 2))
     assert calls(scale(weight, LANDING), imu(heave_g=LANDING, shove_g=KNOCK)) == ["fell? +0"]
-
-
-def loudest(signal, rng, dropped=()):
-    times = [tick / 80 for tick in range(40) if tick not in dropped]
-    return max(rings(times, [rng.gauss(signal(time), 1) for time in times], noise=1), key=lambda r: r.sigmas)
-
-
-def test_noise_seldom_passes_for_ringing():
-    rng = Random(1)
-    heard = sorted(loudest(lambda _: 0, rng).sigmas for _ in range(500))
-    assert heard[-5] < FAINT_SIGMAS
-    assert heard[-1] < LOUD_SIGMAS
-
-
-@pytest.mark.parametrize("hz", [17, 22, 28])
-@pytest.mark.parametrize("dropped", [(), (17, 18)])
-def test_ringing_is_found_where_it_began_across_gaps(hz, dropped):
-    ring = loudest(ringing(0.15, 7, hz), Random(2), dropped)
-    assert ring.sigmas > LOUD_SIGMAS
-    assert ring.at == pytest.approx(0.15, abs=0.03)
-
-
-def test_a_spike_is_no_ringing():
-    assert loudest(lambda time: 12 * (time == 0.2), Random(3)).sigmas < LOUD_SIGMAS
-
-
-def test_the_hand_that_placed_a_piece_does_not_speak_against_its_fall():
-    detector = Detector(Settings(tower=STACK, piece_grams=2))
-    placing = together(ramp(2, 0.1, 2), press(2, 0.62, 6))
-    told = detector.feed(merged(scale(together(placing, GONE), noise=0.02), imu()))
-    assert [event.event for event in told if event.final] == ["placed", "fell"]
-    assert detector.evidence[-1].measures["grip"] == 0

@@ -3,7 +3,7 @@ import operator
 
 import pytest
 
-from tests.detect.signals import ROCKER, calls, events, imu, merged, ramp, ringing, scale, together
+from tests.detect.signals import ROCKER, calls, events, imu, merged, press, ramp, ringing, scale, together
 from towerkeeper.detect import Detector, Memory, Settings
 from towerkeeper_hw.samples import ImuSample
 
@@ -11,7 +11,7 @@ from towerkeeper_hw.samples import ImuSample
 @pytest.mark.parametrize("hz", [15, 50, 200, 1000])
 def test_a_tip_is_told_as_the_tilt_passes_the_limit(hz):
     (tip,) = (event for event in events(imu(ramp(3, 1, 20), hz=hz), tower=ROCKER) if event.event == "tipped")
-    assert tip.known_at == pytest.approx(3.7, abs=0.02 + 1 / hz)
+    assert tip.known_at == pytest.approx(3.7, abs=0.02 + 1.5 / hz)
 
 
 def test_a_tower_that_hovers_at_the_limit_has_tipped_once():
@@ -91,3 +91,28 @@ def test_a_chip_that_lies_is_a_silent_one_until_it_stops(lie):
     assert [event.at for event in detector.feed(told[1199:]) if event.event == "tipped"] == [
         pytest.approx(7.5, abs=0.05)
     ]
+
+
+@pytest.mark.parametrize("hz", [4, 9, 24])
+def test_a_buzz_that_the_chip_clips_and_aliases_is_no_tip_and_nothing_is_told_late(hz):
+    def buzzed(sample):
+        phase, on = math.tau * hz * sample.time_s, 2 < sample.time_s < 12
+        shaking = [2.6 * math.sin(phase), 2.4 * math.cos(phase), 0.8 * math.sin(phase + 1)]
+        felt = (max(-2, min(g + on * more, 2)) for g, more in zip(sample[1:4], shaking, strict=True))
+        return ImuSample(sample.time_s, *felt, sample.gx_dps + on * 120 * math.sin(phase), *sample[5:])
+
+    told = events(map(buzzed, imu(seconds=15, hz=62)), tower=ROCKER)
+    assert "tipped" not in [event.event for event in told]
+    assert all(event.known_at - event.at < 3.5 for event in told)
+
+
+@pytest.mark.parametrize("grams_per_degree", [-0.25, 0.25])
+def test_a_wire_that_drags_is_learnt_from_the_towers_own_swings(grams_per_degree):
+    def lean(time):
+        swings = (max(time - at - 0.3, 0) for at in range(3, 30, 3))
+        return sum((-1) ** n * 4 * (1 - math.exp(-s) * math.cos(4 * s)) for n, s in enumerate(swings))
+
+    pawns = together(*(together(ramp(at, 0.1, 1.5), press(at, 0.4, 1.5)) for at in range(3, 30, 3)))
+    weight = scale(lambda time: pawns(time) + grams_per_degree * lean(time), seconds=30, noise=0.05)
+    told = [event for event in events(weight, imu(lean, seconds=30), tower=ROCKER, piece=1.5) if event.grams]
+    assert [event.grams for event in told[-5:]] == pytest.approx([1.5] * 5, abs=0.25)

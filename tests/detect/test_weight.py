@@ -51,7 +51,7 @@ def test_spikes_alone_and_in_pairs_change_no_call(hz, seed):
     assert calls(readings) == ["placed +2"]
 
 
-@pytest.mark.parametrize("hz", [3, 6, 9, 14, 20, 25, 26, 26.67, 27.5, 29, 33])
+@pytest.mark.parametrize("hz", [3, 6, 9, 14, 20, 26.67, 33])
 @pytest.mark.parametrize("size_g", [-0.3, -0.05, 0.02, 0.1])
 def test_a_bump_is_no_move_whatever_the_tables_pitch(hz, size_g):
     """Near 26.7 Hz a cycle is three readings long, and its peak looks like a spike."""

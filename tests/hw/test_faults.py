@@ -180,6 +180,29 @@ def test_a_crash_on_the_plate_is_no_fault():
     assert (bench.health.scale.lost, bench.health.scale.detail) == (0, "")
 
 
+def test_a_collapse_that_swings_the_cell_by_kilograms_is_not_called_spikes():
+    def crash(time_s):
+        since_s = max(time_s - 3, 0)
+        return Sensed(grams=1500 + 3000 * math.exp(-5 * since_s) * math.sin(150 * since_s))
+
+    bench = Bench(world=Script(crash))
+    for _ in range(25):
+        bench.run(0.2)
+        assert "spikes" not in bench.health.scale.detail
+    assert bench.health.scale.rejected > 3
+
+
+@pytest.mark.parametrize("mains_hz", [50.05, 59.9])
+def test_strong_hum_is_no_loose_wire(mains_hz):
+    bench = Bench(
+        world=Script(lambda time_s: Sensed(grams=300 + 70 * math.sin(math.tau * mains_hz * time_s)))
+    )
+    bench.run(2)
+    _, loads = bench.run(3)
+    assert (bench.health.scale.ok, bench.health.scale.detail) == (True, "")
+    assert len(loads) > 225
+
+
 def ringing(rest):
     """Six seconds at 80 samples a second, with a pawn-sized knock in each. No reading ends in one bits."""
     rng = Random(0)

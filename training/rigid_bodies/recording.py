@@ -10,7 +10,7 @@ import numpy as np
 from training.rigid_bodies.bystanders import STEPS_PER_S, Array
 from training.rigid_bodies.games import GAMES
 from training.rigid_bodies.rig import Call
-from training.rigid_bodies.sensors import read_imu, read_scale
+from training.rigid_bodies.sensors import ideal_readings, read_imu, read_scale
 from training.rigid_bodies.worlds import WORLDS
 
 TIP_DEGREES = 14
@@ -56,6 +56,16 @@ def simulate(game: str, world_name: str, seed: int) -> Recording | None:
     truth = [_truth_line(call, tilt_degrees) for call in rig.calls]
     calibrated = counts_per_gram * rng.uniform(0.997, 1.003)
     return Recording(game, piece_grams, calibrated, load, read_imu(rng, world, motion), truth)
+
+
+def simulate_ideal(game: str, world_name: str, seed: int) -> tuple[float, Array, list[dict[str, Any]]]:
+    """For training: the lightest piece, rows of `ideal_readings`, and the calls whose labels hold."""
+    rng = np.random.default_rng([seed, *f"{game} {world_name}".encode()])
+    rig, piece_grams = GAMES[game](rng, WORLDS[world_name])
+    log = rig.log()
+    calls = [call for call in rig.calls if _agrees(call, log[:, 0], piece_grams)]
+    truth = [_truth_line(call, np.zeros(len(log))) | {"tip": None} for call in calls]
+    return float(piece_grams), ideal_readings(log[:, 0], log[:, 1:7]), truth
 
 
 def _agrees(call: Call, grams: Array, piece_grams: float) -> bool:

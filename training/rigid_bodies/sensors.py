@@ -38,8 +38,7 @@ def read_imu(rng: Generator, world: World, motion: Array) -> Array:
     """Rows of time, g (3) and degrees a second (3), from a chip that is mounted any way round."""
     uniform, mount = rng.uniform, Rotation.random(random_state=rng)
     motion = np.hstack([mount.apply(motion[:, :3]) / GRAVITY, np.degrees(mount.apply(motion[:, 3:]))])
-    motion = signal.lfilter(*signal.butter(2, 94, fs=STEPS_PER_S), motion - motion[0], axis=0) + motion[0]
-    times, read = _sample(motion, 200 * uniform(0.99, 1.01))
+    times, read = _sample(_low_passed(motion), 200 * uniform(0.99, 1.01))
     offset_g = uniform(-0.05, 0.05, 3) * (5 if world.cheap_parts else 1)
     read = read * uniform(0.98, 1.02, 6) + np.r_[offset_g, uniform(-5, 5, 3)]
     noise = np.r_[np.array([0.0032, 0.0032, 0.005]) * uniform(0.9, 1.3), [uniform(0.06, 0.15)] * 3]
@@ -48,6 +47,19 @@ def read_imu(rng: Generator, world: World, motion: Array) -> Array:
     full_scale = np.repeat([4, 500], 3)
     rows = np.column_stack([times, np.clip(read, -full_scale, full_scale)])
     return _with_gaps(rng, rows) if world.bad_wiring else rows
+
+
+def ideal_readings(grams: Array, motion: Array) -> Array:
+    """Rows of grams, g (3) and degrees a second (3), 200 a second, as the chips filter them."""
+    conversion = np.ones(STEPS_PER_S // 80) / (STEPS_PER_S // 80)
+    for _ in range(3):
+        grams = signal.lfilter(conversion, 1, grams - grams[0]) + grams[0]
+    motion = _low_passed(np.hstack([motion[:, :3] / GRAVITY, np.degrees(motion[:, 3:])]))
+    return np.column_stack([grams, motion])[:: STEPS_PER_S // 200]
+
+
+def _low_passed(motion: Array) -> Array:
+    return signal.lfilter(*signal.butter(2, 94, fs=STEPS_PER_S), motion - motion[0], axis=0) + motion[0]
 
 
 def _sample(steps: Array, rate_hz: float) -> tuple[Array, Array]:

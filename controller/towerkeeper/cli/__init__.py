@@ -60,6 +60,8 @@ def load(name: str) -> Callable[..., None]:
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
+    # Our matrices are small, and NumPy's spare threads would spin on other cores after each product.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # Names and JSON are UTF-8, whatever the locale says.
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)

@@ -13,12 +13,11 @@ from typer import Argument, Option
 
 from towerkeeper.errors import UserError
 from towerkeeper.games import Game, find_game
-from towerkeeper.recordings.columns import Hints
+from towerkeeper.recordings.columns import Hints, Rows
 from towerkeeper.recordings.reader import Recording
 from towerkeeper.recordings.signals import MAX_RATE_HZ
 from towerkeeper.rules import Refused
 from towerkeeper.text import plain
-from towerkeeper_hw.samples import Sample
 
 
 class TimeUnit(StrEnum):
@@ -108,11 +107,12 @@ class Progress:
             print(plain(text), file=sys.stderr)
 
 
-def with_progress(recording: Recording) -> Iterator[list[Sample]]:
-    """The recording's batches. Tells stderr how far a long run has come, and at the end what was skipped."""
+def with_progress(recording: Recording) -> Iterator[tuple[Rows, Rows]]:
+    """The recording's arrays. Tells stderr how far a long run has come, and at the end what was skipped."""
     progress = Progress()
-    for batch in recording.batches():
-        yield batch
-        progress.tell(f"{recording.path.name}: at minute {batch[-1].time_s / 60:.0f}")
+    for imu, load in recording.arrays():
+        yield imu, load
+        minute = max(rows[-1, 0] for rows in (imu, load) if len(rows)) / 60
+        progress.tell(f"{recording.path.name}: at minute {minute:.0f}")
     for note in recording.notes:
         print(plain(note), file=sys.stderr)

@@ -14,8 +14,8 @@ def detect(recording: Recording, as_json: AsJson = False) -> None:
     """Print what the detector tells in a recording."""
     detector = recording.detector()
     told = 0
-    for batch in options.with_progress(recording):
-        for event in detector.feed(batch):
+    for imu, load in options.with_progress(recording):
+        for event in detector.feed_arrays(imu, load):
             print(msgspec.json.encode(event).decode() if as_json else _for_people(event))
             told += 1
     for note in (blind := recording.never_still(detector.memory)):

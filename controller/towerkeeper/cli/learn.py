@@ -1,4 +1,4 @@
-from itertools import chain
+from itertools import chain, starmap
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +11,7 @@ from towerkeeper.errors import UserError
 from towerkeeper.learning.describe import describe
 from towerkeeper.learning.fitting import Labelled, measure
 from towerkeeper.recordings.profile_file import encode_profile, read_profile
-from towerkeeper.recordings.reader import Recording
+from towerkeeper.recordings.reader import Recording, as_samples
 from towerkeeper.recordings.score import read_truth
 from towerkeeper.recordings.setup import NewerFormat
 from towerkeeper.store.folder import replacing
@@ -59,5 +59,5 @@ def _known(out: Path, game: str) -> Profile:
 def _labelled(recording: Recording) -> Labelled:
     if not (truths := read_truth(recording.path)):
         raise UserError(f"{recording.path} labels no call, so there is nothing to learn from it.")
-    samples = chain.from_iterable(with_progress(recording))
+    samples = chain.from_iterable(starmap(as_samples, with_progress(recording)))
     return Labelled(recording.settings, samples, sorted(truths, key=lambda line: line.end), recording.memory)

@@ -2,8 +2,8 @@
 
 from towerkeeper.detect.detector import Detector
 from towerkeeper.detect.events import Event, Memory, Reading, Settings, Tower
-from towerkeeper.detect.merger import Merger
 from towerkeeper.detect.profile import Profile
+from towerkeeper_hw.merger import Merger
 from towerkeeper_hw.samples import Batch, ImuSample, LoadSample
 
 __all__ = [

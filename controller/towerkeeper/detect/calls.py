@@ -1,231 +1,185 @@
-"""Internal: turns evidence into events: early if it is surely a fall, else once the weight has settled."""
+"""Turns the network's probabilities into events: a fall as soon as it is sure, and the rest once at rest."""
 
+import math
 from collections import deque
-from typing import NamedTuple
+from itertools import takewhile
 
 from msgspec.structs import replace
 
-from towerkeeper.detect.events import Event, Kind, Tower
-from towerkeeper.detect.evidence import Evidence, Measures, Stage
-from towerkeeper.detect.lookback import Lookback
-from towerkeeper.detect.losses import fumble, hidden_drop, loss_in_flight, step_under_hand
-from towerkeeper.detect.measure import around_drop, under_hand
-from towerkeeper.detect.model import Opinion, shipped, weigh
-from towerkeeper.detect.signal.settling import CHANGE_PIECES, STIR_PIECES, Held
+from towerkeeper.detect.events import Event, Kind, Settings
+from towerkeeper.detect.level import STIR_PIECES, Level, Settling
+from towerkeeper.detect.moves import CHANGE_PIECES, LATEST_S, Move, Step
+from towerkeeper.detect.windows import STEP_S
 
-FALL_ODDS, FATAL_ODDS = 3.5, 4.6
-"""A fall is sure at these log-odds, 97%, and at 99% where it ends the game."""
-
-GRIPPED_ODDS = 1.0
-"""There it takes so much more under a hand. Hands differ more than a fit can know, and some mimic a fall."""
-
-EARLY_ODDS = 1.0
-"""And so much more before the weight has settled, if a fast scale puts the question again and again."""
-
-LIFT_ODDS = 2.2
-"""A lift is sure at 90%. A fall that is taken for one is put right with a press.
-
-That is if a hand was felt. Without one it takes as much as a fall does, since a cloth can hide any landing.
-"""
-
-HIDDEN_ODDS = 1.4
-"""Where no weight went, a fall is asked about from a chance of 20%. Most such calls are placements."""
-
-LOUD_RING = 2.8
-"""A placement that ends in a `ring` this loud, 15 sigmas, is asked about at any odds: part of it may have
-fallen, and the weight will never show that."""
-
-SHAKEN_ODDS = -0.5
-"""Where the scale did not even stir, from 62%. Rooms hold more kinds of knock than any fit has met."""
-
-FELT_ODDS = {True: 2.0, False: -2.0}
-"""With no scale, from 12% on a tower that rocks. Under a stack the IMU feels every knock on the table alike,
-so there from 88%."""
-
-GRIP = 0.3
-"""The `grip` from which a hand was on the tower. A knock is over sooner."""
-
-SLOPING = 0.5
-"""From this share of the tip angle, a pawn may creep to the edge and drop."""
-
-GUESS = 0.5
-"""The confidence of a call that no evidence could be measured for."""
-
-AGAIN_S = 0.02
-"""Evidence is not measured again any sooner."""
-
-KEEP_EVIDENCE = 256
-"""Enough for the last few calls, which is as far back as players correct."""
-
-NO_PIECE = "The weight seems to have changed, but not as it does for a piece."
-CAME_BACK = "A piece seemed to fall, but the weight came back: it may lie on the plate."
-
-
-class Finding(NamedTuple):
-    evidence: Evidence
-    opinion: Opinion
-
-    @property
-    def gripped(self) -> bool:
-        return self.evidence.measures.get("grip", 0.0) > GRIP
-
-    @property
-    def rang(self) -> bool:
-        return self.evidence.measures.get("ring", 0.0) > LOUD_RING
+# A fall is sure from these probabilities: at once, once it has had time to land, and if it ends a game.
+EARLY_FALL, SURE_FALL, SURE_FATAL_FALL = 0.997, 0.98, 0.99
+# These take less, since a press of Undo puts them right. A plain one does not wait for a landing.
+SURE_PLACEMENT, SURE_LIFT, PLAIN = 0.75, 0.88, 0.98
+# Where no weight went, a fall is asked about from this probability. With no scale that depends on whether
+# the tower rocks: under a stack, the IMU feels every knock on the table alike.
+LIKELY_FALL, LIKELY_FELT_FALL = 0.4, {True: 0.4, False: 0.8}
+# Most pieces that fall have landed after the first, and all have been heard after the second.
+FLIGHT_S, LANDING_S = 0.2, 0.4
+# Shaking is over after this long, and so is a fall: weight that goes sooner is part of it.
+CALM_S = 1.0
 
 
 class Caller:
-    def __init__(self, tower: Tower) -> None:
-        self._model = shipped(tower.rocks)
-        self._tower = tower
-        self.evidence: deque[Evidence] = deque(maxlen=KEEP_EVIDENCE)
+    def __init__(self, settings: Settings, level: Level) -> None:
+        self._settings, self._piece, self._level = settings, settings.piece_grams, level
+        self._settling = Settling(settings.piece_grams)
+        self._steps: deque[Step] = deque(maxlen=250)
+        self.stirred_at = self.shaken_at = self._calm_at = self._told_at = self._fell_at = -math.inf
+        self._over_from = self._falling_from = self._shaking_from = math.inf
+        """Since when a move has seemed over, a fall has seemed likely, and the table has shaken."""
+        self._early: Event | None = None
+        self._fall_told = False
+        self._unseen = True
+        """The scale has been silent since the last rest."""
 
-    def early(self, past: Lookback) -> Event | None:
-        """The first line of a fall, while the pieces may still be in the air."""
-        if self.evidence and past.now - self.evidence[-1].known_at < AGAIN_S:
+    @property
+    def at_rest(self) -> bool:
+        now = self._steps[-1].time_s if self._steps else -math.inf
+        return now > self.stirred_at + LANDING_S and min(self._shaking_from, self._falling_from) == math.inf
+
+    def add(self, step: Step) -> Event | None:
+        now = step.time_s
+        self._steps.append(step)
+        self._over_from = math.inf if step.none > 0.5 else min(self._over_from, now)
+        self._falling_from = math.inf if step.fell < LIKELY_FALL else min(self._falling_from, now)
+        self._fall_told &= step.fell > LIKELY_FALL / 4
+        if step.shaken:
+            self._shaking_from = now if now - self.shaken_at > CALM_S else self._shaking_from
+            self.shaken_at = now
+        if event := (self._weigh(step) if step.weighing else self._feel(step)):
+            self._told_at = now
+        return event or (self._bump(step) if now - self._shaking_from > CALM_S else None)
+
+    def _weigh(self, step: Step) -> Event | None:
+        now, level = step.time_s, self._level.at(step)
+        grams, trust = self._settling.weigh(step, level if self._level.known else step.grams)
+        falling = self._early or (now >= self._falling_from and not self._fall_told)
+        if falling or self._unseen or abs(grams - level) >= CHANGE_PIECES * self._piece:
+            self.stirred_at = now
+            held = self._settling.holds(step, grams, trust, grams - level if self._level.known else None)
+            return self._end_move(step, level, grams, trust) if held else self._early_fall(step, level)
+        off_pieces = abs(step.weighings[0] - level) / self._piece
+        if resting := trust > 0.5 and off_pieces < CHANGE_PIECES:
+            self._level.rest(step, step.weighings[0] if step.trusts[0] > 0.5 else grams)
+            self._calm_at = now - FLIGHT_S if now - self.stirred_at > FLIGHT_S else self._calm_at
+        self._settling.reset(step if resting else None)
+        if not resting or off_pieces > STIR_PIECES:
+            self.stirred_at = now
+        return None
+
+    def _end_move(self, step: Step, level: float, grams: float, trust: float) -> Event | None:
+        """The weight holds. What has happened is told, unless a landing may yet be heard."""
+        now = step.time_s
+        if not self._level.known:
+            return self._settle(step, grams, None)
+        move = self._move(level, grams - level)
+        if self._early:  # With all of it in view, the early line may turn out to have been hasty.
+            fell = step.fell / (step.fell + (step.removed if move.grams < 0 else step.placed))
+            return self._settle(step, grams, replace(self._fell(move, fell), at=self._early.at))
+        if self._unseen:
+            return self._settle(step, grams, self._missed(move))
+        if move.changed and self._level.is_creep(now, move.grams):
+            return self._settle(step, grams, None)
+        lasted = now - self._settling.held_from > 2 * LANDING_S
+        event = self._judge(move, step, real=max(1 - step.none, trust * lasted))
+        heard_out = now - min(self._over_from, self._falling_from) > LANDING_S
+        plain = event.sure and event.confidence > PLAIN
+        if not (plain or lasted or (heard_out and (step.none < 0.1 or not move.changed))):
             return None
-        if drop := loss_in_flight(past):
-            found = self._weigh("going", drop.left_at, past.now, around_drop(past, drop))
-        elif drop := fumble(past):
-            found = self._weigh("kept", drop.left_at, past.now, _kept(past, 0.0) | around_drop(past, drop))
-        else:
+        drifted = step.none > 0.5 and not move.whole if move.changed else not move.stirred
+        return self._settle(step, grams, None if drifted else event)
+
+    def _judge(self, move: Move, step: Step, real: float) -> Event:
+        """`real` is the probability that there was a move at all. A loss in doubt is told as a fall."""
+        if not move.changed:
+            return self._fell(move, step.fell)
+        by_hand, opposite = (step.placed, step.removed) if move.grams > 0 else (step.removed, step.placed)
+        fell, real = step.fell / (step.fell + by_hand), real * (1 - opposite)
+        if move.grams > 0 and fell < LIKELY_FALL:
+            placed = self._event("placed", move, real * (1 - fell), SURE_PLACEMENT)
+            return replace(placed, touched=True, gradual=move.gradual, why=move.why_placed())
+        if move.grams < 0 and real * (1 - fell) > SURE_LIFT and move.could_be_a_lift:
+            removed = self._event("removed", move, real * (1 - fell), SURE_LIFT)
+            return replace(removed, touched=True, why=move.why_removed())
+        return self._fell(move, real * fell)
+
+    def _fell(self, move: Move, confidence: float) -> Event:
+        sure_from = SURE_FATAL_FALL if self._settings.tower.fatal else SURE_FALL
+        if self._early or self._steps[-1].time_s - self._fell_at < CALM_S:
+            sure_from = SURE_LIFT if self._settings.tower.fatal else 0.5  # It was sure a moment ago.
+        elif not move.lost:
+            sure_from = EARLY_FALL
+        event = self._event("fell", move, confidence, sure_from)
+        # Only players can say whether a piece that is still weighed has fallen.
+        sure = event.sure and move.stirred and not (move.came_back or self._unseen)
+        return replace(event, sure=sure, unseen=self._unseen, why=move.why_fell(sure))
+
+    def _early_fall(self, step: Step, level: float) -> Event | None:
+        if step.fell < SURE_FALL or self._early or self._fall_told or self._unseen:
             return None
-        if not self.is_fall(found, EARLY_ODDS * past.tape.fast):
+        if step.fell < EARLY_FALL and step.time_s - self._falling_from < FLIGHT_S:
             return None
-        past.stir.fumbled = found.evidence.stage == "kept"
-        past.stir.fall = replace(self._fell(found, 0.0), final=False)
-        return past.stir.fall
+        if (event := self._fell(self._move(level, step.grams - level), step.fell)).sure:
+            self._early = replace(event, grams=0.0, final=False)
+        return self._early
 
-    def settled(self, past: Lookback, held: Held) -> Event | None:
-        stir, grams = past.stir, held.grams
-        changed = abs(grams) >= CHANGE_PIECES * past.settings.piece_grams
-        if stir.fall is not None:
-            return self._end_fall(past, stir.fall, grams, changed)
-        if changed and stir.unseen:
-            why = "The weight changed while the scale was not being read."
-            return replace(_guess(past, grams, why), unseen=True)
-        if changed and grams < 0:
-            loss = self._loss(past, held)
-            return loss if held.clear else doubted(loss, NO_PIECE)
-        if changed and not held.clear:
-            return _guess(past, grams, NO_PIECE)
-        found = None if stir.unseen else self._hidden(past, grams, changed)
-        if found and (found.opinion.odds > -HIDDEN_ODDS or (changed and found.rang)):
-            fall = self._fell(found, grams)
-            # Only players can say whether a piece that is still weighed has fallen.
-            return doubted(fall, CAME_BACK) if "dip" in found.evidence.measures else fall
-        if not changed:
+    def _missed(self, move: Move) -> Event | None:
+        event = self._event("placed" if move.grams > 0 else "removed", move, 0.5, sure_from=1.0)
+        why = "The weight changed while the scale was not being read."
+        return replace(event, touched=False, unseen=True, why=why) if move.changed else None
+
+    def _feel(self, step: Step) -> Event | None:
+        """With no weight to go by, a fall is never more than a question."""
+        early, self._early, self._unseen = self._early, None, True
+        self._settling.restart()
+        if early:
+            self._fall_told = True
+            why = "A piece fell, and the scale went silent before it had weighed how much."
+            return replace(early, known_at=step.known_at, sure=False, final=True, unseen=True, why=why)
+        likely = step.fell > LIKELY_FELT_FALL[self._settings.tower.rocks]
+        if self._fall_told or not likely or step.time_s - self._falling_from < LANDING_S:
             return None
-        confidence = held.confidence * (1 - (found.opinion.fall if found else 0.0))
-        placed = _by_hand("placed", past.arrival(grams), past, grams, confidence, "The weight rose and held.")
-        return replace(placed, gradual=held.gradual)
+        self._fall_told = True
+        event = self._event("fell", self._move(step.grams, 0.0), step.fell, sure_from=1.0)
+        return replace(event, touched=False, why="It felt like a fall, but there is no weight to tell by.")
 
-    def shaking(self, stage: Stage, at: float, now: float, measures: Measures) -> Event | None:
-        """A fall that only the IMU can speak for is never more than a question."""
-        found = self._weigh(stage, at, now, measures)
-        if found.opinion.odds < -(FELT_ODDS[self._tower.rocks] if stage == "felt" else SHAKEN_ODDS):
+    def _bump(self, step: Step) -> Event | None:
+        """Shaking that no move explains. It waits for a rest, and is dropped if none comes in time."""
+        began_at, late = self._shaking_from, step.time_s - self._shaking_from > LATEST_S
+        if self.stirred_at == step.time_s and not late:
             return None
-        but = "there is no weight to tell by" if stage == "felt" else "the weight is as it was"
-        why = _sentence(found.opinion.reasons(True) or ["it felt like a fall"], f", but {but}")
-        return replace(self._fell(found, 0.0), sure=False, why=why)
-
-    def is_fall(self, found: Finding, more_odds: float = 0.0) -> bool:
-        """Beyond asking."""
-        odds = FATAL_ODDS + GRIPPED_ODDS * found.gripped if self._tower.fatal else FALL_ODDS
-        return found.opinion.odds >= odds + more_odds
-
-    def is_lift(self, found: Finding) -> bool:
-        """Likewise. Off a slope or on a slow scale a pawn can go with no sign, so there it takes a hand."""
-        measures = found.evidence.measures
-        signless = self._tower.rocks and (measures.get("slope", 0.0) > SLOPING or "fading" in measures)
-        if signless and not found.gripped:
-            return False
-        return found.opinion.odds <= -(LIFT_ODDS if found.gripped else FALL_ODDS)
-
-    def _weigh(self, stage: Stage, at: float, now: float, measures: Measures) -> Finding:
-        evidence = Evidence(stage, at, now, measures)
-        self.evidence.append(evidence)
-        return Finding(evidence, weigh(evidence, self._model))
-
-    def _gone(self, past: Lookback, grams: float) -> Finding | None:
-        if (drop := past.drop(0.0, grams)) is None:
+        self._shaking_from = math.inf
+        if late or self._told_at >= began_at - LANDING_S:
             return None
-        hand = under_hand(past)
-        drops = filter(None, (step_under_hand(past, drop), drop))
-        findings = [
-            self._weigh("gone", one.left_at, past.now, around_drop(past, one) | hand) for one in drops
-        ]
-        return max(findings, key=lambda found: found.opinion.odds)
+        why = "Something shook the table."
+        return Event(event="bumped", at=round(began_at - STEP_S, 3), known_at=step.known_at, why=why)
 
-    def _loss(self, past: Lookback, held: Held) -> Event:
-        grams = held.grams
-        if (found := self._gone(past, grams)) is None:
-            return _guess(past, grams, "The weight went, and how is not clear.")
-        if not self.is_lift(found):
-            return self._fell(found, grams)
-        why = _sentence(found.opinion.reasons(False) or ["the weight was taken up"])
-        return _by_hand(
-            "removed", found.evidence.at, past, grams, held.confidence * (1 - found.opinion.fall), why
-        )
+    def _move(self, level: float, grams: float) -> Move:
+        steps = takewhile(lambda step: step.time_s >= self._calm_at, reversed(self._steps))
+        return Move(self._settings, list(steps)[::-1], level, grams)
 
-    def _hidden(self, past: Lookback, grams: float, gained: bool) -> Finding | None:
-        """A fall that the weight does not show: the piece landed on the plate, or another was put on."""
-        piece, measures = past.settings.piece_grams, _kept(past, grams)
-        if drop := (None if gained else past.dip()):
-            measures["dip"] = drop.grams / piece
-        if drop := drop or hidden_drop(past, grams, gained):
-            measures |= around_drop(past, drop)
-        elif not (past.settings.tower.rocks and past.peak_grams() > STIR_PIECES * piece):
-            return None
-        at = drop.left_at if drop else past.since_s
-        return self._weigh("kept", at, past.now, measures | under_hand(past))
-
-    def _end_fall(self, past: Lookback, first: Event, grams: float, changed: bool) -> Event:
-        stir = past.stir
-        last = replace(first, known_at=past.now, grams=grams, final=True, unseen=stir.unseen)
-        if stir.unseen or not (changed or stir.fumbled):
-            return doubted(last, first.why if changed else CAME_BACK)
-        # With all of it in view, the early line may turn out hasty. To end a game, it must still be sure.
-        found = self._gone(past, grams) if changed and grams < 0 else None
-        if found is None or (self.is_fall(found) if self._tower.fatal else found.opinion.odds >= 0):
-            return last
-        return replace(self._fell(found, grams), at=first.at)
-
-    def _fell(self, found: Finding, grams: float) -> Event:
-        evidence, opinion = found
-        sure = self.is_fall(found)
-        signs, doubts = opinion.reasons(True) or ["weight left the tower"], opinion.reasons(False)
+    def _event(self, kind: Kind, move: Move, confidence: float, sure_from: float) -> Event:
+        """Its numbers are rounded, since their last digits could depend on how the samples were batched."""
         return Event(
-            event="fell",
-            at=evidence.at,
-            known_at=evidence.known_at,
-            grams=grams,
-            sure=sure,
-            confidence=opinion.fall,
-            touched=found.gripped,
-            why=_sentence(signs) if sure or not doubts else _sentence(signs[:1], f", but {doubts[0]}"),
+            event=kind,
+            at=round(move.at, 3),
+            known_at=self._steps[-1].known_at,
+            grams=round(move.grams, 3),
+            sure=confidence > sure_from,
+            confidence=min(round(confidence, 5), 0.99999),
+            touched=move.pressed,
         )
 
-
-def _kept(past: Lookback, grams: float) -> Measures:
-    return {"gain": min(max(grams / past.settings.piece_grams, 0.0), 1.0)}
-
-
-def _by_hand(kind: Kind, at: float, past: Lookback, grams: float, confidence: float, why: str) -> Event:
-    return Event(
-        event=kind, at=at, known_at=past.now, grams=grams, confidence=confidence, touched=True, why=why
-    )
-
-
-def _guess(past: Lookback, grams: float, why: str) -> Event:
-    kind: Kind = "placed" if grams > 0 else "removed"
-    return doubted(Event(event=kind, at=past.began_at, known_at=past.now, grams=grams), why)
-
-
-def doubted(event: Event, why: str) -> Event:
-    return replace(event, sure=False, confidence=min(event.confidence, GUESS), why=why)
-
-
-def _sentence(reasons: list[str], ending: str = "") -> str:
-    words = ", and ".join(reasons[:2])
-    return f"{words[0].upper()}{words[1:]}{ending}."
+    def _settle(self, step: Step, grams: float, event: Event | None) -> Event | None:
+        self._level.move_to(step, grams, event.grams if event else 0.0)
+        self._settling.reset(step)
+        self._early, self._unseen, self._fall_told = None, False, True
+        self._calm_at, self._over_from = step.time_s, math.inf
+        if event and event.event == "fell" and event.sure:
+            self._fell_at = step.time_s
+        return event

@@ -6,9 +6,11 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from towerkeeper.detect.events import Vector
+from towerkeeper.detect.vectors import ZERO, dot
 
 FORMAT = 1
-ZERO: Vector = (0.0, 0.0, 0.0)
+# An IMU that points further than this from where it did has been moved, and its wire with it.
+SAME_MOUNTING = math.cos(math.radians(25))
 
 Grams = Annotated[float, Meta(gt=0, le=1e5)]
 
@@ -33,6 +35,9 @@ class Profile(Struct, frozen=True, kw_only=True):
     noise_grams: Annotated[float, Meta(ge=0, le=1e9)] | None = None
     shaking_share: Annotated[float, Meta(ge=0, le=1)] | None = None
     """For how much of the time between moves the table shook the scale."""
+
+    def drag_for(self, up: Vector) -> Vector:
+        return self.drag_grams if self.up and dot(self.up, up) > SAME_MOUNTING else ZERO
 
     def __post_init__(self) -> None:
         if not (math.hypot(*self.offset_g) < 1 and math.hypot(*self.drag_grams, *self.up or ()) < 1e5):

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from towerkeeper.detect import Profile
-from towerkeeper.detect.profile import ZERO
+from towerkeeper.detect.vectors import ZERO
 
 
 def describe(profile: Profile) -> list[str]:

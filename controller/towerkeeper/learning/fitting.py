@@ -15,9 +15,9 @@ from msgspec.structs import replace
 from numpy.typing import ArrayLike, NDArray
 
 from towerkeeper.detect import Memory, Profile, Settings
+from towerkeeper.detect.attitude import Attitude
 from towerkeeper.detect.events import Vector
-from towerkeeper.detect.profile import ZERO
-from towerkeeper.detect.signal.attitude import Attitude
+from towerkeeper.detect.vectors import ZERO
 from towerkeeper.recordings.truth import Truth
 from towerkeeper_hw.samples import GRAVITY_G, ImuSample, Sample
 
@@ -31,9 +31,6 @@ LONGEST_GAP_S = 30.0
 
 ONE_PIECE = (0.6, 1.6)
 """A change within these shares of the lightest piece's stated weight is one of that piece."""
-
-SAME_MOUNTING = math.cos(math.radians(25))
-"""An IMU that points further than this from where it did has been moved, and its wire with it."""
 
 STIFF_WIRE_GRAMS = 10.0
 """What a stiff wire drags, for each radian of lean."""
@@ -138,8 +135,7 @@ def _fit(profile: Profile, up: Vector | None, steps: Array, stated_grams: float)
     """Fits corrections to the known drag and the stated weight, and keeps those that are significant."""
     if np.count_nonzero(steps[:, 3]) < FEWEST_STEPS["weight"]:
         return Measured(profile, None)
-    same = up and profile.up and np.dot(up, profile.up) > SAME_MOUNTING
-    drag = np.array(profile.drag_grams if same else ZERO)
+    drag = np.array(profile.drag_for(up) if up else ZERO)
     rows, excess = steps[:, :4], steps[:, 4] - steps[:, :4] @ [*drag, stated_grams]
     priors, least = [STIFF_WIRE_GRAMS] * 3 + [stated_grams], PIECES_VARY * stated_grams
     # A few steps may be mislabelled. Only the worst tenth can go, or a wandering scale would look steady.

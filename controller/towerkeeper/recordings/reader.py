@@ -4,7 +4,7 @@ import shutil
 import tempfile
 import weakref
 from collections.abc import Iterator, Mapping
-from itertools import islice
+from itertools import islice, starmap
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -107,13 +107,13 @@ class Recording:
             ]
 
     def batches(self) -> Iterator[list[Sample]]:
-        """The same as samples in time order. Of two with one time, the IMU's goes first."""
-        for imu, load in self.arrays():
-            samples: list[Sample] = [
-                *map(ImuSample._make, imu.tolist()),
-                *map(LoadSample._make, load.tolist()),
-            ]
-            yield sorted(samples, key=itemgetter(0))
+        return starmap(as_samples, self.arrays())
+
+
+def as_samples(imu: Rows, load: Rows) -> list[Sample]:
+    """In time order. Of two with one time, the IMU's goes first."""
+    samples: list[Sample] = [*map(ImuSample._make, imu.tolist()), *map(LoadSample._make, load.tolist())]
+    return sorted(samples, key=itemgetter(0))
 
 
 def _files(path: Path) -> list[Path]:

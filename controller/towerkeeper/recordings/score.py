@@ -35,7 +35,7 @@ class Score:
         recording = Recording(folder, profile=profile)
         truths = read_truth(recording.path)
         detector = recording.detector()
-        events = [event for batch in recording.batches() for event in detector.feed(batch)]
+        events = [event for rows in recording.arrays() for event in detector.feed_arrays(*rows)]
         self.add(recording.path.name, truths, events, recording.setup.piece_grams)
 
     def add(

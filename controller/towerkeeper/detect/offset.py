@@ -8,28 +8,22 @@ import math
 from copy import copy
 
 from towerkeeper.detect.events import Vector
-from towerkeeper.detect.signal.vectors import LeastSquares, cross, dot, minus, plus, scaled, unit
+from towerkeeper.detect.vectors import LeastSquares, cross, dot, minus, plus, scaled, unit
 
+# Most chips are off by less. The readings soon outweigh this guess.
 USUAL_G = 0.15
-"""Most chips are off by less. The readings soon outweigh this guess."""
-
+# A chip that seems further off is broken, or is not read in g.
 MOST_G = 0.7
-"""A chip that seems further off is broken, or is not read in g."""
-
+# How well one reading at rest gives gravity's length.
 LENGTH_G = 0.01
-"""How well one reading at rest gives gravity's length."""
-
+# The noise of a step between two mean readings.
 STEP_G = 0.002
-"""The noise of a step between two mean readings."""
-
+# A swing pulls at the chip by these shares of its turn: along gravity, and the way that it swings.
 DOWN_SHARE, ACROSS_SHARE = 0.05, 0.25
-"""A swing pulls at the chip by these shares of its turn: along gravity, and the way that it swings."""
-
+# Readings that scatter by more than this, beyond their turn, come from a chip that is being shaken.
 CALM_G = 0.015
-"""Readings that scatter by more than this, beyond their turn, come from a chip that is being shaken."""
-
+# Radians in one step. A smaller turn is the gyro's bias, and a larger one flings the chip about.
 LEAST_TURN, MOST_TURN = 0.005, 0.2
-"""Radians in one step. A smaller turn is the gyro's bias, and a larger one flings the chip about."""
 
 
 class Offset:

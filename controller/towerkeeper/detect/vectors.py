@@ -1,4 +1,4 @@
-"""Sums on three numbers, which are too few to be worth NumPy's memory."""
+"""Arithmetic on three numbers, which are too few to be worth a call of NumPy."""
 
 import math
 from collections.abc import Sequence
@@ -38,11 +38,11 @@ def dot(a: Vector, b: Vector) -> float:
 
 
 class LeastSquares:
-    """Three unknowns, from any number of rows. Without a row, each is zero to within `doubt`."""
+    """Three unknowns, from any number of rows. Without a row, they are `guess` to within `doubt`."""
 
-    def __init__(self, doubt: float) -> None:
+    def __init__(self, doubt: float, guess: Vector = ZERO) -> None:
         self._matrix = [scaled(axis, doubt**-2) for axis in ((1, 0, 0), (0, 1, 0), (0, 0, 1))]
-        self._sums = ZERO
+        self._sums = scaled(guess, doubt**-2)
 
     def add(self, row: Vector, value: float, error: float) -> None:
         """Says that `row` times the unknowns is `value`, give or take `error`."""
