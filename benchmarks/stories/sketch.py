@@ -94,7 +94,7 @@ class Sketch:
         self._commit()
 
     def restart(self, meanwhile) -> None:
-        self._journal_writer.commit(self._calls, self._notes, lambda: None)
+        self._journal_writer.commit(self._calls, self._snapshot, lambda: None)
         broken, self._broken, self._pending = self._broken, True, None
         meanwhile()
         self._broken = broken
@@ -141,10 +141,10 @@ class Sketch:
             self._commit()
 
     def _commit(self) -> None:
-        """To save time, the journal gets the calls and the latest notes only before a restart."""
+        """To save time, the journal gets the calls and the latest snapshot only before a restart."""
         self.view = self.session.view()
         self._calls += self.session.referee.call_log.take_new()[0]
-        self._notes = self.session.snapshot(Memory(zero_counts=0.0, level_counts=self._level))
+        self._snapshot = self.session.snapshot(Memory(zero_counts=0.0, level_counts=self._level))
 
     def _boot(self) -> None:
         judges = {name: game.judge(game.grams) for name, game in installed_games().items()}
@@ -154,7 +154,7 @@ class Sketch:
             JournalWriter(Journal(self._folder), InlineExecutor(), lambda: self._now),
             [],
         )
-        calls, notes = self._journal_writer.resume()
+        calls, snapshot = self._journal_writer.resume()
         if calls:
-            self._level = self.session.restore(calls, notes, self._now).level_counts
+            self._level = self.session.restore(calls, snapshot, self._now).level_counts
             self._commit()

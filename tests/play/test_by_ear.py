@@ -50,6 +50,7 @@ class Blindfolded:
     def ask_for(self, *answers):
         for answer in answers:
             while f"{answer}?" not in self.listen():
+                assert len(self.heard) < MOST_LINES, f"{answer} is never offered"
                 self.tap("undo")
             self.tap("roll")
 
@@ -120,7 +121,7 @@ def test_teeter_tower(we, table):
 
 
 def test_tower_of_power_with_a_race_on_real_dice(we, table):
-    we.ask_for("Tower of Power", "3 players", "Soft drinks")
+    we.ask_for("Tower of Power", "3 players", "Soft drinks, with the rig's die")
     slowest = re.search(r"Roll for a six: .*?, (Player \d)", we.play(until="The race is on."))[1]
     assert "Press Roll when" in we.heard[-1]
     we.tap("roll")

@@ -54,7 +54,7 @@ def test_after_a_six_the_top_cup_is_taken_unless_it_plainly_fell(six, grams, con
 @pytest.mark.parametrize(("rolled", "on_tower"), [(True, 1), (False, 0)])
 def test_a_doubtful_pawn_is_called_only_if_it_is_due(rolled, on_tower):
     story = Story(TIPSY, *[Roll()] * rolled)
-    story.see("placed", 1.4 * PAWN, confidence=0.6, sure=False)
+    story.see("placed", 1.6 * PAWN, confidence=0.6, sure=False)
 
     assert (story.state.on_tower, story.question) == (on_tower, None)
 
@@ -73,6 +73,13 @@ def test_between_a_tile_and_a_second_handful_of_dice_it_is_the_tile(grams, stack
     story.change(grams)
 
     assert (story.state.stack, story.question) == (stack, None)
+
+
+def test_a_weight_that_is_only_a_little_nearer_to_a_second_handful_is_asked_about():
+    story = Story(TEETER, Placed(), Placed())
+    story.change(10.3)
+
+    assert story.question.text == "Which was it?"
 
 
 @pytest.mark.parametrize(("touched", "situation"), [(True, "playing"), (False, "question")])

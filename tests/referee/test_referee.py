@@ -331,4 +331,5 @@ def test_the_manual_has_the_table_of_transitions():
 
     for kind in Input:
         actions = [TRANSITIONS[state].get(kind) for state in TRANSITIONS]
-        assert [kind.value, *(action.__doc__ if action else "" for action in actions)] in rows
+        cells = [action.__doc__ if action else "" for action in actions]
+        assert [kind.value, *(cells if len(set(cells)) > 1 else cells[:1])] in rows

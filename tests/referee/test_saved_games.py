@@ -23,8 +23,8 @@ def resume(request, tmp_path):
         )
         session = Session({name: each.judge(each.grams) for name, each in installed_games().items()})
         session.weighing = True
-        calls, notes = JournalWriter(Journal(tmp_path), InlineExecutor(), float).resume()
-        assert session.restore(calls[: len(calls) - calls_lost], notes, now=0.0).level_counts is not None
+        calls, snapshot = JournalWriter(Journal(tmp_path), InlineExecutor(), float).resume()
+        assert session.restore(calls[: len(calls) - calls_lost], snapshot, now=0.0).level_counts is not None
         return session
 
     return resume

@@ -7,6 +7,7 @@ from tests.referee.story import POWER, TEETER, TIPSY, Story
 from towerkeeper.detect import Memory
 from towerkeeper.referee.commands import TakeBack
 from towerkeeper.referee.series import LONGEST_GAP_S
+from towerkeeper.referee.snapshot import read_snapshot
 from towerkeeper.rules import Leave, Placed, Roll, Settled, Start
 
 THREE = ("Ann", "Bo", "Cy")
@@ -70,7 +71,7 @@ def test_it_outlives_a_restart(story):
     notes = msgspec.json.decode(msgspec.json.encode(story.snapshot(Memory(level_counts=0.0))))
 
     restarted = Story(TEETER)
-    restarted.restore(calls, notes, 0.0)
+    restarted.restore(calls, read_snapshot(notes), 0.0)
     restarted.press("roll")
     assert (restarted.view().series.wins, restarted.state.turn) == (wins, "Cy")
 

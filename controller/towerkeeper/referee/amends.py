@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from towerkeeper.games import Judge
+from towerkeeper.games import Choice, Judge, offer
 from towerkeeper.games.verdicts import is_move
 from towerkeeper.referee.call_log import CallLog, Handover
 from towerkeeper.rules import Amend, Fell, Join, Leave, Match, Move, Next, Refused, Roll, State
@@ -39,6 +39,17 @@ def upcoming(judge: Judge[Any], match: Match[Any], steps: int = 2) -> Iterator[S
             yield after.state
         elif steps > 1 and after.state.phase != match.state.phase:
             yield from upcoming(judge, after, steps - 1)
+
+
+def suggested(log: CallLog) -> Choice | None:
+    """The call that would bring the game into line with the scale."""
+    judge, match, change = log.judge, log.match, log.change()
+    with suppress(Refused):
+        if is_move(verdict := judge.weigh(match.state, change)):
+            return offer(judge.narrate(match, verdict.moves).removesuffix("."), *verdict.moves)
+        if (choice := judge.suggest(match.state, change)) and is_move(choice.verdict):
+            return choice if match.play(*choice.verdict.moves).state != match.state else None
+    return None
 
 
 class _Turn(NamedTuple):

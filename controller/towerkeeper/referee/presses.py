@@ -78,8 +78,11 @@ def go_back(session: Session) -> None:
 
 def take_turn(session: Session) -> None:
     """Roll, pass or go on"""
-    referee, unwatched = session.in_play, session.unwatched
-    _take(session, unwatched.verdict if unwatched else referee.judge.press(referee.state, session.weighing))
+    referee, unsensed_move = session.in_play, session.unsensed_move
+    _take(
+        session,
+        unsensed_move.verdict if unsensed_move else referee.judge.press(referee.state, session.weighing),
+    )
 
 
 def undo(session: Session) -> None:

@@ -45,11 +45,9 @@ class Referee:
         self._now = self._called_at = now
         self._evidence: deque[Event] = deque(maxlen=MOST_QUEUED)
         """The events that the residual is made of."""
-        self.status: Status = Watching()
-        if saved:
-            self.status = (
-                self._leave_open(saved, self._verdict(saved)) if isinstance(saved, Observation) else saved
-            )
+        self.status: Status = saved if isinstance(saved, Waiting | Overruled) else Watching()
+        if isinstance(saved, Observation):
+            self.status = self._leave_open(saved, self._verdict(saved))
 
     @property
     def state(self) -> State:
@@ -66,14 +64,11 @@ class Referee:
 
     @property
     def mismatch(self) -> str | None:
-        match self.status:
-            case Mismatched(text=text):
-                return text
-            case Overruled(advice=advice) if not (
-                self.state.over or self.ledger.stale or self._agrees(advice)
-            ):
-                return advice or self.judge.differs(self.state, self.call_log.change())
-        return None
+        if not isinstance(status := self.status, Overruled):
+            return status.text if isinstance(status, Mismatched) else None
+        if self.state.over or self.ledger.stale or self._agrees(status.advice):
+            return None
+        return status.advice or self.judge.differs(self.state, self.call_log.change())
 
     @property
     def awaits_settling(self) -> bool:
@@ -117,9 +112,7 @@ class Referee:
         if not self.looking or self.choosing or self.queue.falling or not reading.still_s:
             return
         if ledger.stale:
-            self._now, ledger.stale = now, False
-            self.call_log.void_tares()
-            self.status = self._check_after_outage()
+            self._step(Input.SCALE_BACK, now)
         elif min(reading.still_s, now - self._called_at) >= settle_s:
             self._step(Input.STILL, now)
 
@@ -128,10 +121,13 @@ class Referee:
         self.call_log.match.play(*moves)
         if isinstance(moves[0], Undo):
             self._step(Input.UNDO, now, moves, source)
-        elif self.judge.speaks_of_table(moves) and not handover:
-            self._step(Input.CALL, now, moves, source)
-        else:
+        elif handover or not self.judge.speaks_of_table(moves):
             self._step(Input.MOVE, now, moves, source, handover)
+        else:
+            kind = (
+                Input.TARE if Tare() in moves else Input.AMEND if isinstance(moves[-1], Amend) else Input.CALL
+            )
+            self._step(kind, now, moves, source)
         self.catch_up(now)
 
     def answer(self, choice: int, source: str, now: float) -> None:
@@ -234,35 +230,38 @@ class Referee:
 
     def _take_call(self, _: Status, moves: Sequence[Move], source: str) -> Status:
         """Hold the table to it"""
-        log, ledger, before, told = (
-            self.call_log,
-            self.ledger,
-            self.state,
-            bool(self.question or self.mismatch),
-        )
-        how: How = "tare" if Tare() in moves else "amend" if isinstance(moves[-1], Amend) else "call"
-        if how != "call":  # These speak of the table as it is now.
-            self._take_events(len(self.queue))
-        if how == "amend":
-            ledger.stale = not self.weighing or (ledger.stale and not ledger.zeroed)
-        spare = log.change(self.queue.grams if self.weighing and not ledger.estimated else -ledger.residual)
-        self._make(moves, source)
-        if how == "tare":
-            ledger.vouched |= ledger.estimated
-            ledger.enter(log.depth, ledger.residual)
-        else:
-            log.promise(before, moves, spare)
-        fall_called = any(isinstance(move, Fell) for move in moves)
-        fall_in_doubt = self._take_until_fit() and how == "call" and not fall_called
-        # It is no complaint where the scale is out or calls nothing, or where Roll is meant for it.
-        on_roll = self.judge.press(before, weighing=True) == Call(tuple(moves))
-        if self.weighing and (log.last_own or self._evidence) and not on_roll:
-            log.correct(how, self._evidence, moves)
-        if how == "amend" and not ledger.stale and self._accepts_count():
-            return self._judge(Observation(Change(0.0), Origin.SINGLE))  # A fallen tower may now be whole.
+        told, fall_called = self.question or self.mismatch, any(isinstance(move, Fell) for move in moves)
+        before = self._promise(moves, source)
+        fall_in_doubt = self._take_until_fit() and not fall_called
+        if self.judge.press(before, weighing=True) != Call(tuple(moves)):  # Else Roll is meant for it.
+            self._complain("call", moves)
         status = self._check_correction(fall_in_doubt, fall_called)
-        soon = (isinstance(status, Overruled) and not told) or (isinstance(status, Watching) and fall_called)
-        return Waiting(fall_called) if soon else status
+        may_come = fall_called if isinstance(status, Watching) else isinstance(status, Overruled) and not told
+        return Waiting(fall_called) if may_come else status
+
+    def _take_count(self, _: Status, moves: Sequence[Move], source: str) -> Status:
+        """Check the count"""
+        log, ledger, told = self.call_log, self.ledger, self.question or self.mismatch
+        self._take_events(len(self.queue))
+        ledger.stale = not self.weighing or (ledger.stale and not ledger.zeroed)
+        self._promise(moves, source)
+        self._complain("amend", moves)
+        log.void_tares()
+        if ledger.stale or not (log.balanced or ledger.within_slack or ledger.vouched):
+            status = self._hold_table()
+            return status if told or isinstance(status, Watching) else Waiting()
+        ledger.vouched |= not (log.balanced or ledger.weighs_one_piece)
+        ledger.settle()
+        return self._judge(Observation(Change(0.0), Origin.SINGLE))  # A fallen tower may now be whole.
+
+    def _take_tare(self, _: Status, moves: Sequence[Move], source: str) -> Status:
+        """Set the residual aside"""
+        self._take_events(len(self.queue))
+        self._make(moves, source)
+        self.ledger.vouched |= self.ledger.estimated
+        self.ledger.enter(self.call_log.depth, self.ledger.residual)
+        self._complain("tare", moves)
+        return self._check_correction()
 
     def _take_back(self, status: Status, moves: Sequence[Move], source: str) -> Status:
         """Take it back"""
@@ -274,6 +273,14 @@ class Referee:
         if undone.events or self.judge.speaks_of_table(undone.moves):
             return self._check_correction(self._take_until_fit())
         return self._reconsider(status, disputed=True)
+
+    def _check_after_outage(self, _: Status) -> Status:
+        """Ask about any difference"""
+        self.ledger.stale = False
+        self.call_log.void_tares()
+        if self._asks_of_a_fall or self.ledger.estimated or not self.call_log.balanced:
+            return self._judge(Observation(Change(0.0, self._asks_of_a_fall, sure=False), Origin.UNSEEN))
+        return self._check_correction()
 
     # What the actions share.
 
@@ -398,15 +405,18 @@ class Referee:
         self._called_at = self._now
         return self.call_log.make(moves, source, **more)
 
-    def _accepts_count(self) -> bool:
-        """An `amend` is true unless the scale contradicts it, both with and without the earlier tares."""
-        log, ledger = self.call_log, self.ledger
-        log.void_tares()
-        if not (log.balanced or ledger.within_slack or ledger.vouched):
-            return False
-        ledger.vouched |= not (log.balanced or ledger.weighs_one_piece)
-        ledger.settle()
-        return True
+    def _promise(self, moves: Sequence[Move], source: str) -> State:
+        """Makes a call that the scale has yet to bear out. Returns the state before it."""
+        known, before = self.weighing and not self.ledger.estimated, self.state
+        spare = self.call_log.change(self.queue.grams if known else -self.ledger.residual)
+        self._make(moves, source)
+        self.call_log.promise(before, moves, spare)
+        return before
+
+    def _complain(self, how: How, moves: Sequence[Move]) -> None:
+        """A call by hand says that the sensors erred, unless they are out or call nothing in this game."""
+        if self.weighing and (self.call_log.last_own or self._evidence):
+            self.call_log.correct(how, self._evidence, moves)
 
     def _check_correction(self, fall_in_doubt: bool = False, fall_called: bool = False) -> Status:
         """Holds the table to what players have just said."""
@@ -421,12 +431,6 @@ class Referee:
             return self._judge(Observation(Change(0.0), Origin.DISPUTED))
         return self._hold_table(fall_called=fall_called)
 
-    def _check_after_outage(self) -> Status:
-        """The scale is back, and has told of no change."""
-        if self._asks_of_a_fall or self.ledger.estimated or not self.call_log.balanced:
-            return self._judge(Observation(Change(0.0, self._asks_of_a_fall, sure=False), Origin.UNSEEN))
-        return self._check_correction()
-
     def _hold_table(self, advice: str | None = None, fall_called: bool = False) -> Status:
         if self.call_log.balanced:
             self._evidence.clear()
@@ -437,9 +441,15 @@ class Referee:
         return self.call_log.balanced and not (advice and self.ledger.estimated)
 
 
-_ANY_STATE = {Input.CALL: Referee._take_call, Input.UNDO: Referee._take_back}
+_ANY_STATE = {
+    Input.CALL: Referee._take_call,
+    Input.AMEND: Referee._take_count,
+    Input.TARE: Referee._take_tare,
+    Input.UNDO: Referee._take_back,
+    Input.SCALE_BACK: Referee._check_after_outage,
+}
 
-# An input that is not listed changes nothing. While the referee is not `looking`, CHANGE and STILL wait.
+# An input that is not listed changes nothing. While the referee is not `looking`, the sensors' inputs wait.
 TRANSITIONS: dict[type[Status], dict[Input, Callable[..., Status]]] = {
     Watching: {
         Input.CHANGE: Referee._judge_change,

@@ -1,8 +1,11 @@
-"""The score of an evening."""
+"""Playing again, and the score of an evening."""
+
+from typing import Any
 
 from msgspec import Struct, field
 
-from towerkeeper.rules import State
+from towerkeeper.games import Judge
+from towerkeeper.rules import Match, Start, State
 
 # A game that begins this long after the last one began belongs to another evening.
 LONGEST_GAP_S = 6 * 3600
@@ -29,3 +32,13 @@ class Series(Struct, frozen=True):
         score = self.including(last)
         # Only this game's players are kept, since erasing a name looks in no other game's notes.
         return Series({name: score.wins[name] for name in new.players}, score.games, date)
+
+
+def rematch_of(judge: Judge[Any], match: Match[Any]) -> Start:
+    """For those who are at the table, with the pieces that there are now. The next seat begins."""
+    opening, state = match.opening, match.state
+    asked = judge.rules.read_options(opening.options)
+    totals = (count for count in judge.counts(state) if count.role == "total")
+    changed = {name: total for name, _, total, _ in totals if getattr(asked, name, total) != total}
+    first = None if judge.rules.random_first else state.but(turn=opening.first).next_player
+    return Start(opening.game, state.present, first, None, opening.options | changed)

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from math import inf
 from typing import Any
 
@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from towerkeeper.detect import Event, Memory, Reading
 from towerkeeper.games.judge import Judge
-from towerkeeper.games.verdicts import Ask, Call, Choice, Verdict, is_move, offer
-from towerkeeper.referee.amends import completed, reassigning, upcoming
+from towerkeeper.games.verdicts import Ask, Call, Choice, Verdict, is_move
+from towerkeeper.referee.amends import completed, reassigning, suggested, upcoming
 from towerkeeper.referee.call_log import CallLog
 from towerkeeper.referee.commands import (
     Answer,
@@ -26,8 +26,8 @@ from towerkeeper.referee.commands import (
 )
 from towerkeeper.referee.menu import Boxes, Menu
 from towerkeeper.referee.referee import Referee
-from towerkeeper.referee.series import Series
-from towerkeeper.referee.snapshot import VERSION, Snapshot, read_snapshot
+from towerkeeper.referee.series import Series, rematch_of
+from towerkeeper.referee.snapshot import VERSION, Snapshot
 from towerkeeper.referee.states import Overruled, Waiting
 from towerkeeper.referee.view import Question, View
 from towerkeeper.rules import Amend, Move, Refused, Roll, Start, Tare
@@ -134,11 +134,10 @@ class Session:
         )
 
     def restore(
-        self, calls: Iterable[tuple[Sequence[Move], str]], notes: dict[str, Any], now: float
+        self, calls: Iterable[tuple[Sequence[Move], str]], snapshot: Snapshot | None, now: float
     ) -> Memory:
         """Replays a journalled game from its calls and their sources. Returns the detector's memory."""
-        readable = read_snapshot(notes)
-        saved = readable or Snapshot(VERSION)
+        saved = snapshot or Snapshot(VERSION)
         ((start, *_), source), *later = calls
         assert isinstance(start, Start)
         call_log = CallLog(self.judges, start, source)
@@ -152,7 +151,7 @@ class Session:
         self._begin(referee := Referee(call_log, now, saved.status))
         referee.queue += saved.queue
         referee.paused, referee.ledger.zeroed = saved.paused, True
-        referee.ledger.zero_lost |= not readable and bool(call_log.calls)
+        referee.ledger.zero_lost |= not snapshot and bool(call_log.calls)
         self._request, self._series = saved.request, saved.series
         if saved.memory.level_counts is None:
             referee.lose_zero()
@@ -216,22 +215,21 @@ class Session:
         self.menu = dataclasses.replace(self._first_menu, last_game=self.in_play.state)
 
     def start(self, start: Start, source: str, after: int | None = None) -> None:
+        last = self.referee.state if self.referee else None
+        # A new game counts its moves from 1 again, so `after` cannot tell a `start` that came twice.
+        if after is not None and (start, after) == self._request and last and not last.over:
+            raise Refused("That game has been started already.")
         boxed = replace(start, options={**self._first_menu.boxes.get(start.game, {}), **start.options})
         log = CallLog(self.judges, boxed, source)
         log.judge.check_options(log.judge.rules.read_options(boxed.options))
-        self._series = self._series.before(
-            log.match.state, self.referee.state if self.referee else None, self._date()
-        )
+        self._series = self._series.before(log.match.state, last, self._date())
         self._begin(Referee(log, self.now))
         self._request, self.notice = (start, after), None
 
     def play(self, moves: Sequence[Move], source: str) -> None:
         referee = self.in_play
-        if (
-            referee.question
-            and referee.judge.hangs_on_the_plate(referee.state)
-            and isinstance(moves[0], Roll)
-        ):
+        decides = isinstance(moves[0], Roll) and referee.judge.hangs_on_the_plate(referee.state)
+        if decides and referee.question:
             raise Refused("Answer the question first. It may decide the game.")
         if len(moves) == 1 and isinstance(moves[0], Amend):
             moves = [completed(referee.call_log, moves[0])]
@@ -311,38 +309,14 @@ class Session:
 
     @property
     def suggestion(self) -> Choice | None:
-        """In a mismatch, the call that would bring the game into line with the scale."""
-        referee = self.in_play
-        if not referee.mismatch:
-            return None
-        judge, call_log, change = referee.judge, referee.call_log, referee.call_log.change()
-        with suppress(Refused):
-            if is_move(verdict := judge.weigh(referee.state, change)):
-                return offer(judge.narrate(call_log.match, verdict.moves).removesuffix("."), *verdict.moves)
-            if (choice := judge.suggest(referee.state, change)) and is_move(choice.verdict):
-                return choice if call_log.match.play(*choice.verdict.moves).state != referee.state else None
-        return None
+        return suggested(self.in_play.call_log) if self.in_play.mismatch else None
 
     @property
     def rematch(self) -> Start:
-        """The same game again, for those who are at the table, with the pieces that there are now."""
-        referee = self.in_play
-        opening, players = referee.call_log.match.opening, referee.state.present
-        totals = {
-            each.field: each.value for each in referee.judge.counts(referee.state) if each.role == "total"
-        }
-        asked = referee.judge.rules.read_options(opening.options)
-        options = opening.options | {
-            name: total for name, total in totals.items() if getattr(asked, name, total) != total
-        }
-        assert opening.first
-        first = (
-            None if referee.judge.rules.random_first else referee.state.but(turn=opening.first).next_player
-        )
-        return Start(opening.game, players, first, None, options)
+        return rematch_of(self.in_play.judge, self.in_play.call_log.match)
 
     @property
-    def unwatched(self) -> Choice | None:
+    def unsensed_move(self) -> Choice | None:
         """The next move, if no sensor is going to call it and Roll is free to."""
         referee = self.in_play
         overruled = referee.awaits_settling and referee.call_log.last.kind == "undo"
@@ -369,8 +343,8 @@ class Session:
         if mismatch := referee.mismatch:
             return f"{mismatch} {_OR_ELSE}"
         sentences = [referee.judge.prompt(referee.state)]
-        if unwatched := self.unwatched:
-            sentences.append(f'Then press Roll for "{unwatched.label}".')
+        if unsensed_move := self.unsensed_move:
+            sentences.append(f'Then press Roll for "{unsensed_move.label}".')
         if not self.weighing and len(referee.judge.progress(referee.state)) > 1:
             sentences.append("Hold Roll to call another move.")
         return " ".join(sentences)
@@ -383,14 +357,6 @@ class Session:
                 raise Refused("That question is no longer open.")
         elif command.after not in (None, self.referee.call_log.moves if self.referee else 0):
             raise Refused("Someone else moved first. Look at the game, and try again.")
-        # A new game counts its moves from 1 again, so `after` cannot tell a `start` that came twice.
-        repeated = (
-            isinstance(command, Play)
-            and command.after is not None
-            and (command.move, command.after) == self._request
-        )
-        if repeated and self.referee and not self.referee.state.over:
-            raise Refused("That game has been started already.")
 
     def _begin(self, referee: Referee) -> None:
         self.referee, self.menu, self._list = referee, None, None

@@ -26,19 +26,19 @@ class QueuedCommand(NamedTuple):
 class CommandQueue(deque[QueuedCommand]):
     """Any thread may append."""
 
-    def run(self, now: float, patience_s: Callable[[], float]) -> None:
-        while self and now - self[0].waits_from >= patience_s():
+    def run(self, now: float, longest_wait_s: Callable[[], float]) -> None:
+        while self and now - self[0].waits_from >= longest_wait_s():
             self.popleft().run()
 
 
-def follows_the_table(command: Command, referee: Referee | None) -> bool:
+def waits_for_scale(command: Command, referee: Referee | None) -> bool:
     """A move that itself says what happened on the table need not wait for the scale to."""
     if not referee or not isinstance(command, Play):
         return isinstance(command, Matches | Resume)
     return not isinstance(command.move, (Start, *referee.judge.table_moves))
 
 
-def patience_s(referee: Referee | None, untold_grams: float) -> float:
+def longest_wait_s(referee: Referee | None, untold_grams: float) -> float:
     if not referee or referee.state.over:
         return 0.0
     if referee.queue.falling:

@@ -25,7 +25,7 @@ from towerkeeper.referee.referee import Referee
 from towerkeeper.referee.session import Session
 from towerkeeper.referee.view import View
 from towerkeeper.rules import Refused, Start
-from towerkeeper.service.command_queue import CommandQueue, QueuedCommand, follows_the_table, patience_s
+from towerkeeper.service.command_queue import CommandQueue, QueuedCommand, longest_wait_s, waits_for_scale
 from towerkeeper.service.health import HealthMonitor
 from towerkeeper.service.journal_writer import JournalWriter
 from towerkeeper.service.lights import Lights
@@ -77,7 +77,7 @@ class Core:
     def submit(self, command: Command) -> Future[View]:
         """Done once the command's moves are in the journal. Fails with `Refused`."""
         reply: Future[View] = Future()
-        waits_from = self.stepped_at if follows_the_table(command, self._session.referee) else -inf
+        waits_from = self.stepped_at if waits_for_scale(command, self._session.referee) else -inf
         self._commands.append(QueuedCommand(partial(self._execute, command, reply), waits_from))
         return reply
 
@@ -162,7 +162,7 @@ class Core:
             # An undo is aimed at the last call that players saw, and not at one that is still to come.
             waits_from = -inf if gesture.name == "undo" and not self._session.question else now
             self._commands.append(QueuedCommand(partial(self._press, gesture), waits_from))
-        self._commands.run(now, self._patience_s)
+        self._commands.run(now, self._longest_wait_s)
         if now - self._checked_at >= CHECK_EVERY_S:
             self._check(now)
         for committed in self._journal_writer.collect(now):
@@ -211,9 +211,9 @@ class Core:
             (self._lights.show.tipped if event.event == "tipped" else self._lights.show.fell)(now)
             self._light(now)
 
-    def _patience_s(self) -> float:
+    def _longest_wait_s(self) -> float:
         with self._refereeing():
-            return patience_s(self._table_referee(), self._sensing.untold_grams)
+            return longest_wait_s(self._table_referee(), self._sensing.untold_grams)
         return 0.0
 
     def _press(self, gesture: Gesture) -> None:
@@ -349,12 +349,12 @@ class Core:
 
     def _resume(self, now: float) -> None:
         self._journal_writer.erase_names()
-        calls, notes = self._journal_writer.resume()
+        calls, snapshot = self._journal_writer.resume()
         if not calls or not isinstance(start := calls[0][0][0], Start) or start.game not in self.games:
             self._session.notice = self._session.notice or self._journal_writer.journal.notice
             return
         with self._refereeing(start.game):
-            memory = self._session.restore(calls, notes, now)
+            memory = self._session.restore(calls, snapshot, now)
             self._checked_view()
             self._sensing.begin(self._tuning, self.games[start.game], memory, now)
             self.view = View(serial=self._session.serial)

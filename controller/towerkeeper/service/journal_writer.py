@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future
 from itertools import groupby
-from typing import Any, ParamSpec, TypeVar
+from typing import ParamSpec, TypeVar
 
 import msgspec
 
@@ -43,13 +43,13 @@ class JournalWriter:
     def idle(self) -> bool:
         return not self._waiting
 
-    def resume(self) -> tuple[list[tuple[list[Move], str]], dict[str, Any]]:
-        """The last game's calls, each with its source, and its notes."""
+    def resume(self) -> tuple[list[tuple[list[Move], str]], Snapshot | None]:
+        """The last game's calls, each with its source, and its snapshot unless that is lost."""
         if not (saved := self.journal.resume()):
-            return [], {}
+            return [], None
         self._question = snapshot.question if (snapshot := read_snapshot(saved.notes)) else 0
         calls = groupby(saved.entries, key=lambda entry: (entry.call, entry.source))
-        return [([entry.move for entry in entries], source) for (_, source), entries in calls], saved.notes
+        return [([entry.move for entry in entries], source) for (_, source), entries in calls], snapshot
 
     def commit(
         self, calls: Sequence[LoggedCall], snapshot: Snapshot | None, then: Callable[[], None]

@@ -116,6 +116,8 @@ class TeeterJudge(Judge[Teeter]):
         misfit = {option: self._misfit(change.grams, option.grams) for option in options}
         nearest = sorted(options, key=misfit.__getitem__)[:2]
         fitting = [option for option in nearest if misfit[option] <= 1]
+        if len(fitting) == 1 and nearest[-1].odds(misfit[nearest[-1]]) > fitting[0].odds(misfit[fitting[0]]):
+            fitting = nearest  # The move that fits worse is so much more usual that it may still be the one.
         if len(fitting) == 1 and change.sure:
             return fitting[0].choice.verdict
         mismatch = Mismatch(_complaint(state, change.grams))

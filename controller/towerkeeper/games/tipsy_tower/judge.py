@@ -28,6 +28,8 @@ BOX_ROLL = Roll(face=UNKNOWN)
 DOUBTFUL_PAWNS = 0.35
 # A pawn that weighs this far off is from another mould.
 ODD_PAWNS = 0.25
+# Up to this many pawns' weight, one pawn and a dragging wire are likelier than two pawns at once.
+HEAVIEST_PAWN = 1.75
 
 
 class TipsyJudge(Judge[Tipsy]):
@@ -96,7 +98,8 @@ class TipsyJudge(Judge[Tipsy]):
         if change.fell or (change.after_fall and net < 0):
             # A pawn that is picked up after a fall may have lain on the plate, or stood on the tower.
             return self._fall(state, net, change._replace(sure=sure and change.fell))
-        verdict = _by_hand(state, net)
+        one_is_due = net == 2 and _placing(state) and change.grams < HEAVIEST_PAWN * self.grams["pawn"]
+        verdict = _by_hand(state, 1 if one_is_due else net)
         if isinstance(verdict, Call) and verdict.moves and not change.sure:
             return yes_or_no(
                 f"Did {state.turn} place a pawn?", verdict, Mismatch(self.differs(state, change))
