@@ -26,6 +26,11 @@ SYSTEM_CONFIG = Path("/etc/towerkeeper/config.toml")
 SETTINGS = {
     "table": ("name", "sound", "hidden_games"),
     "speech": ("enabled", "level", "volume", "words_per_minute", "voice", "piper_voice"),
+    "imu": ("fitted",),
+    "scale": ("fitted", "chip"),
+    "display": ("fitted",),
+    "pico": ("strip_leds",),
+    "pins": ("pips", "die_rgb", "rings", "buzzer"),
 }
 """The keys that the page may set, beside all of `boxes`. None of them names a file, a device or a host."""
 

@@ -35,6 +35,25 @@ class Rig(Sampler):
     """
 
     def __init__(self, config: RigConfig, ports: Ports) -> None:
+        self._ports = ports
+        self.imu_misplaced: HardwareError | None = None
+        """Set by whoever knows what the IMU should have felt. Health tells of it."""
+        self.test_pattern: Outputs | None = None
+        """While it is set, `show` shows this instead. Any thread may set it."""
+        self._open(config)
+
+    def refit(self, config: RigConfig) -> None:
+        """Opens everything anew if the parts differ. It belongs to the thread that calls `show`."""
+        if any(getattr(config, key) != getattr(self._config, key) for key in RigConfig.__struct_fields__):
+            started, place = self._thread, self._mpu and self._mpu.place
+            self.close()
+            self._open(config)
+            self.use_imu(place)
+            if started:
+                self.start()
+
+    def _open(self, config: RigConfig) -> None:
+        self._config, ports = config, self._ports
         with ExitStack() as opened:
             bus = ports.open_bus() if config.needs_i2c else None
             if bus:
@@ -47,10 +66,8 @@ class Rig(Sampler):
             self._opened = opened.pop_all()
         self._shown = Outputs()
         self._thread: threading.Thread | None = None
-        self._closing, self._hurried = False, True
+        self._hurried = True
         self._wake = threading.Event()
-        self.imu_misplaced: HardwareError | None = None
-        """Set by whoever knows what the IMU should have felt. Health tells of it."""
 
     def start(self) -> None:
         """Calls `poll` on a thread of its own, in real time."""
@@ -87,7 +104,7 @@ class Rig(Sampler):
 
     def show(self, outputs: Outputs) -> None:
         """The pins change at once; the display and the strip with the sampler's next pass."""
-        if outputs != self._shown:
+        if (outputs := self.test_pattern or outputs) != self._shown:
             before, self._shown = self._shown, outputs
             self._console.show(outputs)
             super().show(outputs)
@@ -103,10 +120,10 @@ class Rig(Sampler):
 
     def close(self) -> None:
         """Turns everything off and lets go of it."""
-        self._closing = True
+        thread, self._thread, self.test_pattern = self._thread, None, None
         self._wake.set()
-        if self._thread:
-            self._thread.join(_JOIN_S)
+        if thread:
+            thread.join(_JOIN_S)
         self.show(Outputs())
         self._opened.close()
 
@@ -119,7 +136,7 @@ class Rig(Sampler):
     def _run(self) -> None:
         with suppress(OSError):
             os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), _SAMPLER_NICE)
-        while not self._closing:
+        while self._thread is threading.current_thread():
             wait_s = self.poll() - self._clock.now()
             if wait_s > _PLAIN_SLEEP_S:
                 self._wake.wait(wait_s)

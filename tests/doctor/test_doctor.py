@@ -6,21 +6,16 @@ import os
 import shutil
 import subprocess
 import sys
-import threading
-from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from random import Random
 
-import msgspec
 import pytest
 
-from tests.hw.bench import HX711, Bench, Script
+from tests.hw.bench import HX711, Script
+from towerkeeper.cli.doctor import MockTester
 from towerkeeper.config import Config
 from towerkeeper.doctor.run import Target, examine
-from towerkeeper.doctor.walk import MockTester
 from towerkeeper.store.calibration import Calibration, save_calibration
-from towerkeeper.web.key import ensure_key
 from towerkeeper_hw.clock import VirtualClock
 from towerkeeper_hw.config import Pins
 from towerkeeper_hw.mock.faults import FAULTS
@@ -276,52 +271,3 @@ def test_a_state_folder_that_cannot_be_written_or_is_nearly_full_fails(tmp_path,
     usage = shutil.disk_usage(tmp_path)._replace(free=3_000_000)
     monkeypatch.setattr(shutil, "disk_usage", lambda path: usage)
     assert "3 MB free" in failures(tmp_path)["disk"].detail
-
-
-@contextmanager
-def serving(body, key=None):
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            allowed = key is None or self.headers["Authorization"] == f"Bearer {key}"
-            self.send_response(200 if allowed and self.path == "/api/health" else 401)
-            self.end_headers()
-            self.wfile.write(body)
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        try:
-            yield server.server_port
-        finally:
-            server.shutdown()
-
-
-def ask(towerkeeper, port, *more):
-    return checks_of(towerkeeper("doctor", "--mock", "--fault", "gpio-busy", "--port", port, "--json", *more))
-
-
-def test_when_the_service_holds_the_hardware_it_is_asked_with_its_key(towerkeeper, tmp_path):
-    bench = Bench(faults=["scale-overload"])
-    bench.run(2)
-    health = msgspec.to_builtins(bench.health) | {"calibrated": True, "saved": False, "problem": "Disk full."}
-    with serving(json.dumps(health).encode(), key=ensure_key(tmp_path / "its")) as port:
-        checks = ask(towerkeeper, port, "--state", tmp_path / "its")
-        keyless = ask(towerkeeper, port)
-
-    assert "The service holds the hardware" in checks["service"]["detail"]
-    assert [name for name, check in checks.items() if not check["ok"]] == ["scale", "disk"]
-    assert "sudo" in keyless["service"]["remedy"]
-
-
-def test_by_the_services_account_too_a_shorted_bus_is_one_failure_and_no_chips(towerkeeper):
-    bench = Bench(faults=["i2c-shorted"])
-    bench.run(2)
-    health = msgspec.to_builtins(bench.health) | {"calibrated": True, "saved": True}
-    with serving(json.dumps(health).encode()) as port:
-        checks = ask(towerkeeper, port)
-
-    assert [name for name, check in checks.items() if not check["ok"]] == ["i2c-lines"]
-
-
-def test_another_program_on_the_port_is_not_taken_for_the_service(towerkeeper):
-    with serving(b"<html>") as port:
-        assert "busy" in ask(towerkeeper, port)["pins"]["detail"]

@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Annotated
 
 import msgspec
@@ -7,15 +8,20 @@ from rich.table import Table
 from rich.text import Text
 from typer import Option
 
+from towerkeeper.cli._client import RunningService
 from towerkeeper.cli._options import AsJson, ConfigFile, Mock, StateFolder
 from towerkeeper.config import load_config, state_folder
 from towerkeeper.doctor.check import Check
 from towerkeeper.doctor.run import Target, examine
-from towerkeeper.doctor.walk import MockTester, Signal
+from towerkeeper.doctor.walk import Signal
 from towerkeeper.errors import UserError
+from towerkeeper.service.settings import Settings
+from towerkeeper.web.checklist import Checklist
+from towerkeeper.web.key import read_key
 from towerkeeper_hw.clock import VirtualClock
 from towerkeeper_hw.mock.faults import FAULTS, with_part_for
 from towerkeeper_hw.mock.rig import MockRig
+from towerkeeper_hw.outputs import Outputs
 from towerkeeper_hw.ports import real_ports
 from towerkeeper_hw.world import StillWorld
 
@@ -34,7 +40,10 @@ def doctor(
     as_json: AsJson = False,
 ) -> None:
     """Check the rig, and say how to mend what is wrong. Keep the table still."""
-    config, folder, faults = load_config(config_file), state_folder(state), faults or []
+    folder, faults = state_folder(state), faults or []
+    config = Settings(load_config(config_file), folder).config
+    loopback = "::1" if config.web.host in ("::", "::1") else "127.0.0.1"
+    ask = partial(_checks_of, RunningService(loopback, port or config.web.port, read_key(folder)))
     if unknown := [fault for fault in faults if fault not in FAULTS]:
         raise UserError(f"There is no fault {unknown[0]!r}. The faults are {', '.join(FAULTS)}.")
     if faults and not mock:
@@ -45,11 +54,11 @@ def doctor(
         rig = MockRig(config, StillWorld(), VirtualClock())
         for fault in faults:
             rig.inject(fault)
-        target = Target(config, rig.ports, folder, port, MockTester(rig), rig.counts_per_gram)
-    else:
         target = Target(
-            config, real_ports(config), folder, port or config.web.port, _TerminalTester() if walk else None
+            config, rig.ports, folder, ask if port else None, MockTester(rig), rig.counts_per_gram
         )
+    else:
+        target = Target(config, real_ports(config), folder, ask, _TerminalTester() if walk else None)
 
     console, failed = Console(highlight=False), 0
     for check in examine(target):
@@ -63,11 +72,36 @@ def doctor(
     raise typer.Exit(1 if failed else 0)
 
 
+def _checks_of(service: RunningService) -> list[Check]:
+    try:
+        return msgspec.convert(service.ask("checklist"), Checklist).checks
+    except msgspec.ValidationError as error:
+        raise UserError("What answers on that port is not Towerkeeper.") from error
+
+
+class MockTester:
+    """Looks at the mock's pins, and presses its buttons."""
+
+    def __init__(self, mock: MockRig) -> None:
+        self._mock = mock
+
+    def press(self, button: str) -> None:
+        self._mock.press(button)
+
+    def sees(self, signal: Signal) -> bool:
+        return _as_seen(self._mock.outputs()) == _as_seen(signal.outputs)
+
+
+def _as_seen(outputs: Outputs) -> tuple[Outputs, set[tuple[bool, ...]]]:
+    """The eye tells a strip's colours, and neither its length nor how far its current is limited."""
+    return outputs._replace(strip=()), {tuple(map(bool, led)) for led in outputs.strip}
+
+
 class _TerminalTester:
     """Whoever is at the terminal. Prompts go to stderr, and so leave --json clean."""
 
     def sees(self, signal: Signal) -> bool:
-        return typer.confirm(f"Do you get {signal.words}, and nothing else?", default=True, err=True)
+        return typer.confirm(signal.question, default=True, err=True)
 
     def press(self, button: str) -> None:
         typer.echo(f"Press the {button} button once.", err=True)

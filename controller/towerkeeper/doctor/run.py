@@ -1,6 +1,6 @@
 """Runs all the checks, in the order in which one failure explains the next."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
@@ -11,9 +11,9 @@ from towerkeeper.config import Config
 from towerkeeper.doctor.bus import bus_checks, lines_check
 from towerkeeper.doctor.check import Check
 from towerkeeper.doctor.sensors import place_checks, sensor_checks
-from towerkeeper.doctor.service import ask_service, service_checks
 from towerkeeper.doctor.storage import calibration_check, disk_check
 from towerkeeper.doctor.walk import Tester, stuck_check, walk
+from towerkeeper.errors import UserError
 from towerkeeper.mqtt import settings_problem
 from towerkeeper_hw.clock import SystemClock
 from towerkeeper_hw.drivers.console import Console
@@ -21,20 +21,21 @@ from towerkeeper_hw.errors import HardwareError, PinsBusy
 from towerkeeper_hw.ports import Ports
 from towerkeeper_hw.rig import Rig
 
-_UNKNOWN_HOLDER = Check(
-    "gpio-holder",
-    False,
-    "No Towerkeeper service says that it holds them, so no chip can be checked.",
-    "If the service listens on another port than the config's, give it with --port.",
+_SERVICE = Check(
+    "service",
+    True,
+    "The service holds the hardware, so what follows is its own report.",
+    "For the bus's speed and the walk, stop it (`sudo systemctl stop towerkeeper`).",
 )
+_FIND_SERVICE = "If the service holds them, run this with sudo or with its --state, and give its --port."
 
 
 class Target(NamedTuple):
     config: Config
     ports: Ports
     folder: Path
-    service_port: int | None
-    """Where to ask if the pins are busy."""
+    ask_service: Callable[[], list[Check]] | None
+    """For when the pins are busy. Raises UserError."""
     tester: Tester | None = None
     """Without one, there is no walk."""
     counts_per_gram: float | None = None
@@ -49,10 +50,16 @@ def examine(target: Target) -> Iterator[Check]:
         Console(config.pins, target.ports.open_pins()).close()
         pins = [Check("pins", True, "This user may have them, and all are free.")]
     except HardwareError as error:
-        if isinstance(error, PinsBusy) and (from_service := _from_service(target)):
-            yield from from_service
-            return
-        pins = [Check.failed("pins", error), *([_UNKNOWN_HOLDER] if isinstance(error, PinsBusy) else [])]
+        pins = [Check.failed("pins", error)]
+        if isinstance(error, PinsBusy):
+            try:
+                if target.ask_service:
+                    yield from (_SERVICE, *target.ask_service())
+                    return
+                detail = "No service was asked whether it holds them."
+            except UserError as silence:
+                detail = str(silence)
+            pins.append(Check("gpio-holder", False, f"No chip can be checked. {detail}", _FIND_SERVICE))
     yield from pins
     calibration, counts_per_gram = calibration_check(target.folder, target.counts_per_gram)
     if all(check.ok for check in bus + pins):
@@ -76,16 +83,6 @@ def _bus_access(target: Target) -> Check:
     except HardwareError as error:
         return Check.failed("i2c-bus", error)
     return Check("i2c-bus", True, f"This user may open bus {target.config.i2c.bus}.")
-
-
-def _from_service(target: Target) -> list[Check]:
-    if target.service_port is None:
-        return []
-    try:
-        health = ask_service(target.config.web.host, target.service_port, target.folder)
-    except HardwareError as error:
-        return [Check.failed("service", error)]
-    return list(service_checks(health)) if health else []
 
 
 def _hardware(target: Target, counts_per_gram: float | None) -> Iterator[Check]:

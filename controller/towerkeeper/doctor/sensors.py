@@ -6,19 +6,22 @@ from itertools import pairwise
 from statistics import fmean, median
 from typing import get_args
 
+from towerkeeper.doctor.bus import LINES
 from towerkeeper.doctor.check import Check
 from towerkeeper_hw.config import ImuPlace, RigConfig
 from towerkeeper_hw.connection import I2C_REMEDY
 from towerkeeper_hw.drift import USUAL_COUNTS_PER_GRAM
 from towerkeeper_hw.drivers import mpu6050
 from towerkeeper_hw.health import Health, SensorHealth
+from towerkeeper_hw.i2c import HUNG, SHORTED
 from towerkeeper_hw.rig import Rig
-from towerkeeper_hw.samples import GRAVITY_G, ImuSample, LoadSample
+from towerkeeper_hw.samples import GRAVITY_G, ImuSample, LoadSample, Sample
 
 _START_S = 3.0
 # One corrupt reading in a hundred still makes four in this time.
 LISTEN_S = 5.0
 _MAX_LOST = 0.01
+_FEWEST_SAMPLES = 10
 # Units at rest show 3 to 7 mg, 0.97 to 1.05 g and some 5 degrees a second. The data sheet allows 20.
 _MAX_NOISE_G = 0.02
 _MAX_BIAS_DPS = 20.0
@@ -34,23 +37,34 @@ def sensor_checks(config: RigConfig, rig: Rig, counts_per_gram: float | None) ->
     health = rig.health()
     if config.needs_i2c:
         yield _bus_errors(config, health)
-    if config.imu.fitted:
-        yield part_check("imu", health.imu, "An MPU6050, by its WHO_AM_I.")
-    if health.imu.ok:
-        yield _rate("imu", before.imu, health.imu, mpu6050.RATE_HZ)
-        yield imu_noise([sample for sample in samples if isinstance(sample, ImuSample)])
-    if config.has_pico:
-        yield part_check("pico", health.pico, "It answers on USB, in this version's protocol.")
-    if config.scale.fitted:
-        chip = "An HX711, behind the Pico." if config.has_hx711 else "A NAU7802."
-        yield part_check("scale", health.scale, chip)
-    if health.scale.ok:
-        yield _rate("scale", before.scale, health.scale, config.scale.rate_hz)
-        yield scale_noise(
-            [sample.counts for sample in samples if isinstance(sample, LoadSample)], counts_per_gram
-        )
-    if config.display.fitted:
-        yield part_check("display", health.display, "It answers.")
+    yield from part_checks(config, health, samples, counts_per_gram)
+    for name, configured_hz in (("imu", mpu6050.RATE_HZ), ("scale", config.scale.rate_hz)):
+        if getattr(health, name).ok:
+            yield _rate(name, getattr(before, name), getattr(health, name), configured_hz)
+
+
+def part_checks(
+    config: RigConfig, health: Health, samples: Sequence[Sample], counts_per_gram: float | None
+) -> Iterator[Check]:
+    """These need no chip to themselves, so a running service makes them too."""
+    all_well = {
+        "imu": "An MPU6050, by its WHO_AM_I.",
+        "pico": "It answers on USB, in this version's protocol.",
+        "scale": "An HX711, behind the Pico." if config.has_hx711 else "A NAU7802.",
+        "display": "It answers.",
+    }
+    parts = {name: part for name in all_well if (part := getattr(health, name)).fitted}
+    for error in (HUNG, SHORTED):
+        if cut_off := [name for name, part in parts.items() if part.detail == error.detail]:
+            yield Check.failed(LINES, error)
+            parts = {name: part for name, part in parts.items() if name not in cut_off}
+    yield from (part_check(name, part, all_well[name]) for name, part in parts.items())
+    motions = [sample for sample in samples if isinstance(sample, ImuSample)]
+    counts = [sample.counts for sample in samples if isinstance(sample, LoadSample)]
+    if health.imu.ok and len(motions) >= _FEWEST_SAMPLES:
+        yield imu_noise(motions)
+    if health.scale.ok and len(counts) >= _FEWEST_SAMPLES:
+        yield scale_noise(counts, counts_per_gram)
 
 
 def place_checks(config: RigConfig, rig: Rig) -> Iterator[Check]:

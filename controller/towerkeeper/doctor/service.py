@@ -1,70 +1,38 @@
-"""Checks made from the service's health report, for when the service holds the hardware."""
+"""The checks that a running service makes of itself, for the page's checklist and for `doctor`."""
 
+from collections import deque
 from collections.abc import Iterator
-from contextlib import closing
-from http import HTTPStatus
-from http.client import HTTPConnection, HTTPException
-from pathlib import Path
 
-import msgspec
-
-from towerkeeper.doctor.bus import LINES
 from towerkeeper.doctor.check import Check
-from towerkeeper.doctor.sensors import part_check
-from towerkeeper.doctor.storage import uncalibrated
-from towerkeeper.web.key import read_key
-from towerkeeper_hw.errors import HardwareError
-from towerkeeper_hw.health import Health
-from towerkeeper_hw.i2c import HUNG, SHORTED
+from towerkeeper.doctor.sensors import LISTEN_S, part_checks
+from towerkeeper.doctor.storage import gain_check
+from towerkeeper.service.app import Service
+from towerkeeper.service.messages import Samples
+from towerkeeper_hw.samples import Sample
 
-_TIMEOUT_S = 3.0
-_MAX_BYTES = 65536
-_STOP = "stop it (`sudo systemctl stop towerkeeper`)"
+# About two seconds of both sensors.
+_KEPT_SAMPLES = 600
 
 
-class ServiceHealth(Health, frozen=True):
-    calibrated: bool
-    saved: bool
-    problem: str | None = None
+class ServiceChecks:
+    """It keeps the latest samples to judge their noise. A rig at rest has none, and gets no noise check."""
 
+    def __init__(self, service: Service) -> None:
+        self._service, self._samples = service, deque[Sample](maxlen=_KEPT_SAMPLES)
+        service.core.subscribe(self._samples.extend, Samples)
 
-def ask_service(host: str, port: int, folder: Path) -> ServiceHealth | None:
-    """Asks on loopback only. None if no Towerkeeper answers there."""
-    key = read_key(folder)
-    loopback = "::1" if host in ("::", "::1") else "127.0.0.1"
-    try:
-        with closing(HTTPConnection(loopback, port, timeout=_TIMEOUT_S)) as connection:
-            connection.request(
-                "GET", "/api/health", headers={"Authorization": f"Bearer {key}"} if key else {}
-            )
-            response = connection.getresponse()
-            if response.status == HTTPStatus.UNAUTHORIZED:
-                raise HardwareError(
-                    f"The service holds the hardware, and wants a key that cannot be read from {folder}.",
-                    f"Run this with sudo or with the service's --state, or {_STOP}.",
-                )
-            return msgspec.json.decode(response.read(_MAX_BYTES), type=ServiceHealth)
-    except (OSError, HTTPException, msgspec.DecodeError):
-        return None
-
-
-def service_checks(health: ServiceHealth) -> Iterator[Check]:
-    detail = "The service holds the hardware, so what follows is its own report."
-    yield Check("service", True, detail, f"For noise, speed and the walk, {_STOP}.")
-    parts = {name: getattr(health, name) for name in Health.__struct_fields__}
-    for error in (HUNG, SHORTED):
-        if cut_off := [name for name, part in parts.items() if part.detail == error.detail]:
-            yield Check.failed(LINES, error)
-            parts = {name: part for name, part in parts.items() if name not in cut_off}
-    for name, part in parts.items():
-        if part.fitted:
-            rate = f"{part.rate:.1f} samples a second, and {part.lost} lost since it started."
-            yield part_check(name, part, rate if part.rate else "It answers.")
-    if health.scale.fitted:
-        yield Check("calibration", True, "The scale is calibrated.") if health.calibrated else uncalibrated()
-    yield Check.judged(
-        "disk",
-        health.saved,
-        "Games are being saved." if health.saved else health.problem or "Games are not being saved.",
-        "Free some space, and see `journalctl -u towerkeeper`.",
-    )
+    def __iter__(self) -> Iterator[Check]:
+        service, core = self._service, self._service.core
+        fresh = [sample for sample in self._samples.copy() if sample.time_s > core.stepped_at - LISTEN_S]
+        gain, report = core.calibration.counts_per_gram, core.health()
+        yield from part_checks(service.config, service.rig.health(), fresh, gain)
+        if service.config.scale.fitted:
+            yield gain_check(gain)
+        yield Check.judged(
+            "disk",
+            report["saved"],
+            "Games are being saved."
+            if report["saved"]
+            else report["problem"] or "Games are not being saved.",
+            "Free some space, and see `journalctl -u towerkeeper`.",
+        )

@@ -12,7 +12,7 @@ from towerkeeper_hw.errors import HardwareError
 
 # Room for years of games and for the saved recordings.
 _ROOM_BYTES = 50 * 10**6
-_CALIBRATE = "Run `towerkeeper calibrate`."
+_CALIBRATE = "Calibrate on the page, or run `towerkeeper calibrate`."
 
 
 def calibration_check(folder: Path, built_in: float | None) -> tuple[Check, float | None]:
@@ -21,13 +21,15 @@ def calibration_check(folder: Path, built_in: float | None) -> tuple[Check, floa
         saved = load_calibration(calibration_folder(folder, mock=built_in is not None))
     except UserError as error:
         return Check("calibration", False, str(error), _CALIBRATE), built_in
-    if gain := (saved and saved.counts_per_gram) or built_in:
-        return Check("calibration", True, f"{gain:.1f} counts a gram."), gain
-    return uncalibrated(), None
+    gain = (saved and saved.counts_per_gram) or built_in
+    return gain_check(gain), gain
 
 
-def uncalibrated() -> Check:
-    return Check("calibration", False, "The scale is not calibrated, so calls are made by hand.", _CALIBRATE)
+def gain_check(gain: float | None) -> Check:
+    detail = (
+        f"{gain:.1f} counts a gram." if gain else "The scale is not calibrated, so calls are made by hand."
+    )
+    return Check.judged("calibration", bool(gain), detail, _CALIBRATE)
 
 
 def disk_check(folder: Path) -> Check:

@@ -1,12 +1,12 @@
-"""`doctor --walk`: tries every light and button, with a person to look and to press."""
+"""The checks of each light and button, for `doctor --walk` and for the page's self-test."""
 
 from collections.abc import Iterator
+from math import inf
 from typing import NamedTuple, Protocol
 
 from towerkeeper.doctor.check import Check
 from towerkeeper_hw.clock import Clock
 from towerkeeper_hw.config import RigConfig
-from towerkeeper_hw.mock.rig import MockRig
 from towerkeeper_hw.outputs import COLOURS, RINGS, Outputs
 from towerkeeper_hw.rig import Rig
 
@@ -28,6 +28,14 @@ class Signal(NamedTuple):
     words: str
     remedy: str
 
+    @property
+    def question(self) -> str:
+        return f"Do you get {self.words}, and nothing else?"
+
+    def check(self, seen: bool) -> Check:
+        detail = f"{'Right' if seen else 'Missing or wrong'}: {self.words}."
+        return Check.judged(self.name, seen, detail, self.remedy)
+
 
 class Tester(Protocol):
     def sees(self, signal: Signal) -> bool: ...
@@ -36,39 +44,20 @@ class Tester(Protocol):
         """Asks for a press, and returns at once."""
 
 
-class MockTester:
-    """Looks at the mock's pins, and presses its buttons."""
-
-    def __init__(self, mock: MockRig) -> None:
-        self._mock = mock
-
-    def sees(self, signal: Signal) -> bool:
-        seen = self._mock.outputs()
-        return _as_seen(seen) == _as_seen(signal.outputs)
-
-    def press(self, button: str) -> None:
-        self._mock.press(button)
-
-
-def _as_seen(outputs: Outputs) -> tuple[Outputs, set[tuple[bool, ...]]]:
-    """The eye tells a strip's colours, and neither its length nor how far its current is limited."""
-    return outputs._replace(strip=()), {tuple(map(bool, led)) for led in outputs.strip}
-
-
 def walk(config: RigConfig, rig: Rig, clock: Clock, tester: Tester) -> Iterator[Check]:
-    for signal in _signals(config, rig):
+    for signal in signals(config, rig):
         rig.show(signal.outputs)
         rig.collect(_SHOW_S)
-        seen = tester.sees(signal)
-        rig.show(Outputs())
-        yield Check.judged(
-            signal.name, seen, f"{'Right' if seen else 'Missing or wrong'}: {signal.words}.", signal.remedy
-        )
+        yield signal.check(tester.sees(signal))
+    rig.show(Outputs())
     stuck = held_down(rig)
     for button, gpio in config.pins.buttons().items():
         if button not in stuck:
             tester.press(button)
-            yield _press_check(button, gpio, _contacts(rig, clock, stuck))
+            press = Press(button, gpio, clock.now())
+            while not (check := press.watch(clock.now(), rig.pressed() - stuck)):
+                rig.collect(_LOOK_S)
+            yield check
 
 
 def held_down(rig: Rig) -> frozenset[str]:
@@ -88,7 +77,7 @@ def stuck_check(config: RigConfig, rig: Rig) -> Check:
     )
 
 
-def _signals(config: RigConfig, rig: Rig) -> Iterator[Signal]:
+def signals(config: RigConfig, rig: Rig) -> Iterator[Signal]:
     pins, health = config.pins.outputs(), rig.health()
     for name, outputs, words in (
         *((f"die-{face}", Outputs(pips=face), words) for face, words in _FACES.items()),
@@ -119,42 +108,40 @@ def _signals(config: RigConfig, rig: Rig) -> Iterator[Signal]:
             yield Signal(f"strip-{colour}", Outputs(strip=((red, green, blue),)), f"a {colour} strip", remedy)
 
 
-class _Contacts(NamedTuple):
-    closed: frozenset[str]
-    chatter_s: float
-    released: bool
-
-
-def _contacts(rig: Rig, clock: Clock, ignored: frozenset[str]) -> _Contacts:
+class Press:
     """Watches one press and its release."""
-    closed = before = frozenset[str]()
-    chatter_s = 0.0
-    until = clock.now() + _PATIENCE_S
-    began_at = changed_at = clock.now() - _SETTLED_S
-    while (now := clock.now()) < until:
-        if (pressed := rig.pressed() - ignored) != before:
-            began_at = now if now - changed_at >= _SETTLED_S or not closed else began_at
-            before, changed_at, closed = pressed, now, closed | pressed
-            chatter_s = max(chatter_s, now - began_at)
-        elif closed and not pressed and now - changed_at >= _SETTLED_S:
-            return _Contacts(closed, chatter_s, released=True)
-        rig.collect(_LOOK_S)
-    return _Contacts(closed, chatter_s, released=False)
 
+    def __init__(self, button: str, gpio: int, now: float) -> None:
+        self._button, self._gpio, self._until = button, gpio, now + _PATIENCE_S
+        self._closed = self._pressed = frozenset[str]()
+        self._began_at = self._changed_at = -inf
+        self._chatter_s = 0.0
 
-def _press_check(button: str, gpio: int, contacts: _Contacts) -> Check:
-    name = f"button-{button}"
-    if not contacts.closed:
-        return Check(name, False, "No press came.", f"Wire the button between GPIO {gpio} and ground.")
-    if others := ", ".join(sorted(contacts.closed - {button})):
-        return Check(
-            name, False, f"The press came from {others}.", "Swap the wires, or the pins in the config."
+    def watch(self, now: float, pressed: frozenset[str]) -> Check | None:
+        """None until the press is over, or overdue. It misses a bounce that falls between two calls."""
+        settled = now - self._changed_at >= _SETTLED_S
+        if pressed != self._pressed:
+            self._began_at = now if settled else self._began_at
+            self._pressed, self._changed_at, self._closed = pressed, now, self._closed | pressed
+            self._chatter_s = max(self._chatter_s, now - self._began_at)
+        elif now >= self._until or (self._closed and not pressed and settled):
+            return self._check(f"button-{self._button}")
+        return None
+
+    def _check(self, name: str) -> Check:
+        if not self._closed:
+            return Check(
+                name, False, "No press came.", f"Wire the button between GPIO {self._gpio} and ground."
+            )
+        if others := ", ".join(sorted(self._closed - {self._button})):
+            return Check(
+                name, False, f"The press came from {others}.", "Swap the wires, or the config's pins."
+            )
+        if self._pressed:
+            return Check(name, False, "It sticks down.", "Free the button, or replace it.")
+        return Check.judged(
+            name,
+            self._chatter_s <= _MAX_CHATTER_S,
+            f"Its contacts bounce for {1000 * self._chatter_s:.0f} ms.",
+            "The button is worn, or a wire is loose. Replace it, or put 100 nF across it.",
         )
-    if not contacts.released:
-        return Check(name, False, "It sticks down.", "Free the button, or replace it.")
-    return Check.judged(
-        name,
-        contacts.chatter_s <= _MAX_CHATTER_S,
-        f"Its contacts bounce for {1000 * contacts.chatter_s:.0f} ms.",
-        "The button is worn, or a wire is loose. Replace it, or put 100 nF across it.",
-    )

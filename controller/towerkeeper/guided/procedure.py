@@ -9,12 +9,25 @@ from msgspec import Struct
 from towerkeeper_hw.config import ImuPlace
 from towerkeeper_hw.samples import Sample
 
-Kind = Literal["calibration", "drill"]
+Kind = Literal["calibration", "drill", "self-test"]
 SensorName = Literal["scale", "imu"]
 
 
 class Step(Struct, frozen=True, kw_only=True):
-    kind: Literal["zero", "mass", "handful", "upright", "tip", "still", "place", "lift", "knock", "clear"]
+    kind: Literal[
+        "zero",
+        "mass",
+        "handful",
+        "upright",
+        "tip",
+        "still",
+        "place",
+        "lift",
+        "knock",
+        "clear",
+        "look",
+        "press",
+    ]
     title: str
     instruction: str
     game: str | None = None
@@ -33,7 +46,7 @@ class Step(Struct, frozen=True, kw_only=True):
 
 
 class Procedure(ABC):
-    """A state machine that is fed samples and told the time. It has no I/O and no clock."""
+    """A state machine that is fed samples and told the time."""
 
     kind: Kind
     remark = ""
@@ -54,8 +67,7 @@ class Procedure(ABC):
     def imu_place(self) -> ImuPlace | None:
         """Which of two IMUs it wants now."""
 
-    @abstractmethod
-    def feed(self, samples: Sequence[Sample]) -> None:
+    def feed(self, samples: Sequence[Sample]) -> None:  # noqa: B027  Not every procedure needs them.
         """Takes both sensors' samples in time order."""
 
     @abstractmethod

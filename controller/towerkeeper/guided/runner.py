@@ -1,4 +1,4 @@
-"""Runs a calibration or a drill within the service. There is one at a time, which all screens share."""
+"""Runs a calibration, a drill or a self-test in the service. All screens share the one that is under way."""
 
 import threading
 from collections.abc import Callable, Sequence
@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from towerkeeper.doctor.check import Check
 from towerkeeper.errors import UserError
 from towerkeeper.games import Game
 from towerkeeper.guided.calibration import CalibrationProcedure
@@ -16,6 +17,7 @@ from towerkeeper.guided.drill_report import Report, conclude
 from towerkeeper.guided.drill_steps import preparation
 from towerkeeper.guided.fitness import Fitness, fitness
 from towerkeeper.guided.procedure import Kind, Procedure, SensorName
+from towerkeeper.guided.self_test import SelfTest
 from towerkeeper.referee.commands import Calibrate
 from towerkeeper.referee.view import View
 from towerkeeper.rules import Refused
@@ -53,6 +55,8 @@ class Runner:
         """One that has been saved, until the core has put it in force."""
         self._concluding = False
         self._report: Report | None = None
+        self.tested: list[Check] = []
+        """What the last self-test found. It is not saved, since a restart may follow new wiring."""
         self._problems: dict[Kind, str] = {}
         """Why a session ended without a result."""
 
@@ -76,6 +80,8 @@ class Runner:
                 "problem": self._problems.get(kind),
                 "mock": self._service.simulation is not None,
             }
+            if kind == "self-test":
+                return shared | {"checks": self.tested}
             return shared | (self._about_drills() if kind == "drill" else self._about_calibration())
 
     def game(self, name: str) -> Game:
@@ -100,11 +106,13 @@ class Runner:
         procedure: Procedure
         if kind == "drill":
             procedure = self._new_drill(self.game(game))
+        elif kind == "self-test":
+            procedure = SelfTest(service.config, service.rig)
         else:
             chosen = map(self.game, dict.fromkeys(games or core.games))
             procedure = CalibrationProcedure(chosen, core.calibration, service.rig.health)
         self.settled = core.submit(Calibrate(under_way=True))
-        if service.simulation:
+        if service.simulation and kind != "self-test":
             from towerkeeper.sim.mock.user import SimulatedUser  # A real rig never loads the simulator.
 
             self._user = SimulatedUser(service.simulation, procedure)
@@ -136,6 +144,9 @@ class Runner:
 
     def _again(self, kind: Kind, step: int, to: int) -> None:
         self._at(kind, step, CalibrationProcedure, or_finished=True).redo(to)
+
+    def _answer(self, kind: Kind, step: int, seen: bool) -> None:
+        self._at(kind, step, SelfTest).answer(seen)
 
     def _strike(self, kind: Kind, step: int) -> None:
         self._at(kind, step, Drill).strike()
@@ -178,7 +189,8 @@ class Runner:
                 self.procedure.feed(samples)
 
     def _on_step(self, now: float) -> None:
-        if now - self._looked_at < LOOK_EVERY_S:
+        testing = isinstance(self.procedure, SelfTest)  # It must not miss a short press.
+        if now - self._looked_at < LOOK_EVERY_S and not testing:
             return
         with self._lock:
             self._looked_at = now
@@ -187,7 +199,7 @@ class Runner:
                 return
             self._service.idle.stay_awake()
             self._service.imu.lend(procedure.imu_place)
-            self._faults = self._find_faults()
+            self._faults = {} if testing else self._find_faults()
             try:
                 if procedure.step:
                     procedure.advance(now, self._faults)
@@ -198,6 +210,9 @@ class Runner:
                 self._problems[procedure.kind] = str(error)
                 return
             self._speak(procedure)
+            if isinstance(procedure, SelfTest) and not procedure.step:
+                self.tested = [check for check in procedure.checks if check]
+                self._end()
             if isinstance(procedure, Drill):
                 self._service.recorder.latest = procedure.recording
                 if not procedure.step:
@@ -236,7 +251,7 @@ class Runner:
         self._service.imu.lend(None)
         if self._user and self._user.leave():
             self._core.zero_afresh()
-        self.procedure = self._user = None
+        self.procedure = self._user = self._service.rig.test_pattern = None
         self.settled = self._core.submit(Calibrate(under_way=False))
 
     def _conclude(self, drill: Drill) -> None:

@@ -90,7 +90,7 @@ class Service:
         self.worker = Worker(InlineExecutor() if virtual else ThreadPoolExecutor(1, "worker"))
         with ExitStack() as opened:
             opened.enter_context(sole_writer(folder))
-            self.rig = opened.enter_context(Rig(config, ports))
+            self.rig = opened.enter_context(Rig(self.config, ports))
             journal_writer = JournalWriter(
                 Journal(games_folder), writer or ThreadPoolExecutor(1, "journal"), time.time
             )
@@ -101,6 +101,7 @@ class Service:
             opened.callback(self.worker.thread.shutdown)
             self.announcer = Announcer(self.core, say, prepare, games_folder, self.worker)
             self.core.subscribe(lambda _: self.worker.thread.submit(self._switch_sound), Gesture)
+            self.core.subscribe(self.rig.refit, Config)
             self.sample_feed = SampleFeed(self.core, self.idle, self.imu)
             self.recorder = Recorder(self.core, sensing)
             self.fall_replay = FallReplay(self.core, self.recorder, games_folder, self.worker)

@@ -23,6 +23,5 @@ class Lights:
         self.due_at = now + self.show.frame_s(now)
         if outputs.buzzer and not self.sound:
             outputs = outputs._replace(buzzer=False)
-        if outputs != self.outputs:
-            self.outputs = outputs
-            self._rig.show(outputs)
+        self.outputs = outputs
+        self._rig.show(outputs)

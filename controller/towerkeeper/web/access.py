@@ -28,6 +28,8 @@ OLD_KEY = "This card or link is out of date: the table has a new key. Ask its ow
 NOT_OWNER = "Only the table's owner can do that. A guest's key is for playing."
 OWNER_PATHS = (
     "/api/calibration",
+    "/api/checklist",
+    "/api/self-test",
     "/api/drill",
     "/api/disputes",
     "/api/recording",

@@ -1,4 +1,4 @@
-"""The routes of calibration and the drill."""
+"""The routes of calibration, the drill and the self-test."""
 
 import asyncio
 from functools import partial
@@ -38,6 +38,10 @@ class Again(SeenStep):
     to: int
 
 
+class Sighting(SeenStep):
+    seen: bool
+
+
 class Act(Answer):
     all: bool = False
 
@@ -46,6 +50,7 @@ _SHARED: dict[str, type[Struct]] = {"skip": Answer, "cancel": Nothing, "act": Ac
 COMMANDS: dict[Kind, dict[str, type[Struct]]] = {
     "calibration": _SHARED | {"start": SomeGames, "measure": Answer, "again": Again, "save": Nothing},
     "drill": _SHARED | {"start": OneGame, "strike": SeenStep},
+    "self-test": {"start": Nothing, "answer": Sighting, "skip": SeenStep, "cancel": Nothing},
 }
 
 

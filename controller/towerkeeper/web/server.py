@@ -21,6 +21,7 @@ from towerkeeper.web.access import Access, add_headers
 from towerkeeper.web.addresses import announced, is_loopback, url
 from towerkeeper.web.api import Api, mock_routes
 from towerkeeper.web.backup import backup_routes
+from towerkeeper.web.checklist import checklist_route
 from towerkeeper.web.games import game_routes
 from towerkeeper.web.guided import guided_routes
 from towerkeeper.web.json_io import reply
@@ -93,6 +94,7 @@ def make_app(service: Service, limiter: ConnectionLimiter, keyed: bool, limits: 
     app.router.add_get("/api/live", live.socket, allow_head=False)
     app.add_routes(guided_routes(guided := Runner(service), mock=service.simulation is not None))
     app.add_routes(RecordingRoutes(service, guided).routes())
+    app.add_routes([checklist_route(service, guided)])
     app.on_cleanup.append(lambda _: asyncio.to_thread(guided.close))
     if service.simulation:
         app.add_routes(mock_routes(service.simulation, service.idle))

@@ -23,7 +23,7 @@ def settings_routes(service: Service) -> list[web.RouteDef]:
 
     async def change(_: web.Request, patch: dict[str, Any]) -> object:
         """Sets the keys that it is given. A null gives a key back to the config file."""
-        await asyncio.to_thread(_check, service.config, patch)
+        await asyncio.to_thread(_check, service.config, service.settings.from_file, patch)
         return _as_json(await asyncio.shield(asyncio.wrap_future(service.configure(patch))))
 
     async def voices(_: web.Request, __: Any) -> object:
@@ -43,12 +43,19 @@ def _as_json(config: Config) -> dict[str, Any]:
     return chosen | {"boxes": config.boxes}
 
 
-def _check(config: Config, patch: dict[str, Any]) -> None:
+def _check(config: Config, from_file: Config, patch: dict[str, Any]) -> None:
     """A saved setting may name a game or a voice that has since been removed. A new one may not."""
     try:
         changed = override(config, patch, None)
     except ValueError as error:
         raise UserError(str(error)) from error
+    # A pin or a bus that cannot be opened stops the service, and then no page could put the setting right.
+    if changed.pins.outputs().items() - from_file.pins.outputs().items() - config.pins.outputs().items():
+        raise UserError(
+            "pins: a light or a buzzer can be left out here, but only the config file gives pins."
+        )
+    if changed.needs_i2c and not from_file.needs_i2c:
+        raise UserError("The config file has no part on the I2C bus, so the first one must be added there.")
     for game in installed_games().keys() & (patch.get("boxes") or ()):
         try:
             installed_games()[game].setup_steps(changed.boxes.get(game, {}))

@@ -24,13 +24,13 @@ def screens(browser, serving, monkeypatch):
     monkeypatch.setattr(live, "FRAMES_PER_S", 4)  # With no GPU, painting is most of what a test costs.
     opened = []
 
-    def open_screen(url, size=PHONE, motion=False, script=None, touch=False):
+    def open_screen(url, size=PHONE, motion=False, script=None, touch=False, view="#play"):
         context = browser.new_context(
             viewport=size, has_touch=touch, reduced_motion="no-preference" if motion else "reduce"
         )
         if script:
             context.add_init_script(script)
-        opened.append(Screen(context.new_page(), url))
+        opened.append(Screen(context.new_page(), url, view))
         return opened[-1]
 
     yield open_screen

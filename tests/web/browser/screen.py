@@ -30,7 +30,8 @@ expect.set_options(timeout=30_000)
 
 
 class Screen:
-    def __init__(self, page, url):
+    def __init__(self, page, url, view="#play"):
+        """With no `view`, the page chooses one."""
         self.page = page
         self.errors = []
         self._forgiven = []
@@ -40,7 +41,7 @@ class Screen:
         page.on(
             "request", lambda sent: sent.url.startswith(origin) or self.errors.append(f"Asked for {sent.url}")
         )
-        page.goto(url)
+        page.goto(url + view)
         expect(page.locator("body")).to_have_attribute("data-link", "live")
         page.evaluate(WATCH)
         page.wait_for_function("() => live.health", polling=20)  # The last of what lays the page out.

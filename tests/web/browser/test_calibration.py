@@ -22,53 +22,6 @@ def step_heading(page):
     return page.get_by_role("heading", name=re.compile(r"^\d+ of \d+\."), level=3)
 
 
-def test_a_phone_calibrates_the_rig_and_is_told_of_a_missing_mass(served, screens, axe):
-    screen = screens(served.url)
-    page, table = screen.page, served.harness.simulation.table
-
-    def at(title):
-        expect(step_heading(page)).to_contain_text(title, ignore_case=True)
-
-    def act_it_out():
-        with page.expect_response("**/api/calibration/act") as acted:
-            screen.tap("Do it on the virtual table")
-        if answer := acted.value.json()["answer"]:
-            expect(page.locator("#calibration input")).to_have_value(answer)
-
-    def do_step(title):
-        at(title)
-        act_it_out()
-        served.until(lambda: not table.busy)
-        screen.tap("Measure")
-
-    screen.go("Rig")
-    screen.tap("Start calibrating")
-    do_step("The scale")
-    at("A known mass")
-    page.get_by_label("How much").fill("12")
-    page.get_by_role("combobox", name="Counted in").select_option("x euro-1")
-    screen.enter(page.get_by_label("How much"), "Measure")
-    expect(page.get_by_role("alert").filter(has_text="no mass on the plate")).to_be_visible()
-    audit(screen, axe)
-    for title in ("A known mass", "Tipsy Tower", "Tipsy Tower: pawn"):
-        do_step(title)
-    for title in ("Teeter Tower", "Tower of Power"):
-        at(title)
-        screen.tap("Skip")
-    do_step("upright")
-    at("the tip angle")
-    act_it_out()
-    expect(page.get_by_text("Tipsy Tower: good")).to_be_visible()
-    audit(screen, axe)
-    screen.tap("Save")
-
-    expect(screen.button("Start calibrating")).to_be_visible()
-    saved = load_calibration(served.folder / "mock")
-    assert saved.counts_per_gram == pytest.approx(served.harness.simulation.chips.counts_per_gram, rel=0.005)
-    assert saved.grams == {"tipsy-tower": {"pawn": pytest.approx(2, rel=0.03)}}
-    assert saved.tip_degrees == pytest.approx(14, abs=1.5)
-
-
 def clear_of_the_tab_bar(page, element):
     expect(element).to_be_visible()
     # Rig is drawn anew as health changes, and an element that has just been replaced has no box.
@@ -96,6 +49,11 @@ def test_slips_are_forgiven(served, screens, axe):
 
     screen.tap("Measure")
     expect(heading).to_contain_text("A known mass")
+    page.get_by_label("How much").fill("12")
+    page.get_by_role("combobox", name="Counted in").select_option("x euro-1")
+    screen.tap("Measure")
+    expect(page.get_by_role("alert").filter(has_text="no mass on the plate")).to_be_visible()
+    page.get_by_role("combobox", name="Counted in").select_option("g")
     served.act("load", grams=100)
     served.until(lambda: not served.harness.simulation.table.busy)
     page.get_by_label("How much").fill("1000")

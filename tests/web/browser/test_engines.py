@@ -39,8 +39,10 @@ def test_a_game_is_set_up_played_across_an_outage_and_won(served, program, tmp_p
             tap("Place a pawn gently")
 
         browser.open(served.url)
-        sees("Pawns you have")
+        sees("Set up your rig")
         browser.evaluate(WATCH)
+        tap("Not now")
+        sees("Pawns you have")
         browser.evaluate('document.querySelector("input[type=number]").value = 4')
         tap("Start the game")
         sees("0 on the tower")

@@ -62,9 +62,3 @@ def test_a_phone_fetches_a_dispute_that_detect_replays(served, screens, axe, tow
 
     told = [json.loads(line) for line in towerkeeper("detect", file, "--json").out.splitlines()]
     assert [line["event"] for line in told if line["final"]] == ["placed", "fell"]
-
-    with page.expect_download() as download:
-        screen.tap(page.get_by_role("link", name="Download the recording"))
-    download.value.save_as(file := tmp_path / download.value.suggested_filename)
-    score = json.loads(towerkeeper("score", file, "--json").out)
-    assert (file.name, score["right"], score["wrong"]) == ("tipsy-tower.zip", 1, 1)

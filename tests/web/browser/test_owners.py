@@ -18,7 +18,7 @@ BO = "<b>Bo".ljust(64, "o")
 
 def test_a_guests_phone_lets_a_tv_in_by_its_code(serving, screens, browser, axe, monkeypatch):
     served = serving(Config(table=TableSection(hidden_games=("teeter-tower",))), keyed=True)
-    phone = screens(f"{served.url}?key={ensure_key(served.folder, Role.GUEST)}")
+    phone = screens(f"{served.url}?key={ensure_key(served.folder, Role.GUEST)}", view="")
     expect(phone.page.get_by_role("radio", name="Tower of Power")).to_be_visible()
     expect(phone.page.get_by_role("radio", name="Teeter Tower")).to_have_count(0)
     monkeypatch.setattr(join, "REFRESH_S", 1)

@@ -1,4 +1,4 @@
-/** The frame around the four views, and the line that says when the table is out of touch. */
+/** The frame around the views, and the line that says when the table is out of touch. */
 
 import { h, outdated, say, set } from "./dom.js";
 import { loadLooks } from "./games/looks.js";
@@ -8,6 +8,7 @@ import { closeDialogs } from "./parts/dialog.js";
 import { icon } from "./parts/icons.js";
 import { toast, toasts } from "./parts/toast.js";
 import { speechSwitch } from "./speech.js";
+import { checklistView, openIfNew } from "./views/checklist.js";
 import { historyView } from "./views/history.js";
 import { playView } from "./views/play.js";
 import { rigView } from "./views/rig.js";
@@ -27,16 +28,18 @@ const tab = (hash, label, picture, view) => ({
   link: h("a", { href: hash }, icon(picture), label),
 });
 
+const rig = rigView();
 const tabs = [
   tab("#play", "Play", "tower", playView()),
   tab("#new", "New game", "plus", setupView()),
   tab("#history", "History", "chart", historyView()),
-  tab("#rig", "Rig", "pulse", rigView()),
+  tab("#rig", "Rig", "pulse", rig),
 ];
+const views = [...tabs, { ...checklistView(rig.guided), hash: "#checklist", link: null }];
 const main = h(
   "main",
   { tabindex: -1 },
-  tabs.map(({ element }) => set(element, { hidden: true })),
+  views.map(({ element }) => set(element, { hidden: true })),
 );
 const tableName = h("span", { class: "name muted wide-only" });
 const outOfTouch = h("p", { class: "out-of-touch", role: "status" });
@@ -44,16 +47,17 @@ const outOfTouch = h("p", { class: "out-of-touch", role: "status" });
 /** With no game there is nothing to play, so the page offers one. */
 function route() {
   if (now.state === undefined) return;
-  const asked = tabs.find(({ hash }) => hash === location.hash) ?? tabs[0];
+  const asked = views.find(({ hash }) => hash === location.hash) ?? tabs[0];
   const shown = asked === tabs[0] && !now.state ? tabs[1] : asked;
   if (!shown.element.hidden) return;
   // Left open in a hidden view, a dialog would block the whole page.
   closeDialogs();
   const hadFocus = main.contains(document.activeElement);
-  for (const { element, link } of tabs) {
+  for (const { element, link } of views) {
     element.hidden = element !== shown.element;
-    set(link, { "aria-current": element.hidden ? null : "page" });
+    if (link) set(link, { "aria-current": element.hidden ? null : "page" });
   }
+  document.body.dataset.view = shown.hash.slice(1);
   shown.enter();
   if (hadFocus) main.focus();
   scrollTo(0, 0);
@@ -107,4 +111,4 @@ on("state", () => {
   route();
 });
 addEventListener("hashchange", route);
-loadLooks().finally(connect);
+Promise.allSettled([loadLooks(), openIfNew()]).then(connect);

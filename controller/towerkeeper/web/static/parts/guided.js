@@ -15,7 +15,7 @@ export const stepButton = (run, label, onclick) => button(label, onclick, false,
 
 /**
  * @template {Session} S
- * @param {"calibration" | "drill"} kind
+ * @param {"calibration" | "drill" | "self-test"} kind
  * @param {string} title
  * @param {(session: S) => unknown} shape All that `content` depends on. Nothing else redraws what is being typed.
  * @param {(session: S) => Child} content The step's controls, or what the card shows between sessions.

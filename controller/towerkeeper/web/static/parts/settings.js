@@ -9,7 +9,8 @@ import { sheet } from "./dialog.js";
 import { toast } from "./toast.js";
 
 /** @import { Game } from "../types.js" */
-/** @typedef {Record<"table" | "speech", Record<string, any>> & {games: Game[]}} Settings */
+/** @typedef {"table" | "speech" | "imu" | "scale" | "display" | "pico" | "pins"} Section */
+/** @typedef {Record<Section, Record<string, any>> & {games: Game[]}} Settings */
 /** @typedef {{element: HTMLElement, show: (settings: Settings) => void}} Field */
 
 const TITLE = "Settings";
@@ -22,8 +23,8 @@ const ACCENTS = {
   "en-gb-scotland": "Scottish",
 };
 
-/** @type {Field[]} */
-let fields = [];
+/** Those of the dialog and those of the checklist. @type {Record<string, Field[]>} */
+const fields = {};
 /** Changes go one at a time, so that the last answer is the last word. @type {Promise<unknown>} */
 let sending = Promise.resolve();
 let unanswered = 0;
@@ -31,7 +32,7 @@ let unanswered = 0;
 /** The games come too, since each one's default count is what its box holds. */
 async function refresh() {
   const [settings, { games }] = await Promise.all([get("/api/settings"), get("/api/games")]);
-  if (!unanswered) for (const field of fields) field.show({ ...settings, games });
+  if (!unanswered) for (const field of Object.values(fields).flat()) field.show({ ...settings, games });
 }
 
 /** @param {object} patch */
@@ -79,7 +80,7 @@ function field(label, input, read, patch) {
   };
 }
 
-/** @param {string} label @param {HTMLInputElement | HTMLSelectElement} input @param {"table" | "speech"} section @param {string} key */
+/** @param {string} label @param {HTMLInputElement | HTMLSelectElement} input @param {Section} section @param {string} key */
 const setting = (label, input, section, key, unset = "") =>
   field(
     label,
@@ -142,7 +143,7 @@ function form(games, voices) {
     Games: gameFields(games),
     Table: [setting("The table's name", h("input", { type: "text", maxlength: 64 }), "table", "name")],
   };
-  fields = Object.values(groups).flat();
+  fields.dialog = Object.values(groups).flat();
   const reset = () => send({ table: null, speech: null, boxes: null });
   return [
     h("p", { class: "muted" }, "Each change holds at once, and comes before the config file."),
@@ -152,6 +153,42 @@ function form(games, voices) {
     ]),
     h("button", { onclick: reset }, "Go back to the config file"),
   ];
+}
+
+/** Only the config file gives pins, so a tick gives the key back to it. @param {string} label @param {string} key @param {unknown} none */
+const wired = (label, key, none) =>
+  field(
+    label,
+    tick(),
+    ({ pins }) => JSON.stringify(pins[key]) !== JSON.stringify(none),
+    (fitted) => ({ pins: { [key]: fitted ? null : none } }),
+  );
+
+/** The checklist's fields, which say which parts the rig has. */
+export function fittedParts() {
+  const chips = { nau7802: "NAU7802", hx711: "HX711, behind a Pico" };
+  const sensors = [
+    setting("Tilt sensor (IMU)", tick(), "imu", "fitted"),
+    setting("Scale", tick(), "scale", "fitted"),
+    setting("Four-digit display", tick(), "display", "fitted"),
+    setting("The scale's chip", select(chips), "scale", "chip"),
+  ];
+  const count = h("input", { type: "number", inputmode: "numeric", min: 0, max: 144 });
+  const lights = [
+    wired("The die's seven pips", "pips", []),
+    wired("The die's colour LED", "die_rgb", []),
+    wired("Ring lights", "rings", { blue: false, green: false, purple: false, yellow: false }),
+    wired("Buzzer", "buzzer", false),
+    setting("LEDs on a light strip, or 0", count, "pico", "strip_leds"),
+  ];
+  fields.parts = [...sensors, ...lights];
+  const group = (/** @type {Field[]} */ each) =>
+    h(
+      "div",
+      { class: "fitted" },
+      each.map(({ element }) => element),
+    );
+  return { sensors: group(sensors), lights: group(lights), refresh };
 }
 
 /** A button, and the dialog that it opens. */

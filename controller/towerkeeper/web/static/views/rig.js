@@ -12,6 +12,7 @@ import { drill } from "../parts/drill.js";
 import { icon } from "../parts/icons.js";
 import { profiles } from "../parts/profiles.js";
 import { recording } from "../parts/recording.js";
+import { selfTest } from "../parts/self-test.js";
 import { settingsDialog } from "../parts/settings.js";
 
 /** @import { Health, Reading, Sensed, Sensor } from "../types.js" */
@@ -68,6 +69,10 @@ export function rigView() {
   const [weight, tilt] = [lineChart("Weight", " g", 4), lineChart("Tilt", "°", 4)];
   const version = h("p", { class: "muted" });
   const drillCard = drill();
+  const guided = { calibration: ownersOnly(calibration(drillCard.offer)), selfTest: ownersOnly(selfTest()) };
+  const firstPair = h("div", { class: "pair" }, guided.calibration, ownersOnly(drillCard.element));
+  const lastPair = h("div", { class: "pair" }, guided.selfTest, ownersOnly(backupCard()));
+  const checklist = ownersOnly(h("a", { class: "button", href: "#checklist" }, "Checklist"));
   const parts = h("ul", { class: "parts" });
   const events = h("ol", { class: "events" }, h("li", { class: "muted" }, "Nothing since this page opened."));
   /** @type {Reading[]} */
@@ -82,11 +87,11 @@ export function rigView() {
       "div",
       { class: "heading" },
       h("h1", {}, "The rig"),
-      h("div", { class: "row" }, settingsDialog(), admitScreen()),
+      h("div", { class: "row" }, checklist, settingsDialog(), admitScreen()),
     ),
     h("div", { class: "card plots" }, weight.element, tilt.element),
     parts,
-    h("div", { class: "pair" }, ownersOnly(calibration(drillCard.offer)), ownersOnly(drillCard.element)),
+    firstPair,
     h("div", { class: "pair" }, ownersOnly(profiles()), ownersOnly(recording())),
     h(
       "div",
@@ -94,7 +99,7 @@ export function rigView() {
       ownersOnly(disputes()),
       h("section", { class: "card" }, h("h2", {}, "What the sensors told"), events),
     ),
-    ownersOnly(backupCard()),
+    lastPair,
     version,
   );
 
@@ -136,5 +141,11 @@ export function rigView() {
     sensed = [now.event, ...sensed].slice(0, EVENTS_SHOWN);
     fill(events, sensed.map(told));
   });
-  return { element, enter: plot };
+  function enter() {
+    // The checklist may have borrowed them.
+    firstPair.prepend(guided.calibration);
+    lastPair.prepend(guided.selfTest);
+    plot();
+  }
+  return { element, enter, guided };
 }

@@ -1,0 +1,67 @@
+"""The self-test: a person confirms each light, and presses each button."""
+
+from typing import Any
+
+from towerkeeper.doctor.check import Check
+from towerkeeper.doctor.walk import Press, signals
+from towerkeeper.guided.procedure import Procedure, SensorName, Step
+from towerkeeper.rules import Refused
+from towerkeeper_hw.config import RigConfig
+from towerkeeper_hw.outputs import Outputs
+from towerkeeper_hw.rig import Rig
+
+# A steady tone would be hard to bear while someone looks for their phone.
+_BEEP_S, _BEEP_EVERY_S = 0.4, 1.5
+
+
+class SelfTest(Procedure):
+    kind = "self-test"
+    imu_place = None
+
+    def __init__(self, config: RigConfig, rig: Rig) -> None:
+        self._rig, self._signals = rig, list(signals(config, rig))
+        self._buttons, self._stuck = list(config.pins.buttons().items()), rig.pressed()
+        self._steps = [
+            *(Step(kind="look", title="Lights and sound", instruction=s.question) for s in self._signals),
+            *(
+                Step(kind="press", title="Buttons", instruction=f"Press the {b} button.")
+                for b, _ in self._buttons
+            ),
+        ]
+        self._press: Press | None = None
+        self.checks: list[Check | None] = []
+        """One for each step that is done, and None for one that was skipped."""
+
+    @property
+    def number(self) -> int:
+        return len(self.checks)
+
+    @property
+    def step(self) -> Step | None:
+        return self._steps[self.number] if self.number < len(self._steps) else None
+
+    def advance(self, now: float, faults: dict[SensorName, str]) -> None:
+        if self.number < len(self._signals):
+            outputs = self._signals[self.number].outputs
+            self._rig.test_pattern = outputs._replace(buzzer=outputs.buzzer and now % _BEEP_EVERY_S < _BEEP_S)
+            return
+        self._rig.test_pattern = Outputs()
+        button, gpio = self._buttons[self.number - len(self._signals)]
+        self._press = self._press or Press(button, gpio, now)
+        if check := self._press.watch(now, self._rig.pressed() - (self._stuck - {button})):
+            self._next(check)
+
+    def answer(self, seen: bool) -> None:
+        if self.number >= len(self._signals):
+            raise Refused("This step waits for a press of the rig's button.")
+        self._next(self._signals[self.number].check(seen))
+
+    def skip(self) -> None:
+        self._next(None)
+
+    def as_json(self) -> dict[str, Any]:
+        return {"done": self.number, "left": len(self._steps) - self.number}
+
+    def _next(self, check: Check | None) -> None:
+        self.checks.append(check)
+        self._press = None
