@@ -67,7 +67,7 @@ def test_a_newcomer_and_a_correction_get_the_whole_explanation(rig):
         (
             "teaching",
             "Ann rolled green. Ann, stand a pawn on the green ring.",
-            "Ann placed a pawn. Ann leads, with three to go. Bob, roll.",
+            "Ann placed a pawn. Ann leads. Bob, roll.",
         ),
     ],
     indirect=["rig"],
@@ -80,7 +80,7 @@ def test_the_other_levels_say_only_the_calls_or_everything(rig, first, last):
 
 def test_it_tells_of_a_new_leader_and_a_last_pawn_and_is_kind_at_the_end(rig):
     assert re.search("Bob (takes the lead|leads)", rig.hear(*TURN * 3, Fell())[-1])
-    assert rig.hear(*TURN * 20)[-1] == "Bob, your last pawn!"
+    assert rig.hear(*TURN * 20)[-1] == "Bob, last pawn!"
     assert re.search(r"Bob wins! (Well played|Good game|Nicely done)", rig.hear(*TURN, Settled())[-1])
 
 
@@ -92,7 +92,7 @@ def test_the_series_is_told_from_its_second_game_on(rig):
 
     assert " of " not in results[0]
     assert results[1].endswith("You have each won 1 of 2.")
-    assert results[2].endswith("Bob leads the series, with 2 of 3.")
+    assert results[2].endswith("Bob leads the series with 2.")
 
 
 def test_with_own_dice_it_speaks_no_name_that_it_does_not_know(rig):

@@ -113,13 +113,12 @@ def _standings(series: Series, players: tuple[str, ...]) -> str:
     """It names only those who are ahead. One game is no series yet."""
     most = max(series.wins[name] for name in players)
     leaders = [name for name in players if series.wins[name] == most]
-    score = f"{most} of {series.games}"
     if series.games < 2 or not most:
         return ""
     if len(leaders) == len(players):
-        return f"You have {'each ' * (len(players) > 1)}won {score}."
+        return f"You have {'each ' * (len(players) > 1)}won {most} of {series.games}."
     who = " and ".join(leaders) if len(leaders) <= 2 else f"{len(leaders)} of you"
-    return f"{who} {'leads' if len(leaders) == 1 else 'lead'} the series, with {score}."
+    return f"{who} {'leads' if len(leaders) == 1 else 'lead'} the series with {most}."
 
 
 def _step(view: View) -> str:

@@ -19,17 +19,19 @@ class TipsyHost(Host[Tipsy]):
         if state.phase == "place":
             return f"{state.face} ring.".capitalize() if state.face in state.rings else ""
         if state.piles[state.turn] == 1 and state.turn == _leader(state):
-            return f"{state.turn}, your last pawn!"
+            return f"{state.turn}, last pawn!"
         return f"{state.turn}."
 
     def remarks(self, moment: Moment[Tipsy]) -> Iterator[str]:
         before, state, leader = moment.before, moment.state, _leader(moment.state)
+        if state.phase == "settle" and state.height == moment.record:
+            return  # Each game without a fall ends at that height.
         if moment.kind == "fell" and before.on_tower - state.on_tower > 2:
             yield moment.pick("Bad luck!", "It happens to everyone.", "What a tumble!")
         if leader != _leader(before):
             yield moment.pick(f"{leader} takes the lead.", f"Now {leader} leads.")
         elif state.piles[leader] == 3 < before.piles[leader]:
-            yield f"{leader} leads, with three to go."
+            yield f"{leader} leads."
         yield from super().remarks(moment)
 
     def patience_s(self, state: Tipsy) -> float:

@@ -127,7 +127,8 @@ export const look = {
   tally: (state) => [figure(state.round, "of 3 rounds"), figure(state.levels, `of ${LEVELS} levels`)],
   actions(state, next) {
     if (state.round === 3) return [...(state.phase === "ready" ? next : []), skipButton()];
-    if (state.phase === "roll" && ownDice(state)) return [];
+    // By hand has a button for each player who may have taken the beer.
+    if (!state.turn_known && state.round === 2 && state.levels === 1) return [];
     return state.phase === "build" && kindAt(state.levels) === "cup" ? [drinkName(state), ...next] : next;
   },
   inHand: () => ({ piece: "level" }),
