@@ -8,13 +8,15 @@ import pytest
 SCRIPT = Path(__file__).resolve().parents[2] / "systemd" / "hotspot.sh"
 OPEN, HOME = "connected:towerkeeper-hotspot", "connected:Home"
 CONNECTING, IDLE = "connecting (getting IP configuration):Home", "disconnected:"
-# Each look at the radio takes the next state from the file `states`.
+# Each look at the radio takes the next state from the file `states`, until only one is left.
 FAKES = """
 nmcli() {
     case $* in
-    *STATE*) echo "wifi:wlan0:$(head -n 1 states)"; sed -i 1d states ;;
-    *AUTOCONNECT*) echo "802-11-wireless:$KNOWN" ;;
-    connection*) echo "$2" >&2 ;;
+    *STATE*) echo "wifi:wlan0:$(head -n 1 states)"; sed -i '1{$!d}' states ;;
+    *AUTOCONNECT*) echo "802-11-wireless:$KNOWN:home" ;;
+    *--rescan*) echo "$SEEN" ;;
+    *.ssid*) echo Home ;;
+    connection*) echo "$2-${3#towerkeeper-}" >&2 ;;
     esac
 }
 iw() { printf %s "$PHONES"; }
@@ -23,22 +25,24 @@ sleep() { :; }
 
 
 @pytest.mark.parametrize(
-    ("states", "known", "phones", "done"),
+    ("states", "around", "done"),
     [
-        ([HOME], "yes", "", ""),
-        (["unavailable:"], "yes", "", ""),
-        ([IDLE, IDLE], "yes", "", "up"),
-        ([CONNECTING] * 20 + [HOME], "yes", "", ""),
-        ([CONNECTING] * 20 + [IDLE], "yes", "", "up"),
-        ([OPEN], "yes", "Station 02:00:00:00:01:00", ""),
-        ([OPEN], "no", "", ""),
-        ([OPEN, CONNECTING, HOME], "yes", "", "down"),
-        ([OPEN, IDLE], "yes", "", "down up"),
+        ([HOME], "", ""),
+        (["unavailable:"], "", ""),
+        ([IDLE], "SEEN=Homely", "up-hotspot"),
+        ([CONNECTING] * 20 + [HOME], "SEEN=Home", ""),
+        ([CONNECTING] * 20 + [IDLE], "", "up-hotspot"),
+        ([OPEN], "PHONES=Station SEEN=Home", ""),
+        ([OPEN], "KNOWN=no", ""),
+        ([OPEN, IDLE, CONNECTING, HOME], "SEEN=Home", "down-hotspot"),
+        ([OPEN, IDLE, IDLE, HOME], "SEEN=Home", "down-hotspot up-home"),
+        ([OPEN, IDLE], "SEEN=Home", "down-hotspot up-home up-home up-hotspot"),
+        ([OPEN, IDLE], "", "down-hotspot up-hotspot"),
     ],
 )
-def test_it_never_takes_the_radio_from_a_network_or_a_phone(tmp_path, states, known, phones, done):
+def test_it_never_takes_the_radio_from_a_network_or_a_phone(tmp_path, states, around, done):
     (tmp_path / "states").write_text("".join(f"{state}\n" for state in states))
-    script = f"KNOWN={known} PHONES='{phones}'\n{FAKES}\nsource {SCRIPT}"
+    script = f"KNOWN=yes PHONES= SEEN= {around}\n{FAKES}\nsource {SCRIPT}"
 
     ran = subprocess.run(["bash", "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True)
 
