@@ -2,26 +2,18 @@
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate
 from statistics import median
 from typing import Any
 
-from towerkeeper.detect.events import Vector
 from towerkeeper.errors import UserError
 from towerkeeper.games import Game
 from towerkeeper.games.judge import counted
 from towerkeeper.guided.calibration_steps import plan
-from towerkeeper.guided.measurements import Measured, Measurements
+from towerkeeper.guided.measurements import Measured
 from towerkeeper.guided.procedure import Procedure, SensorName, Step
-from towerkeeper.guided.steady import (
-    LEVEL_S,
-    POSE_S,
-    Level,
-    degrees_between,
-    is_shaken,
-    steady_gravity,
-    steady_level,
-)
+from towerkeeper.guided.steady import LEVEL_S, Level, degrees_between, is_shaken, steady_gravity, steady_level
 from towerkeeper.recordings.setup import TIP_DEGREES
 from towerkeeper.store.calibration import Calibration
 from towerkeeper_hw.config import ImuPlace
@@ -56,7 +48,10 @@ class _Refusal(Exception):
 
 
 class CalibrationProcedure(Procedure):
-    """For each `step`: the person acts, then `measure` or `skip`. `result` is of use once `step` is None."""
+    """For each `step`: the person acts, then `measure` or `skip`.
+
+    Steps come in groups: a reference, such as an empty plate, and the steps that are measured against it.
+    """
 
     kind = "calibration"
 
@@ -65,22 +60,24 @@ class CalibrationProcedure(Procedure):
         self._health = health
         self._games = {game.rules.name: game for game in games}
         self.steps = plan(self._games.values(), scale=health().scale.fitted, imu=health().imu.fitted)
-        self._previous = previous
-        self._measurements = Measurements(self.steps, self._previous)
+        self.result = self._previous = previous
+        self._done: dict[int, Measured | None] = {}
+        """By the step's number, in the order in which they were done. None if it was skipped."""
         self._amount = self._doubted_grams = 0.0
         self._began_at: float | None = None
-        self._looked_at = self._heard_at = -math.inf
+        self._looked_at = -math.inf
         self._load: deque[LoadSample] = deque()
         self._imu: deque[ImuSample] = deque()
         self._base = self._empty = Level(0, 0, 0)
-        self._just_done: tuple[int, Level] | None = None
-        """The step that the plate is still laid for, and its base."""
-        self._up: Vector = (0, 0, 1)
+        """What the plate weighed before this step, and when it was zeroed."""
+        self._last_base: Level | None = None
+        """The base of the last step, for as long as the plate is still laid for that."""
+        self._up: Sequence[float] | None = None
 
     @property
     def number(self) -> int:
-        """Of `step`, from 0."""
-        return self._measurements.number
+        numbers = range(len(self.steps))
+        return next((each for each in numbers if each not in self._done and self._can(each)), len(numbers))
 
     @property
     def step(self) -> Step | None:
@@ -89,16 +86,14 @@ class CalibrationProcedure(Procedure):
     @property
     def outcomes(self) -> list[str | None]:
         """What each step found. None if it was skipped, or is still to come."""
-        return [self._measurements.outcome(number) for number in range(len(self.steps))]
+        found = (self._can(number) and self._done.get(number) for number in range(len(self.steps)))
+        pairs = zip(found, self.steps, strict=True)
+        return [measured.in_words(self.result, step) if measured else None for measured, step in pairs]
 
     @property
     def last(self) -> int | None:
         """The number of the step that was last measured or skipped."""
-        return self._measurements.last
-
-    @property
-    def result(self) -> Calibration:
-        return self._measurements.result
+        return next(reversed(self._done), None)
 
     @property
     def measuring(self) -> bool:
@@ -111,10 +106,6 @@ class CalibrationProcedure(Procedure):
     @property
     def imu_place(self) -> ImuPlace | None:
         return "tower" if self.step and self.step.tilts else None
-
-    @property
-    def _zero_step(self) -> int:
-        return self._measurements.group(self.number).start
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -131,40 +122,33 @@ class CalibrationProcedure(Procedure):
 
     def measure(self, amount: float, now: float) -> None:
         """`amount` is from `read_amount`. Only samples from now on count."""
-        self._amount, self._began_at, self._heard_at, self.remark = amount, now, now, ""
+        self._amount, self._began_at, self.remark = amount, now, ""
         self._load.clear()
         self._imu.clear()
 
-    def _stop_measuring(self) -> None:
-        self._began_at, self.remark = None, ""
-
     def skip(self) -> None:
-        """Keeps the earlier value."""
-        if step := self.step:
-            self._just_done = self.number, self._base
-            whole_group = step.is_reference or (step.kind == "handful" and not self._tare())
-            self._measurements.enter(None, ending_the_group=whole_group)
-            self._stop_measuring()
+        """Keeps the earlier value. If the plate is then in doubt, the rest of the group is skipped too."""
+        step, number, base = self.steps[self.number], self.number, self._base
+        if step.is_reference or (step.kind == "handful" and not self._tare()):
+            self._done |= {each: self._done.get(each) for each in self._group(number) if each > number}
+        self._update(self._done | {number: None}, base)
 
     def redo(self, number: int) -> None:
         """Goes back to that step, by way of its reference if the plate has changed since.
 
         Every other step keeps what it found, unless `number` is the reference that it was measured against.
         """
-        done = self._measurements
-        if not (0 <= number < len(self.steps) and done.is_over(number)):
-            raise UserError("That step has not been done yet.")
-        if not done.is_possible(number):
+        if 0 <= number < len(self.steps) and not self._can(number):
             raise UserError("Pieces can be weighed only once the scale has had its known mass.")
-        if self._just_done and self._just_done[0] == number:
-            self._base, again = self._just_done[1], {number}
-        else:
-            group = done.group(number)
-            again = {self._zero_step, group.start, *(group if number == group.start else [number])}
-        for each in again:
-            done.forget(each)
-        self._just_done = None
-        self._stop_measuring()
+        if number not in self._done:
+            raise UserError("That step has not been done yet.")
+        group = self._group(number)
+        again = {number, *(each for each in group if each > number and not self._done.get(each))}
+        if number == self.last and self._last_base:
+            self._base = self._last_base
+        else:  # A group that is left half done must also begin from its reference again.
+            again |= {*self._group(self.number)[:1], *(group if number == group[0] else group[:1])}
+        self._update({each: found for each, found in self._done.items() if each not in again}, None)
 
     def feed(self, samples: Iterable[Sample]) -> None:
         for sample in samples:
@@ -187,22 +171,38 @@ class CalibrationProcedure(Procedure):
         try:
             base = self._base
             if measured := self._look(step):
-                self._just_done = self.number, base
-                self._measurements.enter(measured)
-                self._stop_measuring()
+                self._update(self._done | {self.number: measured}, base)
             else:
-                self._keep_waiting(step, now - self._began_at, now)
+                self._keep_waiting(step, self._began_at, now)
         except _Refusal as refusal:
             self.remark, self._began_at = str(refusal), None
 
-    def _keep_waiting(self, step: Step, waited_s: float, now: float) -> None:
+    def _update(self, done: dict[int, Measured | None], last_base: Level | None) -> None:
+        result = self._previous
+        for number, step in enumerate(self.steps):
+            if measured := done.get(number):
+                result = measured.added_to(result, step)
+        self._done, self.result, self._last_base = done, result, last_base
+        self._began_at, self.remark = None, ""
+
+    def _group(self, number: int) -> list[int]:
+        """Its reference comes first. It is empty beyond the last step."""
+        groups = list(accumulate(int(step.is_reference) for step in self.steps))
+        return [each for each, group in enumerate(groups) if group in groups[number : number + 1]]
+
+    def _can(self, number: int) -> bool:
+        """Pieces are weighed in grams, so they have to wait for the scale."""
+        step = self.steps[number]
+        return bool(self.result.counts_per_gram or step.tilts or not step.game)
+
+    def _keep_waiting(self, step: Step, began_at: float, now: float) -> None:
         window, sensor = (self._imu, self._health().imu) if step.tilts else (self._load, self._health().scale)
         cause = f"{sensor.detail} {sensor.remedy}".strip()
-        if now - (window[-1].time_s if window else self._heard_at) > _SILENT_S:
+        if now - (window[-1].time_s if window else began_at) > _SILENT_S:
             raise _Refusal(cause or "The sensor says nothing. Run `towerkeeper doctor`.")
-        if waited_s < PATIENCE_S:
+        if now - began_at < PATIENCE_S:
             return
-        if step.kind == "tip" and self._gravity(_IN_HAND_DEGREES):
+        if step.kind == "tip" and steady_gravity(self._imu, _IN_HAND_DEGREES):
             raise _Refusal(f"The tower did not tip by {TIP_DEGREES[0]}° or more. Is the sensor on the tower?")
         if step.tilts:
             raise _Refusal("The tower keeps moving. It must be steady for two seconds.")
@@ -213,40 +213,33 @@ class CalibrationProcedure(Procedure):
     def _look(self, step: Step) -> Measured | None:
         """What the step found, or None until there is a steady reading."""
         if step.kind == "upright":
-            return self._take_upright()
+            self._up = steady_gravity(self._imu, _AT_REST_DEGREES)
+            return Measured() if self._up else None
         if step.kind == "tip":
             return self._take_tip()
-        if not (level := self._level()) or is_shaken(self._imu):
+        if not (level := steady_level(self._load)) or is_shaken(self._imu):
             return None
         if step.kind == "zero":
             self._base = self._empty = level
             return Measured()
         if level.noise > _SHAKING_RATIO * self._empty.noise:
             return None
-        if self._empty.noise > _SHAKING_RATIO * level.noise and self.last == (zero := self._zero_step):
-            self.redo(zero)
+        if self._empty.noise > _SHAKING_RATIO * level.noise and self.last == self._group(self.number)[0]:
+            self.redo(self.last)
             raise _Refusal("The plate was moving when it was zeroed. Clear it, and zero it again.")
         value = self._take_mass(level) if step.kind == "mass" else self._take_handful(step, level)
         self._base = level
         return Measured(value, self._amount, self._empty.noise)
 
-    def _level(self) -> Level | None:
-        full = self._load and self._load[-1].time_s - self._load[0].time_s >= LEVEL_S
-        return steady_level(self._load) if full else None
-
-    def _gravity(self, within_degrees: float) -> Vector | None:
-        recent = [sample for sample in self._imu if sample.time_s > self._imu[-1].time_s - POSE_S]
-        return steady_gravity(recent, within_degrees) if len(recent) < len(self._imu) else None
-
     def _follow_drift(self, step: Step) -> None:
         """A search of the box can take minutes, in which the zero wanders by a tenth of a die."""
-        if step.kind in ("mass", "handful") and (level := self._level()):
+        if step.kind in ("mass", "handful") and (level := steady_level(self._load)):
             drifted = abs(level.mean - self._base.mean) < self._base.noise / 2 + 3 * self._base.error
             self._base = level if drifted else self._base
 
     def _tare(self) -> bool:
         """A skipped handful may lie on the plate, and must not count in the next. False if in doubt."""
-        if level := self._level():
+        if level := steady_level(self._load):
             self._base = level
             return True
         latest = [sample.counts for sample in self._load if sample.time_s > self._load[-1].time_s - _GLANCE_S]
@@ -295,16 +288,10 @@ class CalibrationProcedure(Procedure):
             raise _Refusal(f"{total:.1f} g is too light for this cell's noise. Weigh more at once, or skip.")
         return each * counts_per_gram
 
-    def _take_upright(self) -> Measured | None:
-        if not (gravity := self._gravity(_AT_REST_DEGREES)):
-            return None
-        self._up = gravity
-        return Measured()
-
     def _take_tip(self) -> Measured | None:
-        gravity = self._gravity(_IN_HAND_DEGREES)
+        gravity = steady_gravity(self._imu, _IN_HAND_DEGREES)
         least, most = TIP_DEGREES
-        if gravity is None or (degrees := round(degrees_between(self._up, gravity), 1)) < least:
+        if not (gravity and self._up) or (degrees := round(degrees_between(self._up, gravity), 1)) < least:
             return None
         if degrees > most:
             raise _Refusal(f"At {degrees:.0f}° the tower lies on its side. Hold it where it begins to go.")

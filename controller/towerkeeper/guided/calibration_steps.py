@@ -54,12 +54,12 @@ def _weighings(game: Game) -> list[Step]:
     steps = [Step(kind="zero", title=title, instruction="Take everything off the plate.", game=name)]
     for piece in game.grams:
         count = game.handfuls.get(piece, 1)
-        verb = "Put {} on the plate." + " Leave whatever is there already." * (len(steps) > 1)
+        leave = " Leave whatever is there already." if len(steps) > 1 else ""
         steps.append(
             Step(
                 kind="handful",
                 title=f"{title}: {piece.replace('-', ' ')}",
-                instruction=verb.format(counted(count, piece)),
+                instruction=f"Put {counted(count, piece)} on the plate.{leave}",
                 game=name,
                 piece=piece,
                 suggested=count,

@@ -2,11 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from itertools import pairwise
-from statistics import fmean, median, pstdev
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-from towerkeeper.detect.events import Vector
+import numpy as np
+
 from towerkeeper_hw.samples import GRAVITY_G, ImuSample, LoadSample
 
 LEVEL_S = 3.0
@@ -22,8 +21,6 @@ _SWAY_RATIO = 2.0
 # Six times the noisiest real unit's noise, and in more samples than a bus error spoils.
 _JOLT_G, _JOLT_SAMPLES = 0.042, 3
 
-_T = TypeVar("_T")
-
 
 class Level(NamedTuple):
     """All in counts."""
@@ -36,49 +33,42 @@ class Level(NamedTuple):
 
 
 def steady_level(window: Sequence[LoadSample]) -> Level | None:
-    """None while the plate moves. Spikes are left out."""
-    counts = [sample.counts for sample in window]
-    if len(counts) < _FEWEST_READINGS:
+    """None while the plate moves, and until the window is `LEVEL_S` long. Spikes are left out."""
+    if len(window) < _FEWEST_READINGS or window[-1].time_s - window[0].time_s < LEVEL_S:
         return None
-    middle = median(counts)
+    counts = np.array(window)[:, 1]
+    deviations = abs(counts - np.median(counts))
     # A converter cannot be quieter than its last bit.
-    spread = max(_MAD_TO_SIGMA * median(abs(value - middle) for value in counts), 0.5)
-    jitter = max(_MAD_TO_SIGMA * median(abs(b - a) for a, b in pairwise(counts)) / math.sqrt(2), 0.5)
-    clean = [value for value in counts if abs(value - middle) <= _SPIKE_SIGMAS * spread]
+    spread = max(_MAD_TO_SIGMA * np.median(deviations), 0.5)
+    jitter = max(_MAD_TO_SIGMA * np.median(abs(np.diff(counts))) / math.sqrt(2), 0.5)
+    clean = counts[deviations <= _SPIKE_SIGMAS * spread]
     # Medians of parts see through spikes, but not through a step or a ramp.
-    parts = [median(part) for part in _parts(counts)]
+    ramp = np.ptp([np.median(part) for part in np.array_split(counts, _PARTS)])
     allowed = jitter * (1 + 6 * math.sqrt(_PARTS / len(counts)))
-    if spread > _SWAY_RATIO * jitter or max(parts) - min(parts) > allowed or len(clean) < 0.85 * len(counts):
+    if spread > _SWAY_RATIO * jitter or ramp > allowed or len(clean) < 0.85 * len(counts):
         return None
-    noise = max(pstdev(clean), 0.5)
-    return Level(fmean(clean), noise, noise / math.sqrt(len(clean)))
+    noise = max(float(clean.std()), 0.5)
+    return Level(float(clean.mean()), noise, noise / math.sqrt(len(clean)))
 
 
-def steady_gravity(window: Sequence[ImuSample], within_degrees: float) -> Vector | None:
-    """The mean acceleration, or None while the tower moves."""
-    if len(window) < _FEWEST_READINGS:
+def steady_gravity(window: Sequence[ImuSample], within_degrees: float) -> Sequence[float] | None:
+    """The mean acceleration of the last `POSE_S`, or None while the tower moves."""
+    recent = np.array([sample[1:4] for sample in window if sample.time_s > window[-1].time_s - POSE_S])
+    if not _FEWEST_READINGS <= len(recent) < len(window):
         return None
-    whole = _gravity(window)
+    whole = recent.mean(axis=0).tolist()
     # Twice as many parts as a level has, since a tower swings once or twice a second.
-    parts = [_gravity(part) for part in _parts(window, 2 * _PARTS)]
+    parts = (part.mean(axis=0) for part in np.array_split(recent, 2 * _PARTS))
     still = all(degrees_between(whole, part) <= within_degrees for part in parts)
     return whole if still and GRAVITY_G[0] < math.hypot(*whole) < GRAVITY_G[1] else None
 
 
 def is_shaken(window: Sequence[ImuSample]) -> bool:
     """A quick tremor looks like noise to the scale. The IMU, if there is one, knows better."""
-    rest = _gravity(window) if window else (0.0, 0.0, 0.0)
-    return sum(math.dist(sample[1:4], rest) > _JOLT_G for sample in window) >= _JOLT_SAMPLES
+    pulls = np.array([sample[1:4] for sample in window] or [(0, 0, 0)])
+    return bool(sum(np.linalg.norm(pulls - pulls.mean(axis=0), axis=1) > _JOLT_G) >= _JOLT_SAMPLES)
 
 
-def degrees_between(a: Vector, b: Vector) -> float:
+def degrees_between(a: Sequence[float], b: Sequence[float]) -> float:
     """From the chord between two readings of gravity, in which an accelerometer's offset cancels."""
     return math.degrees(2 * math.asin(min(math.dist(a, b) / 2, 1.0)))
-
-
-def _gravity(window: Sequence[ImuSample]) -> Vector:
-    return fmean(s.ax_g for s in window), fmean(s.ay_g for s in window), fmean(s.az_g for s in window)
-
-
-def _parts(values: Sequence[_T], count: int = _PARTS) -> list[Sequence[_T]]:
-    return [values[len(values) * n // count : len(values) * (n + 1) // count] for n in range(count)]
