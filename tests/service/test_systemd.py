@@ -30,14 +30,14 @@ def heard(monkeypatch):
 
 
 def test_systemd_hears_of_readiness_and_of_the_stop(heard):
-    systemd.ready("No game")
-    systemd.stopping()
+    systemd.notify(ready=1, status="No game")
+    systemd.notify(stopping=1, status="Stopping")
 
     assert heard() == ["READY=1", "STATUS=No game", "STOPPING=1", "STATUS=Stopping"]
 
 
 def test_a_name_cannot_slip_an_assignment_into_the_status(heard):
-    systemd.status("Red\nWATCHDOG=trigger\ud800")
+    systemd.notify(status="Red\nWATCHDOG=trigger\ud800")
 
     assert heard() == [r"STATUS=Red\nWATCHDOG=trigger\ud800"]
 
@@ -45,50 +45,34 @@ def test_a_name_cannot_slip_an_assignment_into_the_status(heard):
 def test_a_socket_that_has_gone_is_only_a_warning(monkeypatch, tmp_path, caplog):
     monkeypatch.setenv("NOTIFY_SOCKET", str(tmp_path / "gone"))
 
-    systemd.ready("No game")
+    systemd.notify(ready=1, status="No game")
 
     assert "Cannot notify systemd" in caplog.text
 
 
 @pytest.mark.parametrize(("stuck", "moving"), [("sampler", "referee"), ("referee", "sampler")])
-def test_the_watchdog_starves_while_either_part_is_stuck(heard, caplog, stuck, moving):
-    marks = {"sampler": 0.0, "referee": 0.0}
-    watchdog = systemd.Watchdog({"sampler": lambda: marks["sampler"], "referee": lambda: marks["referee"]})
-    watchdog.check()
-    assert heard() == ["WATCHDOG=1"]
-
-    marks[moving] += 1
-    watchdog.check()
-    assert heard() == []
-    assert f"No progress from the {stuck}:" in caplog.text
-
-    marks[stuck] += 1
-    watchdog.check()
-    assert heard() == ["WATCHDOG=1"]
-
-
-def test_the_watchdog_is_fed_several_times_within_its_timeout(heard, monkeypatch):
+def test_the_watchdog_is_fed_often_but_not_while_a_part_is_stuck(heard, caplog, monkeypatch, stuck, moving):
     monkeypatch.setenv("WATCHDOG_USEC", "20000000")
-    now = 0.0
+    progress, checks = iter([{stuck: 0, moving: 0}, {stuck: 0, moving: 1}, {stuck: 1, moving: 1}]), []
 
     async def sleep(seconds):
-        nonlocal now
-        now += seconds
-        if now >= 20:
+        checks.append((seconds, heard()))
+        if len(checks) == 3:
             raise asyncio.CancelledError
 
     monkeypatch.setattr(asyncio, "sleep", sleep)
     with pytest.raises(asyncio.CancelledError):
-        asyncio.run(systemd.Watchdog({"sampler": lambda: now}).run())
+        asyncio.run(systemd.feed_watchdog(lambda: next(progress)))
 
-    assert heard() == ["WATCHDOG=1"] * 4
+    assert checks == [(5, ["WATCHDOG=1"]), (5, []), (5, ["WATCHDOG=1"])]
+    assert f"No progress from the {stuck}:" in caplog.text
 
 
 def test_a_watchdog_that_is_set_for_another_process_is_left_alone(heard, monkeypatch):
     monkeypatch.setenv("WATCHDOG_USEC", "20000000")
     monkeypatch.setenv("WATCHDOG_PID", str(os.getpid() + 1))
 
-    asyncio.run(systemd.Watchdog({}).run())
+    asyncio.run(systemd.feed_watchdog(dict))
 
     assert heard() == []
 

@@ -4,9 +4,10 @@ import logging
 import os
 import re
 import sys
+from functools import lru_cache
 from typing import TextIO
 
-from towerkeeper.service.token_bucket import Bucket, Buckets
+from towerkeeper.service.token_bucket import Bucket
 from towerkeeper.text import plain
 from towerkeeper_hw.clock import Clock, SystemClock
 
@@ -26,37 +27,24 @@ def configure_logging(level: int = logging.INFO) -> None:
     logging.captureWarnings(True)
 
 
-class LogHandler(logging.Handler):
+class LogHandler(logging.StreamHandler[TextIO]):
     """Writes records as plain text, and thins out those that repeat."""
 
+    terminator = ""
+
     def __init__(self, stream: TextIO, clock: Clock) -> None:
-        super().__init__()
-        self._stream = stream
-        self._clock = clock
-        self._to_journal = _is_journal(stream)
-        self._buckets = Buckets(REMEMBERED)
+        super().__init__(stream)
+        self._clock, self._to_journal = clock, _is_journal(stream)
+        self._bucket_of = lru_cache(REMEMBERED)(lambda *_: Bucket())
 
-    def emit(self, record: logging.LogRecord) -> None:
-        try:
-            message = record.getMessage()
-            bucket = self._bucket(record.levelno, message)
-            if not bucket.take():
-                return
-            if bucket.refused:
-                message += f" (and {bucket.refused} more like it)"
-            bucket.refused = 0
-            self._write(record, message)
-        except Exception:  # noqa: BLE001  as in every handler: a log line must not stop its caller
-            self.handleError(record)
-
-    def _bucket(self, level: int, message: str) -> Bucket:
+    def format(self, record: logging.LogRecord) -> str:
+        message, level, formatter = record.getMessage(), record.levelno, logging.Formatter()
         # Warnings that differ only in their numbers are one fault. Other messages must match exactly.
-        kind = (level, re.sub(r"\d+", "0", message) if level >= logging.WARNING else message)
-        return self._buckets.of(kind, self._clock.now(), per_s=1 / REPEAT_EVERY_S, burst=BURST)
-
-    def _write(self, record: logging.LogRecord, message: str) -> None:
-        formatter = logging.Formatter()
-        lines = [message]
+        bucket = self._bucket_of(level, re.sub(r"\d+", "0", message) if level >= logging.WARNING else message)
+        if not bucket.take(self._clock.now(), per_s=1 / REPEAT_EVERY_S, burst=BURST):
+            return ""
+        lines = [f"{message} (and {bucket.refused} more like it)" if bucket.refused else message]
+        bucket.refused = 0
         if trace := record.exc_text or (record.exc_info and formatter.formatException(record.exc_info)):
             lines += [f"  {line}" for line in trace.split("\n")]
         if self._to_journal:
@@ -64,8 +52,7 @@ class LogHandler(logging.Handler):
         else:
             prefix = f"{formatter.formatTime(record, '%H:%M:%S')} {record.levelname.lower():<7} "
         # Control characters are spelt out, so that no text can forge a line or steer a terminal.
-        self._stream.write("".join(f"{prefix}{plain(line)}\n" for line in lines))
-        self._stream.flush()
+        return "".join(f"{prefix}{plain(line)}\n" for line in lines)
 
 
 def _is_journal(stream: TextIO) -> bool:

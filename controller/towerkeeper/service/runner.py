@@ -61,12 +61,11 @@ async def _run(service: Service, network: Network, main: Main, step: Stepper | N
     try:
         await _chips_set_up(service)
         async with network as url:
-            marks = {"sampler": lambda: service.rig.alive_at, "referee": lambda: service.core.stepped_at}
-            watchdog = asyncio.create_task(systemd.Watchdog(marks).run())
-            systemd.ready(replace_names(service.core.view.prompt, game_log.seats))
+            watchdog = asyncio.create_task(systemd.feed_watchdog(partial(_progress, service)))
+            systemd.notify(ready=1, status=replace_names(service.core.view.prompt, game_log.seats))
             endings = [asyncio.ensure_future(main(url)), asyncio.create_task(stop.wait())]
             ended, _ = await asyncio.wait([refereeing, *endings], return_when=asyncio.FIRST_COMPLETED)
-            systemd.stopping()
+            systemd.notify(stopping=1, status="Stopping")
             for task in (watchdog, *endings):
                 task.cancel()
             for task in ended:
@@ -75,6 +74,10 @@ async def _run(service: Service, network: Network, main: Main, step: Stepper | N
         stopping.set()
         await refereeing
         plugin_guard.log.removeFilter(game_log)
+
+
+def _progress(service: Service) -> dict[str, float]:
+    return {"sampler": service.rig.alive_at, "referee": service.core.stepped_at}
 
 
 def _exit_on_hang(service: Service) -> None:
@@ -138,6 +141,6 @@ class _GameLog(logging.Filter):
         if view.call and view.has_new_call(before):
             log.info("%s", replace_names(view.call.text, seats))
         if view.prompt != before.prompt:
-            systemd.status(prompt := replace_names(view.prompt, seats))
+            systemd.notify(status=(prompt := replace_names(view.prompt, seats)))
             if view.question or view.mismatch:
                 log.info("%s", prompt)

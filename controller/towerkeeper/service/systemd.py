@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+import re
 import socket
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -15,17 +16,17 @@ CHECKS_PER_TIMEOUT = 4
 """One slow pass may miss a check, or two, without costing a restart."""
 
 
-def ready(text: str) -> None:
-    _notify("READY=1", f"STATUS={plain(text)}")
-
-
-def status(text: str) -> None:
-    """Sets the line that `systemctl status` shows. A line break would begin another assignment."""
-    _notify(f"STATUS={plain(text)}")
-
-
-def stopping() -> None:
-    _notify("STOPPING=1", "STATUS=Stopping")
+def notify(**fields: object) -> None:
+    """As in `notify(ready=1, status="No game")`. It does nothing unless systemd listens."""
+    if not (address := os.environ.get("NOTIFY_SOCKET")):
+        return
+    # A line break in a value would begin another assignment.
+    message = "\n".join(f"{key.upper()}={plain(str(value))}" for key, value in fields.items())
+    try:
+        with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM | socket.SOCK_NONBLOCK) as sender:
+            sender.sendto(message.encode(), re.sub("^@", "\0", address))  # @ is the abstract namespace.
+    except OSError as error:
+        log.warning("Cannot notify systemd: %s.", error.strerror or error)
 
 
 def power_off() -> bool:
@@ -47,47 +48,18 @@ def power_off() -> bool:
     return True
 
 
-class Watchdog:
-    """Feeds systemd's watchdog only while every one of the named progress marks keeps changing.
+async def feed_watchdog(read_progress: Callable[[], Mapping[str, float]]) -> None:
+    """Feeds systemd's watchdog, if it watches this process, while every one of the named figures changes.
 
     A live event loop beside a stuck sampler or referee is a dead service, and must be restarted.
     """
-
-    def __init__(self, marks: Mapping[str, Callable[[], float]]) -> None:
-        self._marks = marks
-        self._fed_on: dict[str, float] = {}
-
-    def check(self) -> None:
-        readings = {name: read() for name, read in self._marks.items()}
-        if stuck := [name for name, reading in readings.items() if reading == self._fed_on.get(name)]:
+    timeout_s = int(os.environ.get("WATCHDOG_USEC", 0)) / 1e6
+    fed_on: Mapping[str, float] = {}
+    while timeout_s and os.environ.get("WATCHDOG_PID") in (None, str(os.getpid())):
+        progress = read_progress()
+        if stuck := [name for name, figure in progress.items() if figure == fed_on.get(name)]:
             log.error("No progress from the %s: not feeding the watchdog.", " and the ".join(stuck))
-            return
-        self._fed_on = readings
-        _notify("WATCHDOG=1")
-
-    async def run(self) -> None:
-        """Checks until it is cancelled. Returns at once if systemd keeps no watch on this process."""
-        if timeout_s := _watchdog_timeout_s():
-            while True:
-                self.check()
-                await asyncio.sleep(timeout_s / CHECKS_PER_TIMEOUT)
-
-
-def _watchdog_timeout_s() -> float:
-    watched = os.environ.get("WATCHDOG_PID")
-    if watched not in (None, str(os.getpid())):
-        return 0
-    return int(os.environ.get("WATCHDOG_USEC", 0)) / 1e6
-
-
-def _notify(*assignments: str) -> None:
-    address = os.environ.get("NOTIFY_SOCKET")
-    if not address:
-        return
-    if address.startswith("@"):  # the abstract namespace
-        address = "\0" + address[1:]
-    try:
-        with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM | socket.SOCK_NONBLOCK) as sender:
-            sender.sendto("\n".join(assignments).encode(), address)
-    except OSError as error:
-        log.warning("Cannot notify systemd: %s.", error.strerror or error)
+        else:
+            fed_on = progress
+            notify(watchdog=1)
+        await asyncio.sleep(timeout_s / CHECKS_PER_TIMEOUT)

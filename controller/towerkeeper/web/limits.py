@@ -3,11 +3,12 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import cast
 
 from aiohttp import web
 
-from towerkeeper.service.token_bucket import Buckets
+from towerkeeper.service.token_bucket import Bucket
 from towerkeeper.web.addresses import is_loopback
 
 # The longest honest body, twelve names of 64 escaped emoji, is under 10 KiB.
@@ -38,12 +39,12 @@ class Throttle:
 
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
-        self._buckets = Buckets(REMEMBERED_ADDRESSES)
+        self._bucket_of = lru_cache(REMEMBERED_ADDRESSES)(lambda _: Bucket())
 
     def allows(self, address: str | None, now: float) -> bool:
         limits = self._limits
         rate = limits.loopback_requests_per_s if is_loopback(address) else limits.requests_per_s
-        return self._buckets.of(address, now, per_s=rate, burst=rate * limits.burst_s).take()
+        return self._bucket_of(address).take(now, per_s=rate, burst=rate * limits.burst_s)
 
 
 class ConnectionLimiter(asyncio.Protocol):
