@@ -2,6 +2,7 @@ import json
 import sys
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 
 from tests.recordings.made_up import BARE, imu_csv, load_csv, save
@@ -139,8 +140,8 @@ def test_a_plot_that_cannot_be_made_says_why(towerkeeper, tmp_path, monkeypatch)
 def test_a_long_signal_is_thinned_without_losing_its_peaks():
     envelope = Envelope()
 
-    for index in range(100_000):
-        envelope.add(index / 80, 9.0 if index == 12_345 else 1.0)
+    for block in np.split(np.arange(100_000), 20):
+        envelope.add(np.column_stack([block / 80, np.where(block == 12_345, 9.0, 1.0)]))
 
     assert 1000 < len(envelope.columns) <= 4000
     assert max(high for *_, high in envelope.columns) == 9

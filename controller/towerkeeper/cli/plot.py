@@ -1,7 +1,6 @@
 import math
 import sys
 from importlib.util import find_spec
-from itertools import starmap
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +8,7 @@ from typer import Argument, Option
 
 from towerkeeper.cli import _recording as options
 from towerkeeper.errors import UserError
-from towerkeeper.recordings.reader import Recording, as_samples
+from towerkeeper.recordings.reader import Recording
 from towerkeeper.recordings.score import read_truth
 from towerkeeper.recordings.setup import TRUTH_FILE
 from towerkeeper.recordings.truth import match_calls
@@ -36,13 +35,13 @@ def plot(
     if out.suffix.lower() not in (".png", ".svg"):
         raise UserError(f"Cannot draw to {out}. Give it a name that ends in .png or .svg.")
     truths = read_truth(recording.path) if (recording.path / TRUTH_FILE).exists() else []
-    curves = Curves(recording, -math.inf if start is None else start, math.inf if end is None else end)
-    curves.follow(starmap(as_samples, options.with_progress(recording)))
-    if curves.span_s is None:
+    span_s = -math.inf if start is None else start, math.inf if end is None else end
+    curves = Curves(recording, options.with_progress(recording), *span_s)
+    if curves.start_s >= curves.end_s:
         raise UserError(f"{recording.path} has too little to draw" + (" there." if start or end else "."))
     calls = list(match_calls(truths, curves.events, recording.setup.piece_grams))
     try:
-        draw(curves, curves.span_s, recording.game.rules.title, calls, out)
+        draw(curves, calls, out)
     except OSError as error:
         raise UserError(f"Cannot write {out}: {error.strerror}.") from error
     print(out)
