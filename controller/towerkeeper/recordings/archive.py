@@ -7,9 +7,10 @@ from shutil import copyfileobj
 
 from towerkeeper.errors import UserError
 from towerkeeper.recordings.setup import CALIBRATION_FILE, DISPUTE_FILE, PROFILE_FILE, SETUP_FILE, TRUTH_FILE
+from towerkeeper.recordings.text import MAX_GZIP_RATIO
 
 MAX_BYTES = 256 << 20
-"""Unpacked. A game's recording takes 10 MB at most."""
+"""Unpacked, into a temporary folder that a Pi keeps in memory. A game's recording takes 10 MB at most."""
 
 _NAMES = (SETUP_FILE, TRUTH_FILE, PROFILE_FILE, CALIBRATION_FILE, DISPUTE_FILE, "load.csv", "imu.csv")
 
@@ -24,8 +25,11 @@ def unpack(path: Path, into: Path) -> Path:
                 raise UserError(
                     f"{path} must hold one recording's folder. Unpack it, and name the one to read."
                 )
-            if sum(member.file_size for _, member in wanted) > MAX_BYTES:
-                raise UserError(f"{path} holds over {MAX_BYTES >> 20} MB. Unpack it, and name its folder.")
+            limit = min(MAX_BYTES, MAX_GZIP_RATIO * path.stat().st_size)
+            if sum(member.file_size for _, member in wanted) > limit:
+                raise UserError(
+                    f"{path} unpacks to over {limit} bytes, its limit. Unpack it, and name its folder."
+                )
             (folder := into / path.stem).mkdir(exist_ok=True)
             for name, member in wanted:
                 with archive.open(member) as source, (folder / name.name).open("wb") as copy:
