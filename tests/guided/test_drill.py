@@ -76,7 +76,7 @@ def test_a_step_that_is_not_done_as_asked_is_left_out_and_its_round_comes_again(
     run = drilling.go(steps_done(number), lambda drill: drill.number == number and act)["run"]
 
     assert any(remark in told for told in drilling.remarks), drilling.remarks
-    assert [done.round for done in drilling.drill.done] == [0] * (number - 1) + [1]
+    assert [step.kind for step, _ in drilling.drill.done] == ["place"] * number
     assert (run["left"], len(table.simulation.table.pieces)) == (20 - 1, 1)
 
 

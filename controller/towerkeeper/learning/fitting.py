@@ -12,16 +12,14 @@ from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
-from numpy.typing import ArrayLike, NDArray
 
 from towerkeeper.detect import Memory, Profile, Settings
 from towerkeeper.detect.attitude import Attitude
 from towerkeeper.detect.events import Vector
 from towerkeeper.detect.vectors import ZERO
+from towerkeeper.detect.windows import Array
 from towerkeeper.recordings.truth import Truth
 from towerkeeper_hw.samples import GRAVITY_G, ImuSample, Sample
-
-Array = NDArray[np.float64]
 
 REST_S = 0.6
 """The end of each call, by when the hand has gone."""
@@ -92,13 +90,6 @@ def measure(known: Profile, recordings: Iterable[Labelled]) -> Measured:
     return _fit(profile, up, np.array(steps).reshape(-1, 5), settings.piece_grams)
 
 
-def ridge(rows: ArrayLike, values: ArrayLike, error: float, priors: Sequence[float]) -> tuple[Array, Array]:
-    """Least squares, where each unknown is expected within its prior of zero. Gives standard errors too."""
-    matrix = np.asarray(rows) / error
-    covariance = np.linalg.inv(matrix.T @ matrix + np.diag(np.power(priors, -2.0)))
-    return covariance @ matrix.T @ (np.asarray(values) / error), np.sqrt(covariance.diagonal())
-
-
 def _rests(recording: Labelled, attitude: Attitude) -> Iterator[_Rest]:
     samples, felt_at = iter(recording.samples), -math.inf
     for truth in recording.truths:
@@ -139,15 +130,15 @@ def _fit(profile: Profile, up: Vector | None, steps: Array, stated_grams: float)
     rows, excess = steps[:, :4], steps[:, 4] - steps[:, :4] @ [*drag, stated_grams]
     priors, least = [STIFF_WIRE_GRAMS] * 3 + [stated_grams], PIECES_VARY * stated_grams
     # A few steps may be mislabelled. Only the worst tenth can go, or a wandering scale would look steady.
-    misses = abs(excess - rows @ ridge(rows, excess, least, priors)[0])
+    misses = abs(excess - rows @ _ridge(rows, excess, least, priors)[0])
     good = misses <= max(np.quantile(misses, 0.9), 4 * np.median(misses))
     rows, excess = rows[good], excess[good]
 
     def solve(rows: Array) -> tuple[Array, Array, float]:
-        residuals = excess - rows @ ridge(rows, excess, least, priors)[0]
+        residuals = excess - rows @ _ridge(rows, excess, least, priors)[0]
         freedom = len(rows) - np.count_nonzero(rows.any(axis=0))
         scatter = max(math.sqrt(residuals @ residuals / freedom), least)
-        return *ridge(rows, excess, scatter, priors), scatter
+        return *_ridge(rows, excess, scatter, priors), scatter
 
     both, errors, scatter = solve(rows)
     fit, _, scatter_without_drag = solve(rows * [0, 0, 0, 1])
@@ -159,6 +150,12 @@ def _fit(profile: Profile, up: Vector | None, steps: Array, stated_grams: float)
     if errors[3] < WEIGHT_ERROR * stated_grams:
         profile = replace(profile, piece_grams=round(stated_grams + float(both[3]), 3))
     return Measured(profile, None)
+
+
+def _ridge(rows: Array, values: Array, error: float, priors: Sequence[float]) -> tuple[Array, Array]:
+    """Least squares, where each unknown is expected within its prior of zero. Gives standard errors too."""
+    covariance = np.linalg.inv(rows.T @ rows / error**2 + np.diag(np.power(priors, -2.0)))
+    return covariance @ rows.T @ values / error**2, np.sqrt(covariance.diagonal())
 
 
 def _rounded(vector: Iterable[float]) -> Vector:
