@@ -13,6 +13,7 @@ from statistics import fmean
 from tempfile import TemporaryDirectory
 
 from towerkeeper.config import Config, Speech
+from towerkeeper.service.messages import Say
 from towerkeeper.sim.mock.autoplay import autoplay, opening
 from towerkeeper.sim.mock.harness import Harness
 
@@ -33,7 +34,7 @@ def transcripts(game: str, config: Config) -> list[list[str]]:
     """The lines of each game, in one evening."""
     games: list[list[str]] = []
     with TemporaryDirectory() as folder, Harness(Path(folder), config) as harness:
-        harness.service.announcer.listeners.append(lambda said: games[-1].append(said.text))
+        harness.core.subscribe(lambda said: games[-1].append(said.text), Say)
         for seed in range(GAMES):
             games.append([])
             autoplay(harness, opening(game, 4, seed, {}))

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.web.served import Served
+from towerkeeper.service.messages import Tick
 from towerkeeper.store.calibration import load_calibration
 
 PATH = "/api/calibration"
@@ -83,8 +84,8 @@ def test_a_calibration_that_is_left_keeps_what_it_has_measured(served):
     measure(served, 0)
 
     served.speed = 0
-    [tell_the_time] = served.harness.service._steppers  # Emulating an hour of samples would take too long.
-    tell_the_time(served.harness.clock.now() + 3600)
+    # Emulating an hour of samples would take too long.
+    served.harness.core.notify(Tick(served.harness.clock.now() + 3600))
 
     assert served.get(PATH).json["run"]["outcomes"] == ["Zeroed."]
 

@@ -72,7 +72,7 @@ def test_a_fall_that_a_new_game_cut_short_is_no_part_of_the_next_replay(served):
     served.start("tipsy-tower", "Red", "Blue")
     with Listener(served) as page:
         page.wait_for("state")
-        served.harness.core._notify(Event(event="fell", at=-100, known_at=-100, grams=-9, final=False))
+        served.harness.core.notify(Event(event="fell", at=-100, known_at=-100, grams=-9, final=False))
         served.start("tipsy-tower", "Red", "Blue")
         served.move("roll")
         served.sensed("place")

@@ -1,1 +1,1 @@
-"""Internal: guided sessions. Calibration and the drill are two lists of steps for one runner."""
+"""Internal: guided sessions. One runner leads a calibration, a drill or a self-test."""

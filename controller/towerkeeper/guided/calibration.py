@@ -80,10 +80,6 @@ class CalibrationProcedure(Procedure):
         return next((each for each in numbers if each not in self._done and self._can(each)), len(numbers))
 
     @property
-    def step(self) -> Step | None:
-        return self.steps[self.number] if self.number < len(self.steps) else None
-
-    @property
     def outcomes(self) -> list[str | None]:
         """What each step found. None if it was skipped, or is still to come."""
         found = (self._can(number) and self._done.get(number) for number in range(len(self.steps)))
@@ -108,9 +104,7 @@ class CalibrationProcedure(Procedure):
         return "tower" if self.step and self.step.tilts else None
 
     def as_json(self) -> dict[str, Any]:
-        return {
-            "done": self.number,
-            "left": len(self.steps) - self.number,
+        return super().as_json() | {
             "steps": self.steps,
             "outcomes": self.outcomes[: self.number],
             "found": self.outcomes,

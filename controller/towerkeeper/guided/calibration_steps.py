@@ -78,9 +78,10 @@ def _tipping(game: Game) -> list[Step]:
     ]
 
 
-def read_amount(step: Step, answer: str) -> float:
+def read_amount(step: Step, answer: str | float) -> float:
     """The grams of the known mass, or the number of pieces. 0 for a step that asks for neither."""
-    text = " ".join(unicodedata.normalize("NFKC", answer).lower().split())
+    typed = answer if isinstance(answer, str) else f"{answer:g}"
+    text = " ".join(unicodedata.normalize("NFKC", typed).lower().split())
     if step.kind == "mass":
         return _grams(text)
     if step.suggested is None:

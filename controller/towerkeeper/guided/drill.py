@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
+from itertools import chain
 from statistics import median, pstdev
 from typing import Any
 
@@ -56,7 +57,8 @@ class Drill(Procedure):
         self.recording = LabelledRecording(f"{game.rules.name}-drill", setup, profile, tuning, self._truths)
         self.done: list[tuple[Step, Truth]] = []
         self._detector = Detector(self.settings, Memory(), profile)
-        self._todo, self._rounds = deque(opening(game)), deque(rounds(game))
+        self.steps, self._rounds = opening(game), deque(rounds(game))
+        """Those that have been asked for and the rest of this round, and the rounds to come."""
         self._round: list[Step] | None = None
         """None during the opening, which puts on what the drilled pieces stand on."""
         self._clear_grams = 0.0
@@ -71,16 +73,12 @@ class Drill(Procedure):
         return self._number
 
     @property
-    def step(self) -> Step | None:
-        return self._todo[0] if self._todo else None
-
-    @property
     def imu_place(self) -> ImuPlace:
         return "tower" if self.game.tower.rocks else "plate"
 
     def as_json(self) -> dict[str, Any]:
-        left = sum(step.kind in _PIECES_ADDED for steps in (self._todo, *self._rounds) for step in steps)
-        step = self.step
+        to_come, step = chain(self.steps[self.number :], *self._rounds), self.step
+        left = sum(each.kind in _PIECES_ADDED for each in to_come)
         shown = step and asdict(step) | {"action": step.kind, "count": int(step.kind in _PIECES_ADDED)}
         return {"game": self.game.rules.name, "step": shown, "done": len(self.done), "left": left}
 
@@ -99,17 +97,17 @@ class Drill(Procedure):
             return
         missed, self._worked_at = now - self._worked_at > QUIET_S, now
         if now - self._began_at > LONGEST_S:
-            self._todo.clear()
-        elif missed and self._round and self._todo[0].kind != "clear":
+            del self.steps[self.number :]
+        elif missed and self._round and self.steps[self.number].kind != "clear":
             self._abandon("A sensor was out.")
         else:
-            self._look(self._todo[0])
+            self._look(self.steps[self.number])
 
     def skip(self) -> None:
         """Gives up the round, or takes the person's word that the tower is clear."""
-        if self._round and self._todo[0].kind != "clear":
+        if self._round and self.steps[self.number].kind != "clear":
             self._abandon("")
-        elif self._todo[0].kind != "still":
+        elif self.steps[self.number].kind != "still":
             self._next()
 
     def strike(self) -> None:
@@ -163,7 +161,7 @@ class Drill(Procedure):
     def _weigh(self, step: Step, grams: float) -> None:
         pieces = _PIECES_ADDED[step.kind] * grams / self.piece_grams
         if not self._round:
-            self._accept(step, grams) if pieces > 0 else self._ask("Something came off the plate.")
+            self._accept(step, grams) if pieces > 0 else self._insert(step, "Something came off the plate.")
         elif any(event.unseen for event in self._changes):
             self._abandon("The scale was silent for part of that step.")
         elif not ONE_PIECE[0] < pieces < ONE_PIECE[1]:
@@ -192,16 +190,16 @@ class Drill(Procedure):
         if remark and self._round and self._repeats < MOST_REPEATS:
             self._repeats += 1
             self._rounds.append(self._round)
-        self._todo = deque([drill_step(self.game, "clear")])
-        self._ask(remark and f"{remark} That step is left out.")
+        del self.steps[self.number + 1 :]
+        self._insert(drill_step(self.game, "clear"), remark and f"{remark} That step is left out.")
+
+    def _insert(self, step: Step, remark: str) -> None:
+        self.steps.insert(self.number + 1, step)
+        self._next(remark)
 
     def _next(self, remark: str = "") -> None:
-        self._todo.popleft()
-        self._ask(remark)
-        if not self._todo and self._rounds:
-            self._round, self._clear_grams = self._rounds.popleft(), self._detector.reading.grams or 0.0
-            self._todo = deque(self._round)
-
-    def _ask(self, remark: str) -> None:
-        self._changes, self.remark, self._asked_at = [], remark, self._now
         self._number, self._can_strike = self._number + 1, False
+        self._changes, self.remark, self._asked_at = [], remark, self._now
+        if not self.step and self._rounds:
+            self._round, self._clear_grams = self._rounds.popleft(), self._detector.reading.grams or 0.0
+            self.steps += self._round

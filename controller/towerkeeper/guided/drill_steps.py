@@ -1,15 +1,11 @@
 """What a drill asks of a person."""
 
-from typing import Literal
-
 from towerkeeper.games import Game
 from towerkeeper.games.judge import counted
-from towerkeeper.guided.procedure import Step
-
-Action = Literal["still", "place", "lift", "knock", "clear"]
+from towerkeeper.guided.procedure import DrillAction, Step
 
 # Each round begins and ends with none of its pieces on the tower, so one that goes wrong spoils no other.
-_ROUNDS: tuple[tuple[Action, ...], ...] = (
+_ROUNDS: tuple[tuple[DrillAction, ...], ...] = (
     ("place", "place", "lift", "knock"),
     ("place", "place", "lift", "lift"),
     ("place", "place", "knock", "lift"),
@@ -20,7 +16,7 @@ _ROUNDS: tuple[tuple[Action, ...], ...] = (
 ROUNDS_ON_A_STACK = 3
 """Only a tower that rocks has a wire's drag to measure, which takes all of them."""
 
-_INSTRUCTIONS: dict[Action, str] = {
+_INSTRUCTIONS: dict[DrillAction, str] = {
     "still": "Keep your hands off the table for a moment.",
     "place": "Put {one} on, as you would in a game.",
     "lift": "Lift {one} off, as you would in a game.",
@@ -29,7 +25,7 @@ _INSTRUCTIONS: dict[Action, str] = {
 }
 
 
-def drill_step(game: Game, action: Action, piece: str | None = None) -> Step:
+def drill_step(game: Game, action: DrillAction, piece: str | None = None) -> Step:
     piece = piece or drilled_piece(game)
     instruction = _INSTRUCTIONS[action].format(one=counted(1, piece), piece=piece.replace("-", " "))
     return Step(

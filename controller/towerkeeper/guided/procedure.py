@@ -10,24 +10,13 @@ from towerkeeper_hw.config import ImuPlace
 from towerkeeper_hw.samples import Sample
 
 Kind = Literal["calibration", "drill", "self-test"]
+CalibrationAction = Literal["zero", "mass", "handful", "upright", "tip"]
+DrillAction = Literal["still", "place", "lift", "knock", "clear"]
 SensorName = Literal["scale", "imu"]
 
 
 class Step(Struct, frozen=True, kw_only=True):
-    kind: Literal[
-        "zero",
-        "mass",
-        "handful",
-        "upright",
-        "tip",
-        "still",
-        "place",
-        "lift",
-        "knock",
-        "clear",
-        "look",
-        "press",
-    ]
+    kind: CalibrationAction | DrillAction | Literal["look", "press"]
     title: str
     instruction: str
     game: str | None = None
@@ -49,6 +38,7 @@ class Procedure(ABC):
     """A state machine that is fed samples and told the time."""
 
     kind: Kind
+    steps: list[Step]
     remark = ""
     """What was wrong with the last step."""
 
@@ -58,14 +48,14 @@ class Procedure(ABC):
         """Identifies the step that is due. A command names it, so that a double tap counts once."""
 
     @property
-    @abstractmethod
     def step(self) -> Step | None:
         """None once all are done."""
+        return self.steps[self.number] if self.number < len(self.steps) else None
 
     @property
-    @abstractmethod
     def imu_place(self) -> ImuPlace | None:
         """Which of two IMUs it wants now."""
+        return None
 
     def feed(self, samples: Sequence[Sample]) -> None:  # noqa: B027  Not every procedure needs them.
         """Takes both sensors' samples in time order."""
@@ -77,6 +67,5 @@ class Procedure(ABC):
     @abstractmethod
     def skip(self) -> None: ...
 
-    @abstractmethod
     def as_json(self) -> dict[str, Any]:
-        """How many steps are `done` and `left`, and whatever else is particular to it."""
+        return {"done": self.number, "left": len(self.steps) - self.number}

@@ -1,11 +1,11 @@
 """Runs a calibration, a drill or a self-test in the service. All screens share the one that is under way."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from towerkeeper.doctor.check import Check
 from towerkeeper.errors import UserError
@@ -16,13 +16,13 @@ from towerkeeper.guided.drill import Drill
 from towerkeeper.guided.drill_report import Report, conclude
 from towerkeeper.guided.drill_steps import preparation
 from towerkeeper.guided.fitness import Fitness, fitness
-from towerkeeper.guided.procedure import Kind, Procedure, SensorName
+from towerkeeper.guided.procedure import Kind, Procedure, SensorName, Step
 from towerkeeper.guided.self_test import SelfTest
 from towerkeeper.referee.commands import Calibrate
 from towerkeeper.referee.view import View
 from towerkeeper.rules import Refused
 from towerkeeper.service.app import Service
-from towerkeeper.service.messages import Samples
+from towerkeeper.service.messages import Samples, Say, Tick
 from towerkeeper.service.plugin_guard import GameBug
 from towerkeeper.store.calibration import Calibration, save_calibration
 from towerkeeper.store.recordings import save_folder
@@ -33,8 +33,6 @@ if TYPE_CHECKING:
 LOOK_EVERY_S = 0.1
 
 _SENSORS: dict[SensorName, str] = {"scale": "The scale", "imu": "The tilt sensor"}
-
-P = TypeVar("P", bound=Procedure)
 
 
 class Runner:
@@ -47,7 +45,6 @@ class Runner:
         self.settled: Future[View] | None = None
         """Done once the core has paused games for the session, or has let them go on."""
         self._user: SimulatedUser | None = None
-        self._unsubscribe: list[Callable[[], None]] = []
         self._faults: dict[SensorName, str] = {}
         self._looked_at = 0.0
         self._said = -1, ""
@@ -59,19 +56,31 @@ class Runner:
         """What the last self-test found. It is not saved, since a restart may follow new wiring."""
         self._problems: dict[Kind, str] = {}
         """Why a session ended without a result."""
+        self._core.subscribe(self._on_samples, Samples)
+        self._core.subscribe(self._on_tick, Tick)
 
-    def command(self, kind: Kind, name: str, **fields: Any) -> dict[str, Any]:
+    def command(self, kind: Kind, name: str, step: int | None = None, **fields: Any) -> dict[str, Any]:
         """Does what POST /api/KIND/NAME does. Raises Refused or UserError."""
         with self._lock:
             self._end_if_given_up()
-            more = getattr(self, f"_{name}")(kind, **fields)
-            return self.look(kind) | (more or {})
+            procedure, more = self._running(kind), {}
+            if name == "start":
+                self._start(kind, **fields)
+            elif name == "cancel":
+                self._cancel(kind)
+            elif not procedure:
+                raise Refused(f"No {kind} is under way. Start one.")
+            elif step not in (None, procedure.number) or not (procedure.step or name in ("again", "save")):
+                raise Refused(f"The {kind} has moved on from that step.")
+            else:
+                more = self._obey(procedure, name, fields)
+            return self.look(kind) | more
 
     def look(self, kind: Kind) -> dict[str, Any]:
         with self._lock:
             self._end_if_given_up()
-            procedure, run = self.procedure, None
-            if procedure and procedure.kind == kind:
+            run = None
+            if procedure := self._running(kind):
                 run = {"number": procedure.number, "step": procedure.step, "remark": procedure.remark}
                 run |= {"fault": " ".join(self._faults.values()), **procedure.as_json()}
             shared = {
@@ -97,6 +106,9 @@ class Runner:
     def _under_way(self) -> Kind | None:
         return "drill" if self._concluding else self.procedure.kind if self.procedure else None
 
+    def _running(self, kind: Kind) -> Procedure | None:
+        return self.procedure if self.procedure and self.procedure.kind == kind else None
+
     def _start(self, kind: Kind, game: str = "", games: Sequence[str] = ()) -> None:
         if self._under_way == kind == "calibration":
             return  # Another screen joins it.
@@ -119,8 +131,7 @@ class Runner:
         self.procedure, self._report, self._problems, self._faults = procedure, None, {}, {}
         self._said = -1, ""
         service.idle.stay_awake()
-        service.imu.lend(procedure.imu_place)
-        self._unsubscribe = [core.subscribe(self._on_samples, Samples), service.each_step(self._on_step)]
+        service.imu.required = procedure.imu_place
 
     def _new_drill(self, game: Game) -> Drill:
         if not self._service.rig.health().scale.fitted:
@@ -132,65 +143,47 @@ class Runner:
         self._service.learner.profiles.check_replaceable(game.rules.name)
         return Drill(game, self._core.tuning)
 
-    def _skip(self, kind: Kind, step: int, answer: object = "") -> None:
-        self._at(kind, step, Procedure).skip()  # type: ignore[type-abstract]
-
-    def _measure(self, kind: Kind, step: int, answer: str | float = "") -> None:
-        calibration = self._at(kind, step, CalibrationProcedure)
-        assert calibration.step
-        amount = read_amount(calibration.step, answer if isinstance(answer, str) else f"{answer:g}")
-        if not calibration.measuring:
-            calibration.measure(amount, self._core.stepped_at)
-
-    def _again(self, kind: Kind, step: int, to: int) -> None:
-        self._at(kind, step, CalibrationProcedure, or_finished=True).redo(to)
-
-    def _answer(self, kind: Kind, step: int, seen: bool) -> None:
-        self._at(kind, step, SelfTest).answer(seen)
-
-    def _strike(self, kind: Kind, step: int) -> None:
-        self._at(kind, step, Drill).strike()
-
-    def _act(self, kind: Kind, step: int, answer: object = "", all: bool = False) -> dict[str, str]:
-        """The simulated user does this step, or all that are left."""
-        self._at(kind, step, Procedure)  # type: ignore[type-abstract]
-        assert self._user
-        self._user.goes_on_alone = all
-        return {"answer": "" if all else self._user.act()}
-
-    def _save(self, kind: Kind) -> None:
-        """At any step. What has not been measured keeps its earlier value."""
-        calibration = self._at(kind, None, CalibrationProcedure, or_finished=True)
-        if calibration.changed:
-            save_calibration(self._service.calibration_folder, calibration.result)
-            self._core.recalibrate(calibration.result)
-            self._calibration = calibration.result
-        self._end()
+    def _obey(self, procedure: Procedure, name: str, fields: dict[str, Any]) -> dict[str, str]:
+        """Returns what the command adds to the usual answer."""
+        match name, procedure:
+            case "skip", _:
+                procedure.skip()
+            case "measure", CalibrationProcedure(step=Step() as step) as calibration:
+                amount = read_amount(step, fields.get("answer", ""))
+                if not calibration.measuring:
+                    calibration.measure(amount, self._core.stepped_at)
+            case "again", CalibrationProcedure() as calibration:
+                calibration.redo(fields["to"])
+            case "save", CalibrationProcedure() as calibration:
+                if calibration.changed:
+                    save_calibration(self._service.calibration_folder, calibration.result)
+                    self._core.recalibrate(calibration.result)
+                    self._calibration = calibration.result
+                self._end()
+            case "strike", Drill() as drill:
+                drill.strike()
+            case "answer", SelfTest() as test:
+                test.answer(fields["seen"])
+            case "act", _ if user := self._user:
+                user.goes_on_alone = fields.get("all", False)
+                return {"answer": "" if user.goes_on_alone else user.act()}
+        return {}
 
     def _cancel(self, kind: Kind) -> None:
         """Also puts a drill's report away."""
         self._problems.pop(kind, None)
         self._report = None if kind == "drill" else self._report
-        if self.procedure and self.procedure.kind == kind:
+        if self._running(kind):
             self._end()
 
-    def _at(self, kind: Kind, step: int | None, cls: type[P], or_finished: bool = False) -> P:
-        """The session, if it is still at the step that the sender saw."""
-        procedure = self.procedure
-        if not (isinstance(procedure, cls) and procedure.kind == kind):
-            raise Refused(f"No {kind} is under way. Start one.")
-        if step not in (None, procedure.number) or not (procedure.step or or_finished):
-            raise Refused(f"The {kind} has moved on from that step.")
-        return procedure
-
     def _on_samples(self, samples: Samples) -> None:
-        with self._lock:
-            if self.procedure:
-                self.procedure.feed(samples)
+        if procedure := self.procedure:
+            with self._lock:
+                procedure.feed(samples)
 
-    def _on_step(self, now: float) -> None:
+    def _on_tick(self, now: float) -> None:
         testing = isinstance(self.procedure, SelfTest)  # It must not miss a short press.
-        if now - self._looked_at < LOOK_EVERY_S and not testing:
+        if not self.procedure or (now - self._looked_at < LOOK_EVERY_S and not testing):
             return
         with self._lock:
             self._looked_at = now
@@ -198,7 +191,7 @@ class Runner:
             if not (procedure := self.procedure):
                 return
             self._service.idle.stay_awake()
-            self._service.imu.lend(procedure.imu_place)
+            self._service.imu.required = procedure.imu_place
             self._faults = {} if testing else self._find_faults()
             try:
                 if procedure.step:
@@ -234,9 +227,9 @@ class Runner:
         (number, said), self._said = self._said, (procedure.number, remark)
         if number != procedure.number:
             instruction = procedure.step.instruction if procedure.step else "That was the last step."
-            self._service.announcer.say(f"{remark} {instruction}".strip())
+            self._core.notify(Say(f"{remark} {instruction}".strip()))
         elif remark and remark != said:
-            self._service.announcer.say(remark)
+            self._core.notify(Say(remark))
 
     def _end_if_given_up(self) -> None:
         """Holding Undo gives a session up, so that a page which was closed holds up no game."""
@@ -246,9 +239,7 @@ class Runner:
     def _end(self) -> None:
         if not self.procedure:
             return
-        for unsubscribe in self._unsubscribe:
-            unsubscribe()
-        self._service.imu.lend(None)
+        self._service.imu.required = None
         if self._user and self._user.leave():
             self._core.zero_afresh()
         self.procedure = self._user = self._service.rig.test_pattern = None

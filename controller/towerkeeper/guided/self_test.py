@@ -1,7 +1,5 @@
 """The self-test: a person confirms each light, and presses each button."""
 
-from typing import Any
-
 from towerkeeper.doctor.check import Check
 from towerkeeper.doctor.walk import Press, signals
 from towerkeeper.guided.procedure import Procedure, SensorName, Step
@@ -16,12 +14,11 @@ _BEEP_S, _BEEP_EVERY_S = 0.4, 1.5
 
 class SelfTest(Procedure):
     kind = "self-test"
-    imu_place = None
 
     def __init__(self, config: RigConfig, rig: Rig) -> None:
         self._rig, self._signals = rig, list(signals(config, rig))
         self._buttons, self._stuck = list(config.pins.buttons().items()), rig.pressed()
-        self._steps = [
+        self.steps = [
             *(Step(kind="look", title="Lights and sound", instruction=s.question) for s in self._signals),
             *(
                 Step(kind="press", title="Buttons", instruction=f"Press the {b} button.")
@@ -35,10 +32,6 @@ class SelfTest(Procedure):
     @property
     def number(self) -> int:
         return len(self.checks)
-
-    @property
-    def step(self) -> Step | None:
-        return self._steps[self.number] if self.number < len(self._steps) else None
 
     def advance(self, now: float, faults: dict[SensorName, str]) -> None:
         if self.number < len(self._signals):
@@ -58,9 +51,6 @@ class SelfTest(Procedure):
 
     def skip(self) -> None:
         self._next(None)
-
-    def as_json(self) -> dict[str, Any]:
-        return {"done": self.number, "left": len(self._steps) - self.number}
 
     def _next(self, check: Check | None) -> None:
         self.checks.append(check)

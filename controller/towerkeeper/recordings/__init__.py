@@ -1,1 +1,1 @@
-"""Internal: recordings: reading and writing them, other loggers' files, the black box, scores and plots."""
+"""Internal: reads, writes, scores and plots recordings, and reads other loggers' files."""

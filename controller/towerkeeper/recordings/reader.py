@@ -4,7 +4,7 @@ import shutil
 import tempfile
 import weakref
 from collections.abc import Iterator, Mapping
-from itertools import islice, starmap
+from itertools import starmap
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -86,24 +86,22 @@ class Recording:
     def arrays(self) -> Iterator[tuple[Rows, Rows]]:
         """The IMU's and the scale's samples of some seconds. Their columns are those of the sample types."""
         may_wrap = self.path.is_file() or not (self.path / SETUP_FILE).exists()  # Our own counts never do.
-        streams = [table.blocks(may_wrap) for table in self._tables]
-        held = [(rows, stream) for stream in streams for rows in islice(stream, 1)]
-        if not (starts := [rows[0, 0] for rows, _ in held]):
+        blocks = {table.holds == "imu": table.blocks(may_wrap) for table in self._tables}
+        streams = [blocks.get(is_imu, iter(())) for is_imu in (True, False)]
+        held = [next(streams[0], np.empty((0, 7))), next(streams[1], np.empty((0, 2)))]
+        if not (starts := [rows[0, 0] for rows in held if len(rows)]):
             raise UserError(" ".join([f"{self.path} holds no samples.", *self.notes]))
         if min(starts) <= UNIX_S < max(starts):
             raise UserError(f"{self.path}: one file has Unix times and one has not. They must share a clock.")
         dated = min(starts) > UNIX_S or all(table.columns[0].is_clock for table in self._tables)
-        while held:
-            until, due = min(rows[-1, 0] for rows, _ in held), {7: np.empty((0, 7)), 2: np.empty((0, 2))}
-            for rows, _ in held:
-                due[rows.shape[1]] = rows[rows[:, 0] <= until]
-                due[rows.shape[1]][:, 0] -= dated * min(starts)
-            yield due[7], due[2]
-            left = [(rows[rows[:, 0] > until], stream) for rows, stream in held]
+        while ends := [rows[-1, 0] for rows in held if len(rows)]:
+            imu, load = (rows[rows[:, 0] <= min(ends)] for rows in held)
+            imu[:, 0] -= dated * min(starts)
+            load[:, 0] -= dated * min(starts)
+            yield imu, load
+            later = (rows[rows[:, 0] > min(ends)] for rows in held)
             held = [
-                (rows, stream)
-                for rest, stream in left
-                for rows in ([rest] if len(rest) else islice(stream, 1))
+                rows if len(rows) else next(more, rows) for rows, more in zip(later, streams, strict=True)
             ]
 
     def batches(self) -> Iterator[list[Sample]]:

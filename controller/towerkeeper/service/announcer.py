@@ -17,7 +17,7 @@ from towerkeeper.games import Call, Host
 from towerkeeper.referee.view import View
 from towerkeeper.rules import Refused
 from towerkeeper.service.core import Core
-from towerkeeper.service.messages import Say
+from towerkeeper.service.messages import Say, Tick
 from towerkeeper.service.plugin_guard import GameBug
 from towerkeeper.service.worker import Worker
 from towerkeeper.store.history import load_history
@@ -29,7 +29,7 @@ CLOSER_BY = 0.1
 
 
 class Announcer:
-    """It works on the core's thread. Any thread may call `say`, and add to `listeners`."""
+    """It works on the core's thread."""
 
     def __init__(
         self,
@@ -40,8 +40,6 @@ class Announcer:
         worker: Worker,
     ) -> None:
         """`speak` is the rig's own speaker. `prepare` is offered the lines that may come next."""
-        self.listeners: list[Callable[[Say], object]] = []
-        """They get every line, even while the rig itself is muted."""
         self._core, self._speak, self._prepare = core, speak, prepare
         self._folder, self._worker = folder, worker
         self._config, self._view = core.tuning.config, View()
@@ -49,25 +47,24 @@ class Announcer:
         self._players: set[str] = set()
         self._record, self._tilt_share, self._close_from = 0, 0.0, NEAR_TIP_FROM
         self._reminder, self._remind_at = "", inf
-        core.subscribe(self._see, View)
+        core.subscribe(self._on_view, View)
         core.subscribe(self._reconfigure, Config)
-        core.subscribe(lambda message: self.say(message.text), Say)
-        self._see(core.view)
+        core.subscribe(self._on_say, Say)
+        core.subscribe(self._on_tick, Tick)
+        self._on_view(core.view)
 
-    def say(self, text: str) -> None:
-        if self._config.table.sound and self._config.speech.enabled:
-            self._speak(text)
-        for listener in tuple(self.listeners):
-            listener(Say(text))
-
-    def step(self, now: float) -> None:
+    def _on_tick(self, now: float) -> None:
         tilt_share = (self._core.reading.tilt_degrees or 0.0) / self._core.tip_degrees
         self._tilt_share = 0.0 if self._view.paused else max(self._tilt_share, tilt_share)
         if now >= self._remind_at:
             self._remind_at = inf
-            self.say(self._reminder)
+            self._core.notify(Say(self._reminder))
 
-    def _see(self, view: View) -> None:
+    def _on_say(self, line: Say) -> None:
+        if self._config.table.sound and self._config.speech.enabled:
+            self._speak(line.text)
+
+    def _on_view(self, view: View) -> None:
         before, self._view = self._view, view
         if view.state and not self._players.issuperset(view.state.players):
             self._players.update(view.state.players)
@@ -87,7 +84,7 @@ class Announcer:
             self._reminder = line.reminder
             self._remind_at = self._core.stepped_at + patience_s if line.reminder else inf
             if line.text:
-                self.say(line.text)
+                self._core.notify(Say(line.text))
             self._prepare(self._forecast(view))
 
     @property

@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, Self
 
@@ -79,7 +78,6 @@ class Service:
         """Games are saved in `folder`, unless there is a `games_folder`."""
         self.settings, self.config_file, self.folder = Settings(config, folder), config_file, folder
         games_folder = games_folder or folder
-        self._steppers: list[Callable[[float], None]] = []
         self.simulation = None if isinstance(hardware, Ports) else hardware
         self.calibration_folder = self.simulation.own_folder(folder) if self.simulation else folder
         ports = hardware if isinstance(hardware, Ports) else hardware.ports
@@ -125,17 +123,8 @@ class Service:
         batches = self.rig.take(wait_s)
         now = self._clock.now()
         self.core.step(now, batches)
-        self.announcer.step(now)
-        self.imu.step(now)
-        for step in tuple(self._steppers):
-            step(now)
         if self.simulation:
             self.simulation.step(now)
-
-    def each_step(self, step: Callable[[float], None]) -> Callable[[], None]:
-        """Tells `step` the time after each of the core's steps. Returns a function that stops that."""
-        self._steppers.append(step)
-        return partial(self._steppers.remove, step)
 
     def close(self) -> None:
         self._opened.close()

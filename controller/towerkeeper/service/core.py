@@ -29,7 +29,7 @@ from towerkeeper.service.command_queue import CommandQueue, QueuedCommand, longe
 from towerkeeper.service.health import HealthMonitor
 from towerkeeper.service.journal_writer import JournalWriter
 from towerkeeper.service.lights import Lights
-from towerkeeper.service.messages import Commit, Samples, Say
+from towerkeeper.service.messages import Commit, Samples, Say, Tick
 from towerkeeper.service.plugin_guard import GameBug, PluginGuard, check_bundle, check_calls, check_view
 from towerkeeper.service.sensing import Sensing
 from towerkeeper.service.tuning import Tuning
@@ -57,7 +57,7 @@ class Core:
         shut_down: Callable[[], object],
         now: float,
     ) -> None:
-        self._rig, self._sensing, self._journal_writer, self._tuning = rig, sensing, journal_writer, tuning
+        self._rig, self._sensing, self._journal_writer, self.tuning = rig, sensing, journal_writer, tuning
         self._shut_down = shut_down
         self.plugin_guard = PluginGuard()
         self.games: dict[str, Game] = {}
@@ -110,6 +110,11 @@ class Core:
         self._subscriptions.append(subscription := (listener, kinds))
         return partial(self._subscriptions.remove, subscription)
 
+    def notify(self, message: object) -> None:
+        for listener, kinds in tuple(self._subscriptions):
+            if isinstance(message, kinds):
+                listener(message)
+
     @property
     def outputs(self) -> Outputs:
         return self._lights.outputs
@@ -124,11 +129,7 @@ class Core:
 
     @property
     def calibration(self) -> Calibration:
-        return self._tuning.calibration
-
-    @property
-    def tuning(self) -> Tuning:
-        return self._tuning
+        return self.tuning.calibration
 
     @property
     def call_log(self) -> CallLog | None:
@@ -146,7 +147,7 @@ class Core:
         return min(self._lights.due_at - self.stepped_at, REST_S) if waiting and not self._commands else 0.0
 
     def health(self) -> dict[str, Any]:
-        report = self._health_monitor.report(self._tuning)
+        report = self._health_monitor.report(self.tuning)
         if hang := self.plugin_guard.hang():
             return report | {"status": "stuck", "problem": hang}
         return report | {"problem": report["problem"] or self.view.notice}
@@ -155,7 +156,7 @@ class Core:
         self.stepped_at = now
         samples, events = self._sensing.feed(batches, now)
         if samples:
-            self._notify(Samples(samples))
+            self.notify(Samples(samples))
         for event in events:
             self._see(event, now)
         for gesture in self._buttons.read(self._rig.pressed(), now):
@@ -171,6 +172,7 @@ class Core:
             self._publish(self.view)
         if now >= self._lights.due_at:
             self._light(now)
+        self.notify(Tick(now))
 
     @contextmanager
     def _refereeing(self, starting: str | None = None, refusable: bool = False) -> Iterator[None]:
@@ -198,12 +200,7 @@ class Core:
                 self._session.see(event, now)
                 if event.event in ("placed", "removed", "fell") and event.final and self.view.state:
                     self._commit(with_snapshot=not self.view.state.over)
-        self._notify(event)
-
-    def _notify(self, message: object) -> None:
-        for listener, kinds in tuple(self._subscriptions):
-            if isinstance(message, kinds):
-                listener(message)
+        self.notify(event)
 
     def _alert(self, event: Event, now: float) -> None:
         """Straight to the pins: an alert is no call, and waits for no disk."""
@@ -220,12 +217,12 @@ class Core:
         now = self._lights.due_at = self.stepped_at
         show, session = self._lights.show, self._session
         if gesture.name == "mute":
-            self._notify(gesture)
+            self.notify(gesture)
             return
         if gesture.name == "hold both":
             show.beep(signals.LOSS, now)
             if self._shut_down():
-                self._notify(Say("Shutting down."))
+                self.notify(Say("Shutting down."))
             return
         try:
             with self._refereeing(session.menu.judge.rules.name if session.menu else None, refusable=True):
@@ -240,7 +237,7 @@ class Core:
             show.beep(signals.NO, now)
             # The others must not cut off the line that says what has just happened.
             if gesture.name.split()[-1] in CONSOLE and not isinstance(refusal, Overtaken | GameBug):
-                self._notify(Say(speech.in_full(self.view, str(refusal))))
+                self.notify(Say(speech.in_full(self.view, str(refusal))))
 
     def _execute(self, command: Command, reply: Future[View]) -> None:
         if not reply.set_running_or_notify_cancel():
@@ -258,7 +255,7 @@ class Core:
     def _check(self, now: float) -> None:
         self._checked_at = now
         health_monitor = self._health_monitor
-        health_monitor.check(self._tuning)
+        health_monitor.check(self.tuning)
         self._lights.show.counting = not health_monitor.health.display.ok
         with self._refereeing():
             if health_monitor.weighing != self._session.weighing:
@@ -266,7 +263,7 @@ class Core:
                 self._commit(with_snapshot=False)
             if not (referee := self._table_referee()):
                 return
-            settle_s = self._tuning.config.thresholds.settle_s
+            settle_s = self.tuning.config.thresholds.settle_s
             due = self._session.wait(self.reading, settle_s, now)
             zeroed = not referee.state.over and self._sensing.newly_zeroed(
                 health_monitor.weighing, health_monitor.health.imu.ok
@@ -290,7 +287,7 @@ class Core:
         snapshot = self._session.snapshot(memory) if referee and with_snapshot else None
         self._journal_writer.commit(calls, snapshot, partial(self._publish, view, reply))
         if referee:
-            self._notify(Commit(referee.call_log, corrections))
+            self.notify(Commit(referee.call_log, corrections))
 
     def _checked_view(self) -> View:
         view = self._session.view()
@@ -301,14 +298,14 @@ class Core:
     def _publish(self, view: View, reply: Future[View] | None = None) -> None:
         view = replace(view, saved=self._journal_writer.saved)
         if view.state and view.serial != self.view.serial and view.moves == 1:
-            self._sensing.begin(self._tuning, self.games[view.state.game], Memory(), self.stepped_at)
+            self._sensing.begin(self.tuning, self.games[view.state.game], Memory(), self.stepped_at)
         if view != self.view:
             self.view = view
             self._habit_guard.show(view, self.stepped_at)
             with self._refereeing(view.state.game if view.state else None):
                 self._lights.show.see(view, self.stepped_at)
             self._light(self.stepped_at)
-            self._notify(view)
+            self.notify(view)
         if reply:
             reply.set_result(view)
 
@@ -323,16 +320,16 @@ class Core:
             try:
                 with self.plugin_guard.around(name):
                     check_bundle(game)
-                    self._tuning.settings(game)
-                    judges[name], self.games[name] = game.judge(self._tuning.grams(game)), game
+                    self.tuning.settings(game)
+                    judges[name], self.games[name] = game.judge(self.tuning.grams(game)), game
             except GameBug as bug:
                 notices.append(f"{bug} It is left out.")
         return Session(
             judges,
             " ".join(notices) or None,
             secrets.randbelow(FIRST_IDS),
-            self._tuning.config.table.hidden_games,
-            self._tuning.config.boxes,
+            self.tuning.config.table.hidden_games,
+            self.tuning.config.boxes,
             self._journal_writer.date,
         )
 
@@ -356,13 +353,13 @@ class Core:
         with self._refereeing(start.game):
             memory = self._session.restore(calls, snapshot, now)
             self._checked_view()
-            self._sensing.begin(self._tuning, self.games[start.game], memory, now)
+            self._sensing.begin(self.tuning, self.games[start.game], memory, now)
             self.view = View(serial=self._session.serial)
 
     def _retune(self, calibration: Calibration) -> None:
         sensing, counts_per_gram = self._sensing, self._sensing.settings.counts_per_gram
-        self._tuning = dataclasses.replace(self._tuning, calibration=calibration)
-        sensing.begin(self._tuning, sensing.game, sensing.detector.memory, self.stepped_at)
+        self.tuning = dataclasses.replace(self.tuning, calibration=calibration)
+        sensing.begin(self.tuning, sensing.game, sensing.detector.memory, self.stepped_at)
         self._reweigh()
         if referee := self._session.referee:
             with self._refereeing():
@@ -370,26 +367,26 @@ class Core:
                 self._commit()
 
     def _adopt(self, profiles: Mapping[str, Profile]) -> None:
-        self._tuning = dataclasses.replace(self._tuning, profiles=profiles)
-        self._sensing.adopt(self._tuning)
+        self.tuning = dataclasses.replace(self.tuning, profiles=profiles)
+        self._sensing.adopt(self.tuning)
         self._reweigh()
 
     def _reconfigure(self, config: Config) -> None:
-        self._tuning = dataclasses.replace(self._tuning, config=config)
+        self.tuning = dataclasses.replace(self.tuning, config=config)
         if config.table.sound != self._lights.sound:
             self._lights.sound = config.table.sound
             self._lights.show.sound_switched(config.table.sound, self.stepped_at)
-        self._notify(config)
+        self.notify(config)
         with self._refereeing():
             self._session.offer(config.table.hidden_games, config.boxes)
             self._commit(with_snapshot=False)
 
     def _reweigh(self) -> None:
         for name, judge in self._session.judges.items():
-            judge.grams = self._tuning.grams(self.games[name])
+            judge.grams = self.tuning.grams(self.games[name])
 
     def _zero_afresh(self) -> None:
-        self._sensing.begin(self._tuning, self._sensing.game, Memory(), self.stepped_at)
+        self._sensing.begin(self.tuning, self._sensing.game, Memory(), self.stepped_at)
         if referee := self._session.referee:
             with self._refereeing():
                 referee.lose_zero()

@@ -106,12 +106,10 @@ class DisputeRecorder:
         return _OpenDispute(recording, correction.since, start, end, dispute, now)
 
     def _save(self, current: _OpenDispute, dispute: Dispute, files: Files) -> None:
-        is_new, current.folder = (
-            not current.folder,
-            save_dispute(self._folder, dispute, files, current.folder),
-        )
-        if is_new:
-            log.info("A call was corrected. Its dispute is in %s.", current.folder)
+        folder = save_dispute(self._folder, dispute, files, current.folder)
+        if not current.folder:
+            log.info("A call was corrected. Its dispute is in %s.", folder)
+        current.folder = folder
 
 
 def _said(correction: Correction) -> str:

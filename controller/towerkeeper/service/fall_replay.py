@@ -1,7 +1,7 @@
 """Internal: the replay of this game's last fall: whose it was, the weight and tilt around it, and why."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -21,7 +21,6 @@ from towerkeeper.service.recorder import PLOT_AFTER_S, Recorder, TracePoint
 from towerkeeper.service.worker import Worker
 from towerkeeper.store.folder import replacing
 from towerkeeper.text import read_json
-from towerkeeper_hw.samples import Sample
 
 FILE_NAME = "last-fall.json"
 
@@ -53,38 +52,35 @@ class _Saved(Struct):
 
 
 class FallReplay:
-    """It works on the core's thread. Any may read `last`, and add to `listeners`."""
+    """It works on the core's thread. Any may read `last`."""
 
     def __init__(self, core: Core, recorder: Recorder, folder: Path, worker: Worker) -> None:
         self._core, self._recorder, self._worker, self._path = core, recorder, worker, folder / FILE_NAME
-        self.listeners: list[Callable[[Fall], None]] = []
         self._view = core.view
         self._lines: list[Event] = []
         self._pending: Fall | None = None
         self.last = self._load(core.call_log) if core.call_log else None
         self._open = bool(self.last and self.last.call is None)
         """No call has counted the last fall, and play has not gone on. A fall by hand now is this one."""
-        core.subscribe(self._on_news, View, Event)
+        core.subscribe(self._on_view, View)
+        core.subscribe(self._on_event, Event)
         core.subscribe(self._on_samples, Samples)
 
-    def _on_samples(self, samples: list[Sample]) -> None:
+    def _on_samples(self, _: Samples) -> None:
         # A fall waits for the call that it leads to, so that one message has both.
         if self._pending and self._core.shown:
             self._publish(self._pending)
 
-    def _on_news(self, news: View | Event) -> None:
-        if isinstance(news, View):
-            before, self._view = self._view, news
-            self._follow(before, news)
-            return
+    def _on_event(self, event: Event) -> None:
         # What comes down while people tidy or clear away must not replace the fall that they want to see.
         playing = self._view.state and not (self._view.state.over or self._view.paused)
-        if news.event == "fell" and (playing or self._lines):
-            self._lines.append(news)
-            if news.final:
+        if event.event == "fell" and (playing or self._lines):
+            self._lines.append(event)
+            if event.final:
                 self._pending, self._lines, self._open = self._replay(self._lines), [], True
 
-    def _follow(self, before: View, view: View) -> None:
+    def _on_view(self, view: View) -> None:
+        before, self._view = self._view, view
         if view.serial != before.serial:
             # A start drops the detector, so no final line will come.
             self._lines, self._pending, self.last, self._open = [], None, None, False
@@ -116,10 +112,8 @@ class FallReplay:
             self._publish(replace(fall, player=player))
 
     def _count(self, call: LoggedCall, before: State, after: State) -> None:
-        fall, sensed = (
-            self._pending or self.last,
-            [e for e in call.events if e.event == "fell"] or call.events,
-        )
+        fall = self._pending or self.last
+        sensed = [event for event in call.events if event.event == "fell"] or call.events
         if sensed and not (fall and fall.at == sensed[-1].at):
             fall = self._replay(sensed[-1:])
         elif not (fall and (sensed or self._open)):
@@ -154,8 +148,7 @@ class FallReplay:
 
     def _publish(self, fall: Fall) -> None:
         self.last, self._pending = fall, None
-        for listener in tuple(self.listeners):
-            listener(fall)
+        self._core.notify(fall)
         if (call_log := self._core.call_log) and (state := self._view.state):
             seat = state.players.index(fall.player) if fall.player in state.players else None
             saved = _Saved(

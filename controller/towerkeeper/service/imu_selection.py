@@ -5,6 +5,7 @@ from math import inf
 from towerkeeper.detect import Event
 from towerkeeper.referee.view import View
 from towerkeeper.service.core import Core
+from towerkeeper.service.messages import Tick
 from towerkeeper_hw.config import ImuPlace
 from towerkeeper_hw.errors import HardwareError
 from towerkeeper_hw.rig import Rig
@@ -29,25 +30,20 @@ class ImuSelector:
     def __init__(self, rig: Rig, core: Core) -> None:
         self._rig, self._core = rig, core
         self._place: ImuPlace | None = None
-        self._lent_to: ImuPlace | None = None
-        self._preferred: ImuPlace | None = None
+        self.required: ImuPlace | None = None
+        """A calibration or a drill needs the IMU of this place, whatever the game."""
+        self.preferred: ImuPlace | None = None
+        """`record` reads this one, unless a game needs the other."""
         self._serial: int | None = None
         self._pieces, self._swayed = 0, False
         self._looked_at = self._level_at = -inf
-        self._follow(core.view)
-        core.subscribe(self._hear, View, Event)
+        self._on_view(core.view)
+        core.subscribe(self._on_view, View)
+        core.subscribe(self._on_event, Event)
+        core.subscribe(self._on_tick, Tick)
 
-    def lend(self, place: ImuPlace | None) -> None:
-        """A calibration needs the IMU of this place, whatever the game. None gives it back."""
-        self._lent_to = place
-        self._rig.use_imu(place or self._place or self._preferred)
-
-    def prefer(self, place: ImuPlace | None) -> None:
-        """`record` reads the IMU of this place, unless a game or a calibration needs the other."""
-        self._preferred = place
-        self.lend(self._lent_to)
-
-    def step(self, now: float) -> None:
+    def _on_tick(self, now: float) -> None:
+        self._rig.use_imu(self.required or self._place or self.preferred)
         if not self._place or self._swayed or now - self._looked_at < _LOOK_EVERY_S:
             return
         self._looked_at = now
@@ -62,13 +58,11 @@ class ImuSelector:
             self._level_at = now if tilt_degrees < _LEAN_DEGREES else self._level_at
             self._rig.imu_misplaced = NOT_UNDER_THE_PLATE if now - self._level_at > _LEAN_S else None
 
-    def _hear(self, news: View | Event) -> None:
-        if isinstance(news, View):
-            self._follow(news)
-        elif news.event == "placed" and news.sure and not self._core.view.paused:
+    def _on_event(self, event: Event) -> None:
+        if event.event == "placed" and event.sure and not self._core.view.paused:
             self._pieces += self._core.reading.tilt_degrees is not None
 
-    def _follow(self, view: View) -> None:
+    def _on_view(self, view: View) -> None:
         place: ImuPlace | None = None
         if view.state and not view.state.over:
             place = "tower" if self._core.games[view.state.game].tower.rocks else "plate"
@@ -76,4 +70,3 @@ class ImuSelector:
             self._serial, self._place = view.serial, place
             self._pieces, self._swayed, self._level_at = 0, False, self._core.stepped_at
             self._rig.imu_misplaced = None
-            self.lend(self._lent_to)

@@ -1,6 +1,6 @@
 """Internal: what `Core.subscribe` can deliver, beside each new `View` and each of the detector's `Event`s.
 
-It also delivers each new `Config`, and the `Gesture` that mutes the rig.
+It also delivers each new `Config`, the `Gesture` that mutes the rig, and each version of the last `Fall`.
 """
 
 from typing import NamedTuple
@@ -13,8 +13,12 @@ class Samples(list[Sample]):
     """One step's raw samples, in time order. They are delivered before the events that they caused."""
 
 
+class Tick(float):
+    """The time, at the end of each step."""
+
+
 class Say(NamedTuple):
-    """A line to be spoken."""
+    """A line to be spoken. Subscribers get it even while the rig itself is muted."""
 
     text: str
 

@@ -87,11 +87,8 @@ class LiveFeed:
 
     def _start_watching(self) -> asyncio.Task[None]:
         # Subscribed before the first state is read, so that no move can slip between the two.
-        listening, falls = contextlib.ExitStack(), self._service.fall_replay
-        listening.callback(self._core.subscribe(self._on_core_thread, View, Event, Config))
-        for listeners in (falls.listeners, self._service.announcer.listeners):
-            listeners.append(self._on_core_thread)
-            listening.callback(listeners.remove, self._on_core_thread)
+        listening = contextlib.ExitStack()
+        listening.callback(self._core.subscribe(self._on_core_thread, View, Event, Fall, Say, Config))
         listening.callback(self._gauges.clear)
 
         async def watch() -> None:
