@@ -7,7 +7,7 @@ import pytest
 
 from towerkeeper.config import Config, Mqtt, TableSection
 from towerkeeper.games import read_move
-from towerkeeper.referee.commands import Answer, Matches, TakeBack
+from towerkeeper.referee.commands import Answer, Matches, Pause, Resume, TakeBack
 from towerkeeper.rules import Fell, Roll
 from towerkeeper.store.disputes import Dispute, dispute_files, dispute_ids, read_dispute, save_dispute
 from towerkeeper.store.recordings import zip_pieces
@@ -131,7 +131,7 @@ def test_a_press_that_the_prompt_asks_for_is_no_dispute(table, tmp_path):
         table.do("place")
     table.do("knock")
     table.do("place", grams=150)
-    assert "Press Roll if it weighs less" in table.view.prompt
+    assert "Press Roll if its weight has changed" in table.view.prompt
 
     table.press("roll")
     assert (table.state.phase, disputes(tmp_path)) == ("roll", [])
@@ -140,7 +140,10 @@ def test_a_press_that_the_prompt_asks_for_is_no_dispute(table, tmp_path):
 def test_an_answer_is_no_dispute_and_a_missed_fall_is_one(table, tmp_path):
     table.start(TIPSY, "Red", "Blue")
     table.press("roll")
-    table.do("place", grams=2.8)
+    table.order(Pause())
+    table.do("place")
+    table.order(Resume())
+    table.wait(2)
     table.order(Answer(table.view.question.id, 0))
     assert not dispute_ids(tmp_path)
 
@@ -151,7 +154,7 @@ def test_an_answer_is_no_dispute_and_a_missed_fall_is_one(table, tmp_path):
     [dispute] = disputes(tmp_path)
     truths = (tmp_path / "black-box" / dispute["id"] / "truth.jsonl").read_text().splitlines()
     assert (dispute["call"], dispute["correction"]) == (None, ["Called by hand: a pawn fell"])
-    assert [json.loads(line)["action"] for line in truths] == ["place", "place", "knock"]
+    assert [json.loads(line)["action"] for line in truths] == ["place", "knock"]
 
 
 @pytest.mark.parametrize("note", [None, "{", "[]"])

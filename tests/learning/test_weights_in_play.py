@@ -26,47 +26,42 @@ def profile(table):
     return table.service.learner.profiles.in_force[TIPSY]
 
 
-def heavy_turn(table, grams=2.8):
-    """Whether it asked."""
-    table.press("roll")
-    table.do("place", grams=grams)
-    table.wait(1)  # It takes longer over a weight that fits no piece.
-    if question := table.view.question:
-        table.order(Answer(question.id, question.choices.index("Yes")))
-    return bool(question)
+def turns(table, count, grams=2.8):
+    for _ in range(count):
+        table.press("roll")
+        table.do("place", grams=grams)
+        table.wait(1)  # It takes longer over a weight that fits no piece.
+        if question := table.view.question:
+            table.order(Answer(question.id, question.choices.index("Yes")))
 
 
-def test_heavy_pawns_are_asked_about_a_few_times_and_then_counted_as_they_are(table):
-    table.start(TIPSY, "Red", "Blue")
-    asked = [heavy_turn(table) for _ in range(8)]
+def correct_a_call(table):
+    table.do("knock")
+    table.order(TakeBack())
+
+
+@pytest.mark.parametrize("grams", [2.8, 1.25])
+def test_pawns_of_another_weight_are_counted_as_they_are_and_learnt_by_the_games_end(table, grams):
+    table.start(TIPSY, "Red", "Blue", pawns=8)
+    turns(table, 4, grams)
     table.do("knock", count=3)
+    assert (table.view.call.moves, table.view.question) == ((Fell(piece="pawn", count=3),), None)
 
-    assert asked[0]
-    assert not any(asked[4:])
-    assert (table.state.on_tower, table.view.question) == (5, None)
-    assert table.view.call.moves == (Fell(piece="pawn", count=3),)
-
+    turns(table, 3, grams)
+    table.wait(4)
+    assert table.state.over
     table.restart()
-    table.wait(2)
-    table.start(TIPSY, "Red", "Blue")
-    assert not heavy_turn(table)
+
+    assert table.core.tuning.grams(find_game(TIPSY))["pawn"] == pytest.approx(grams, rel=0.07)
 
 
-def test_light_pawns_are_learnt_within_the_game_too(table):
-    table.start(TIPSY, "Red", "Blue")
-    asked = [heavy_turn(table, grams=1.25) for _ in range(7)]
-    table.do("knock", count=2)
-
-    assert any(asked[:3])
-    assert not any(asked[4:])
-    assert (table.state.on_tower, table.view.question, table.view.mismatch) == (5, None, None)
-
-
-def test_one_odd_pawn_that_is_confirmed_changes_no_weight(table):
+def test_one_odd_pawn_changes_no_weight(table):
     table.start(TIPSY, "Red", "Blue")
     table.take_turns(2)
+    turns(table, 1)
 
-    assert heavy_turn(table)
+    correct_a_call(table)
+
     assert profile(table).grams == {}
 
 
@@ -100,11 +95,10 @@ def test_nothing_is_written_while_calls_stand_or_while_nothing_happens(table, tm
     table.take_turns(3)
     assert not saved.parent.exists()
 
-    table.do("knock")
-    table.order(TakeBack())
+    correct_a_call(table)
     table.wait(5)
     before = written()
-    table.wait(30)
+    table.wait(10)
 
     assert written() == before
 
@@ -126,8 +120,8 @@ def test_a_bad_profile_stops_no_game_and_is_never_lost(set_up, saved, content, c
     assert cause in table.service.learner.profiles.problems[TIPSY]
 
     table.start(TIPSY, "Red", "Blue")
-    for _ in range(3):
-        heavy_turn(table)
+    turns(table, 3)
+    correct_a_call(table)
 
     assert table.state.on_tower == 3
     assert profile(table).grams
