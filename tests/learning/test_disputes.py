@@ -184,12 +184,3 @@ def test_a_zip_of_something_else_names_the_cause(tmp_path, towerkeeper, names, c
     ran = towerkeeper("detect", file)
 
     assert (ran.status, cause in ran.err) == (2, True)
-
-
-def test_a_small_zip_that_unpacks_to_a_huge_truth_is_refused_before_it_is_unpacked(tmp_path, towerkeeper):
-    with zipfile.ZipFile(file := tmp_path / "huge.zip", "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("truth.jsonl", "\n" * 2_000_000)
-
-    ran = towerkeeper("score", file)
-
-    assert (ran.status, "unpacks to over" in ran.err) == (2, True)

@@ -157,11 +157,14 @@ def test_a_gzip_bomb_is_refused(tmp_path, filling):
         read(save(tmp_path, gzip.compress(load_csv().encode()) + megabyte * 20))
 
 
-def test_a_zip_with_an_endless_truth_is_refused(towerkeeper, folder):
+def test_an_endless_truth_is_refused_and_its_zip_is_not_even_unpacked(towerkeeper, folder):
     save(folder, '{"from": 1, "to": 2, "action": "place"}\n' * 100_001, "truth.jsonl")
 
-    ran = towerkeeper("score", shutil.make_archive(folder, "zip", folder))
+    ran, zipped = (
+        towerkeeper("score", path) for path in (folder, shutil.make_archive(folder, "zip", folder))
+    )
 
+    assert (zipped.status, "unpacks to over" in zipped.err) == (2, True)
     assert (ran.status, "truth.jsonl, line 100001: more than 100000 lines" in ran.err) == (2, True)
 
 
