@@ -75,6 +75,12 @@ def test_a_mistake_gets_one_message_that_names_the_place(towerkeeper, saved, tex
     assert said in ran.err
 
 
+def test_a_broken_line_is_not_quoted_if_it_holds_the_password(towerkeeper, saved):
+    ran = towerkeeper("run", "--mock", "--config", saved("[mqtt]\npassword = sesame\n"))
+
+    assert ("line 2" in ran.err, "sesame" in ran.err) == (True, False)
+
+
 def test_weights_for_a_game_that_is_not_installed_are_only_warned_of(saved, caplog):
     config = load_config(saved("[weights.tipsy]\npawn = 3\n[weights.teeter-tower]\ndie = 4"))
 

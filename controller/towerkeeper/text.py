@@ -46,10 +46,10 @@ def read_toml(path: Path, errors: str = "replace") -> dict[str, Any]:
     try:
         tables: dict[str, Any] = _parsed(tomllib.loads, text)
     except tomllib.TOMLDecodeError as error:
-        # Quoted, since what is wrong may be a character that cannot be seen.
+        # The line is quoted, since the fault may be an invisible character. A password stays out of the log.
         line = re.search(r"at line (\d+), column \d+\)$", str(error))
         quoted = ": " + ascii(text.split("\n")[int(line[1]) - 1][:80]) if line else ""
-        raise ValueError(f"{error}{quoted}") from error
+        raise ValueError(str(error) + ("" if "password" in quoted.lower() else quoted)) from error
     return tables
 
 

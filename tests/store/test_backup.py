@@ -132,7 +132,7 @@ def test_a_backup_in_mid_game_holds_whole_moves(old, tmp_path):
 
 def test_the_old_state_is_set_aside(towerkeeper, saved, used, tmp_path):
     before, config = tree(used), fill(tmp_path, {"mine.toml": b"# mine"}) / "mine.toml"
-    config.chmod(0o640)
+    config.chmod(0o644)
 
     ran = towerkeeper("restore", saved, "--state", used, "--config", config)
 

@@ -16,7 +16,7 @@ from towerkeeper.store.folder import sole_writer
 from towerkeeper.store.history import every_game, load_history
 from towerkeeper.store.journal import Journal
 from towerkeeper.store.journal_summary import Tally
-from towerkeeper.store.names import Forget, Merge, load_names, save_names
+from towerkeeper.store.names import Forget, Hide, Merge, load_names, save_names
 from towerkeeper.store.restore import restore_backup
 
 ZOE = "Zoë Quill"
@@ -112,13 +112,16 @@ def test_it_goes_from_house_moves_even_if_they_were_undone(folder):
     assert stored(folder)[0][1].piles == {"Bo": 11, "Player 2": 13}
 
 
-def test_a_namesake_who_came_after_version_0_2_hid_the_name_keeps_it(folder):
-    Journal(folder).append(tipsy(1, ("Bo", "Al")) * 2)
-    save_names(folder, Forget("Bo", last_game=1), Merge("Bo", "Robert"))
+def test_a_name_that_0_2_0_hid_stays_hidden_and_is_erased_only_when_it_is_forgotten(folder):
+    Journal(folder).append(tipsy(1, (ZOE, "Al")) * 2)
+    save_names(folder, Hide(ZOE, last_game=1))
 
-    erase(folder)
+    forget(folder, "Al")
 
-    assert [past.players[0] for past in every_game(folder)] == ["Player 1", "Robert"]
+    assert [past.players[0] for past in every_game(folder)] == ["Player 1", ZOE]
+    assert [game[0].players for game in stored(folder)] == [(ZOE, "Player 2")] * 2
+    forget(folder, ZOE)
+    assert files_holding(folder, ZOE) == []
 
 
 def test_what_cannot_be_erased_now_stays_hidden_and_is_erased_later(folder):

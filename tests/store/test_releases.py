@@ -52,8 +52,6 @@ def test_the_history_is_the_same_and_the_game_goes_on(
         unzip("0.1.0-state.zip")
     history = json.loads((RELEASES / f"{release}-history.json").read_text("utf-8"))
     export = (RELEASES / f"{release}-moves.jsonl").read_text("utf-8")
-    if release == "0.2.0":  # It had hidden this name.
-        export = export.replace('"Borislav"]', '"Player 2"]').replace("Borislav", "Player 1")
 
     for _ in ("before a start", "after it"):
         assert includes(json.loads(towerkeeper("history", "--json").out), history)
@@ -75,7 +73,7 @@ def test_the_other_files_of_0_2_0_are_read(towerkeeper, folder):
         assert [piece.id for piece in harness.simulation.table.pieces] == [pawn["id"]]
         assert (harness.service.fall_replay.last.player, harness.service.fall_replay.last.count) == ("Zoë", 1)
     assert [read_dispute(folder, name)["call"] for name in dispute_ids(folder)] == ["a pawn was placed"]
-    assert (len(files_holding(folder, "Annika")), files_holding(folder, "Borislav")) == (2, [])
+    assert len(files_holding(folder, "Annika")) == 2
 
 
 def test_a_backup_with_a_config_and_a_calibration_restores(towerkeeper, folder):

@@ -10,6 +10,7 @@ from towerkeeper.rules.names import check_new_names
 from towerkeeper.store.disputes import dispute_ids
 from towerkeeper.store.history import load_history, moves_of
 from towerkeeper.store.journal import Journal
+from towerkeeper.store.names import Hide, save_names
 
 UNSEEN = [
     "\u200b",
@@ -146,6 +147,32 @@ def test_someone_who_left_before_a_rematch_is_erased_from_its_series(serving):
     served.post("/api/names/forget", {"name": "Zebedee"})
 
     assert files_holding(served.folder, "Zebedee") == []
+
+
+def test_a_name_that_is_only_in_an_undone_join_can_be_forgotten(serving):
+    served = serving()
+    served.start("tipsy-tower", "Ann", "Bo")
+    served.move("join", player="Zebedee")
+    served.move("undo")
+
+    assert {"name": "Zebedee", "games": 1} in served.get("/api/names").json["names"]
+    answer = served.post("/api/names/forget", {"name": "Zebedee"})
+
+    assert [each["name"] for each in answer.json["names"]] == ["Ann", "Bo"]
+    assert (files_holding(served.folder, "Zebedee"), b"Zebedee" in served.get("/api/state").body) == (
+        [],
+        False,
+    )
+
+
+def test_a_name_that_0_2_0_hid_can_be_shown_again(served):
+    before = standings(served)
+    save_names(served.folder, Hide("Bo"))
+    assert b"Bo" not in served.get("/api/history").body
+
+    served.post("/api/names/undo", {"name": served.get("/api/names").json["last_change"]["name"]})
+
+    assert standings(served) == before
 
 
 def test_the_last_fall_keeps_its_plot_and_loses_the_name(serving):

@@ -5,6 +5,7 @@ after a kill. Each journal is written anew, since SQLite leaves old bytes in the
 """
 
 import logging
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -49,10 +50,8 @@ def _erase(folder: Path, names: Names) -> None:
 
 def anonymised(game: StoredGame, names: Names) -> StoredGame:
     """The same game, with an unnamed seat for each forgotten player."""
-    # Someone whose `join` was undone is in the moves only.
-    joined = (msgspec.json.decode(row.move).get("player") for row in game.rows if '"join"' in row.move)
-    players = list(dict.fromkeys([*game.summary.players, *filter(None, joined)]))
-    if not (labels := names.seat_labels(players, game.id)):
+    players = list(dict.fromkeys([*game.summary.players, *joined(row.move for row in game.rows)]))
+    if not (labels := names.without_hides().seat_labels(players, game.id)):
         return game
     renaming = {name: labels.get(name, name) for name in players}
 
@@ -71,6 +70,12 @@ def anonymised(game: StoredGame, names: Names) -> StoredGame:
         ),
         to_json(_map_text(msgspec.json.decode(game.notes), renaming, in_sentences=True)),
     )
+
+
+def joined(moves: Iterable[str]) -> list[str]:
+    """Who joined in these stored moves. Someone whose `join` was undone is named nowhere else."""
+    decoded = (msgspec.json.decode(move) for move in moves if '"join"' in move)
+    return [fields["player"] for fields in decoded if fields["move"] == "join"]
 
 
 def _map_text(value: Any, labels: dict[str, str], in_sentences: bool = False) -> Any:

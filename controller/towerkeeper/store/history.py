@@ -14,7 +14,7 @@ from msgspec import Struct
 
 from towerkeeper.errors import UserError
 from towerkeeper.store import journal_file as file
-from towerkeeper.store.erasure import anonymised
+from towerkeeper.store.erasure import anonymised, joined
 from towerkeeper.store.journal_file import Damaged
 from towerkeeper.store.journal_rescue import damage_report
 from towerkeeper.store.journal_summary import Summary
@@ -97,7 +97,7 @@ def every_game(folder: Path) -> Iterator[PastGame]:
 
 
 def moves_of(folder: Path, game_id: int) -> list[str]:
-    """Lines that `replay` reads. Merged names are as they were typed."""
+    """Lines that `replay` reads. Merged and hidden names are as they were typed."""
     names = load_names(folder)
     if 0 < game_id < 2**63 and (folder / file.FILE_NAME).exists():
         with reading(folder) as db:
@@ -107,10 +107,15 @@ def moves_of(folder: Path, game_id: int) -> list[str]:
 
 
 def known_names(folder: Path) -> Counter[str]:
-    """In how many games each name stands, finished or not."""
-    return Counter(
-        name for past in every_game(folder) for name in set(past.players) if not UNNAMED.fullmatch(name)
-    )
+    """In how many games each name stands, even if that game is unfinished or the `join` was undone."""
+    names, games = load_names(folder), {past.id: set(past.players) for past in every_game(folder)}
+    query = "SELECT game_id, move FROM moves WHERE game_id >= ? AND game_id < ? AND move LIKE '%join%'"
+    for first in range(1, max(games, default=0) + 1, GAMES_AT_A_TIME):
+        with reading(folder) as db:
+            for game_id, move in db.execute(query, (first, first + GAMES_AT_A_TIME)):
+                with suppress(KeyError, msgspec.DecodeError):  # A damaged row must not hide the other names.
+                    games[game_id].update(filter(None, (names.shown(n, game_id) for n in joined([move]))))
+    return Counter(name for players in games.values() for name in players if not UNNAMED.fullmatch(name))
 
 
 def _past_game(game_id: int, summary: Summary, names: Names) -> PastGame:

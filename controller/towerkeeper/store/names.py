@@ -1,4 +1,4 @@
-"""Internal: the names file, which lists the merged names, and forgotten ones until they have been erased."""
+"""Internal: the names file. It lists merged and hidden names, and forgotten ones until they are erased."""
 
 import sys
 from collections.abc import Sequence
@@ -21,21 +21,28 @@ class Merge(Struct, frozen=True, tag_field="change", tag=str.lower):
     into: str
 
 
-class Forget(Struct, frozen=True, tag_field="change", tag=str.lower):
-    """Hides a name until it has been erased. Version 0.2.0 only ever hid names, so its entries are these."""
+class Hide(Struct, frozen=True, tag_field="change", tag="forget"):
+    """What version 0.2.0 did to forget a name. History leaves it out, and the journal keeps it."""
 
     name: str
     last_game: int = sys.maxsize
     """Whoever plays under the name after that game is someone else."""
 
 
+class Forget(Hide, frozen=True, tag="erase"):
+    """Hides a name until it has been erased, which the owner has confirmed."""
+
+
+Change = Merge | Hide | Forget
+
+
 class Names(Struct, frozen=True):
     format: int = FORMAT
-    changes: tuple[Merge | Forget, ...] = ()
+    changes: tuple[Change, ...] = ()
     """Oldest first. Each applies to the names as the earlier ones left them."""
 
     def shown(self, name: str, game_id: int = 0) -> str | None:
-        """None if it is forgotten. Two Unicode forms of a name are one person."""
+        """None if it is hidden or forgotten. Two Unicode forms of a name are one person."""
         name = normalize("NFC", name)
         for change in self.changes:
             if normalize("NFC", change.name) != name:
@@ -46,11 +53,18 @@ class Names(Struct, frozen=True):
                 return None
         return name
 
+    def without_hides(self) -> "Names":
+        """Erasure goes by these changes, since hiding a name must neither cause it nor prevent it."""
+        return Names(changes=tuple(each for each in self.changes if type(each) is not Hide))
+
     @property
-    def to_erase(self) -> list[Merge | Forget]:
-        """The forgotten names, and the merges that lead to one."""
-        changes = enumerate(self.changes)
-        return [each for at, each in changes if Names(changes=self.changes[at:]).shown(each.name) is None]
+    def to_erase(self) -> list[Change]:
+        """The changes that hold a forgotten name, or a name that was merged into one."""
+        return [
+            each
+            for at, each in enumerate(self.changes)
+            if Names(changes=self.changes[at:]).without_hides().shown(each.name) is None
+        ]
 
     def seat_labels(self, players: Sequence[str], game_id: int) -> dict[str, str]:
         """What each forgotten player of a game is called: "Player 2" in seat 2, unless that is taken."""
@@ -66,5 +80,5 @@ def load_names(folder: Path) -> Names:
     return load_json(folder / FILE_NAME, Names, FORMAT, "Delete it, and merge the names again.") or Names()
 
 
-def save_names(folder: Path, *changes: Merge | Forget) -> None:
+def save_names(folder: Path, *changes: Change) -> None:
     save_json(folder / FILE_NAME, Names(changes=changes))

@@ -58,8 +58,8 @@ def _prepare(folder: Path, staged: Path, config: Path) -> RestorePlan:
 
 
 def _put_config(content: bytes, config: Path) -> None:
-    """It keeps the old one's owner and mode. A new one may hold a password, so it is private."""
+    """It keeps the old one's owner and group. It may hold a password, so nobody else may read it."""
     config.parent.mkdir(parents=True, exist_ok=True)
-    mode, like = (config.stat().st_mode & 0o777, config) if config.exists() else (0o600, config.parent)
+    mode, like = (config.stat().st_mode & 0o770, config) if config.exists() else (0o600, config.parent)
     with replacing(config, mode, like) as file:
         file.write(content)

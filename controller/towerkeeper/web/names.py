@@ -13,7 +13,7 @@ from towerkeeper.errors import UserError
 from towerkeeper.rules import Refused
 from towerkeeper.service.app import Service
 from towerkeeper.store.history import every_game, known_names
-from towerkeeper.store.names import Forget, Merge, load_names, save_names
+from towerkeeper.store.names import Change, Forget, Merge, load_names, save_names
 from towerkeeper.web.json_io import json_route, reply
 
 
@@ -59,9 +59,9 @@ class NameRoutes:
             raise UserError(f"The name is hidden, but not yet erased. {self._core.health()['problem']}")
 
     def _undo(self, body: NameBody) -> None:
-        """The request names the merge, so that a double tap takes back only one."""
-        if not (last := self._last_merge()) or last.name != body.name:
-            raise Refused("The last merge was not of that name, and an erased name cannot be brought back.")
+        """The request names the change, so that a double tap takes back only one."""
+        if not (last := self._last_change()) or last.name != body.name:
+            raise Refused("The last change was not to that name, and an erased name cannot be brought back.")
         save_names(self._folder, *load_names(self._folder).changes[:-1])
 
     def _known(self, name: str) -> str:
@@ -69,12 +69,14 @@ class NameRoutes:
             raise Refused(f"History has nobody called {name[:64]!r}.")
         return name
 
-    def _last_merge(self) -> Merge | None:
-        return next((each for each in load_names(self._folder).changes[-1:] if isinstance(each, Merge)), None)
+    def _last_change(self) -> Change | None:
+        """None unless it can be taken back."""
+        last = load_names(self._folder).changes[-1:]
+        return next((each for each in last if not isinstance(each, Forget)), None)
 
     def _as_json(self) -> dict[str, Any]:
         known = known_names(self._folder)
         return {
             "names": [{"name": name, "games": known[name]} for name in sorted(known, key=str.casefold)],
-            "last_change": self._last_merge(),
+            "last_change": self._last_change(),
         }

@@ -5,7 +5,7 @@ import { counted, fill, h } from "../dom.js";
 import { ownersOnly } from "./access.js";
 import { sheet } from "./dialog.js";
 
-/** @typedef {{names: {name: string, games: number}[], last_change: {name: string, into: string} | null}} Names */
+/** @typedef {{names: {name: string, games: number}[], last_change: {name: string, into?: string} | null}} Names */
 
 const TITLE = "Edit names";
 
@@ -43,11 +43,13 @@ export function nameEditor(changed) {
   }
 
   /** @param {NonNullable<Names["last_change"]>} change */
-  const lastMerge = ({ name, into }) =>
+  const lastChange = ({ name, into }) =>
     h(
       "div",
       { class: "stack" },
-      h("p", { class: "notice", role: "status" }, named(name), " now counts as ", named(into), "."),
+      into
+        ? h("p", { class: "notice", role: "status" }, named(name), " now counts as ", named(into), ".")
+        : h("p", { class: "notice" }, "A name is only hidden. To erase it, take that back, then forget it."),
       h("button", { onclick: () => send("undo", { name }) }, "Take that back"),
     );
 
@@ -82,7 +84,7 @@ export function nameEditor(changed) {
       merge,
       h("p", { class: "muted" }, "Or erase the name from this table. Its games stay, with an unnamed seat."),
       forget,
-      last_change && lastMerge(last_change),
+      last_change && lastChange(last_change),
     ];
   }
 
