@@ -10,13 +10,15 @@ from tests.hw.bench import HX711, NAU7802, Bench, Script
 from towerkeeper_hw.config import Display, Imu, RigConfig
 from towerkeeper_hw.drivers.mpu6050 import FIFO_R_W
 from towerkeeper_hw.errors import PinsBusy
+from towerkeeper_hw.mock.cell import MockCell
 from towerkeeper_hw.mock.faults import FAULTS
 from towerkeeper_hw.outputs import Outputs
 from towerkeeper_hw.rig import Rig
-from towerkeeper_hw.spikes import SpikeFilter
+from towerkeeper_hw.spikes import NOISY, SpikeFilter
 from towerkeeper_hw.world import Sensed
 
 SEEDS = range(3)
+LOOSE_WIRE_NAMED_S = 1.5
 # What these do to the samples is the detector's to undo. test_lock_ups.py and test_drift.py have them.
 PASSED_ON = ("imu-jammed", "imu-offset", "imu-misplaced", "scale-drifting")
 CASES = [
@@ -57,12 +59,22 @@ def check_that_it_says_why(bench, part, words):
 def test_a_fault_is_named_lets_no_bad_sample_through_and_is_over_two_seconds_after_repair(
     config, fault, at_boot
 ):
-    seed = (list(FAULTS).index(fault) + (not at_boot)) % len(SEEDS)
+    check_fault(config, fault, at_boot, seed=(list(FAULTS).index(fault) + (not at_boot)) % len(SEEDS))
+
+
+@pytest.mark.parametrize("seed", range(3, 9))
+@pytest.mark.parametrize("fault", ["i2c-errors", "scale-noisy"])
+def test_so_is_a_fault_that_strikes_at_random_whatever_the_seed(fault, seed):
+    check_fault(NAU7802, fault, at_boot=False, seed=seed)
+
+
+def check_fault(config, fault, at_boot, seed):
     axes, counts = still_readings(config, seed)
     bench = Bench(config, seed=seed)
     bench.run(0 if at_boot else 3)
-    rates = bench.health.imu.rate, bench.health.scale.rate
-    runs = [bench.run(0 if at_boot else 0.1)]
+    rates = 1 / bench.mock.imu._period_s, 1 / bench.mock._cell.period_s  # The chips' true ones.
+    runs = [bench.run(0 if at_boot else Random(seed).uniform(0.1, 0.6))]
+    began_at = max(bench.clock.now(), 1)
     bench.mock.inject(fault)
     runs.append(bench.run(2.5))
     said = SAID.get(fault) or SAID.get((config.scale.chip, fault))
@@ -76,17 +88,37 @@ def test_a_fault_is_named_lets_no_bad_sample_through_and_is_over_two_seconds_aft
 
     assert all(math.dist(s[1:4], axes[:3]) < 0.05 and math.dist(s[4:], axes[3:]) < 1 for s in imu)
     bad = [s for s in loads if abs(s.counts - counts) > 1000]
-    # The first jumps of a loose wire cannot be told from a load, and reach the detector as lone spikes.
-    assert len(bad) <= (3 if fault == "scale-noisy" else 0)
+    # The next test counts what a loose wire lets through before it is named.
+    assert [s for s in bad if fault != "scale-noisy" or s.time_s > began_at + LOOSE_WIRE_NAMED_S] == []
     health = bench.health
     assert (health.imu.ok, health.scale.ok, health.display.ok) == (True, True, True)
     assert fmean(s.counts for s in loads[-20:]) == pytest.approx(counts, abs=100)
     for samples, rate, part in zip((imu, loads), rates, (health.imu, health.scale), strict=True):
         assert all(a.time_s < b.time_s for a, b in pairwise(samples))
-        if not at_boot and fault != "scale-slow":  # Every sample that the fault cost is counted.
+        if not at_boot and fault != "scale-slow":  # The count can be off by one for each reconnection.
             missing = (samples[-1].time_s - samples[0].time_s) * rate + 1 - len(samples)
             assert bench.reported_lost(type(samples[0])) == part.lost + part.rejected
-            assert part.lost + part.rejected == pytest.approx(missing, abs=3, rel=0.03)
+            assert part.lost + part.rejected == pytest.approx(missing, abs=max(3, part.dropouts), rel=0.03)
+
+
+def test_until_a_loose_wire_is_named_only_steps_that_a_load_could_make_get_through_and_few():
+    """One random reading in three lands within a kilogram of the last, so their number has no limit."""
+    leaks = []
+    for seed in range(300):
+        faults, screen = set(), SpikeFilter()
+        cell = MockCell(80, Random(seed), faults, now=0)
+        for index in range(10 + round(80 * LOOSE_WIRE_NAMED_S)):
+            faults.update(["scale-noisy"] * (index == 10))
+            cell.convert(150)
+        readings = [(counts, screen.passes(counts)) for _, counts in cell.take()]
+        leaks.append(sum(passed for _, passed in readings[10:]))
+
+        assert screen.problem is NOISY
+        for index, (counts, passed) in enumerate(readings):  # A corrupt reading between the two is skipped.
+            assert not passed or min(abs(counts - before) for before, _ in readings[:index][-3:]) <= 2**20
+
+    assert fmean(leaks) < 1
+    assert sum(leaked <= 3 for leaked in leaks) >= 0.95 * len(leaks)
 
 
 def test_a_jammed_imu_says_why():

@@ -142,7 +142,10 @@ class Mpu6050(Source):
         self.identity = identity
         self._fifo_frames = (1024 if identity == GENUINE else 512) // _FRAME.size
         self._monitor.restart(self._clock.now(), reset=reset)
-        self._empty_fifo()
+        # The chip's clock tells what a bus error cost. The measured rate cannot, since errors lower it.
+        interrupted = self._streaming and not reset
+        unread = self._empty_fifo()
+        self._lost += unread if interrupted else 0
 
     def read(self) -> Batch:
         try:
