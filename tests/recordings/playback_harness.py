@@ -26,13 +26,17 @@ class PlaybackHarness(Harness):
             folder, self.loaded.config(config or Config()), simulation=partial(Playback, self.loaded)
         )
 
-    def play(self, game: str | None = None, **options: Any) -> list[Event]:
-        """Starts its game, or that one, and plays to the end. Nobody answers. Events have its own times."""
-        rules = find_game(game or self.loaded.setup.game).rules
+    def play(self, answering: bool = False, **options: Any) -> list[Event]:
+        """Plays its game to the end. `answering` says yes to each question. Events have its own times."""
+        rules = find_game(self.loaded.setup.game).rules
         events: list[Event] = []
         self.start(rules.name, *(f"Seat {seat + 1}" for seat in range(rules.players[0])), **options)
         stop_listening = self.core.subscribe(events.append, Event)
-        self.wait(self.simulation.left_s + TAIL_S)
+        until = self.clock.now() + self.simulation.left_s + TAIL_S
+        while self.clock.now() < until:
+            self.step()
+            if answering and self.view.question:
+                self.press("roll")
         stop_listening()
         zero = self.simulation.zero_at
         return [replace(event, at=event.at - zero, known_at=event.known_at - zero) for event in events]

@@ -9,6 +9,7 @@ from towerkeeper.config import Config, Thresholds
 from towerkeeper.detect import Detector, Event
 from towerkeeper.errors import UserError
 from towerkeeper.recordings.reader import Recording
+from towerkeeper.recordings.score import read_truth
 from towerkeeper.referee.view import View
 from towerkeeper.service.messages import Samples
 from towerkeeper.sim.mock.playback import LoadedRecording
@@ -43,8 +44,12 @@ def opened(tmp_path):
         harness.close()
 
 
+def final(events):
+    return [event for event in events if event.final and event.event != "bumped"]
+
+
 def calls(events):
-    return [(event.event, round(event.grams)) for event in events if event.final and event.event != "bumped"]
+    return [(event.event, round(event.grams)) for event in final(events)]
 
 
 def heard_in(harness, seconds):
@@ -110,19 +115,21 @@ def test_the_imu_gives_its_frames_with_nothing_added(recording, opened, every):
     assert not harness.core.health()["scale"]["fitted"]
 
 
-def test_a_game_is_followed_as_detect_follows_it(towerkeeper, opened, tmp_path):
+@pytest.mark.parametrize("seed", range(4))
+def test_a_game_is_followed_as_detect_follows_it(towerkeeper, opened, tmp_path, seed):
     folder = tmp_path / "evening"
-    # Nothing falls with this seed. A fall would raise a question that nobody is there to answer.
-    towerkeeper("record", folder, "--mock", "--seed", 6, "--seconds", 22)
+    towerkeeper("record", folder, "--mock", "--seed", seed, "--seconds", 16)
     read = Recording(folder)
-    wanted = Detector(read.settings).feed(samples_of(folder))
+    wanted = final(Detector(read.settings).feed(samples_of(folder)))
     harness = opened(folder)
 
-    got = harness.play(die="box")
+    got = final(harness.play(die="box", answering=True))
 
-    assert calls(got) == calls(wanted)
-    assert len(calls(got)) >= 4
-    assert harness.view.state.on_tower == round(sum(event.grams for event in wanted) / read.setup.piece_grams)
+    assert [event.event for event in got] == [event.event for event in wanted] != []
+    assert [event.grams for event in got] == pytest.approx([event.grams for event in wanted], abs=0.2)
+    pawns = round(sum(truth.net_grams for truth in read_truth(folder)) / read.setup.piece_grams)
+    # The rules allow no lift, so a pawn that is still in somebody's hand is shown as a mismatch.
+    assert bool(harness.view.mismatch) == (harness.view.state.on_tower != pawns)
 
 
 def test_it_rests_until_a_start_and_after_its_end_and_plays_again_at_the_next(recording, opened):
