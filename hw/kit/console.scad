@@ -3,7 +3,7 @@
 include <common.scad>
 use <pi.scad>
 
-part = "console_view"; // [console_view, console_inside, console, console_floor_zero, console_floor_pi_3_4_5, clash]
+part = "console_view"; // [console_view, console_inside, console, console_floor_zero, console_floor_pi_3_4_5, clash, labels]
 
 console_size = [176, 120, 56];
 led = 5;
@@ -13,6 +13,8 @@ undo_button = [12, 16, 25];
 // [0, 0] for none
 display_window = [50.6, 19.4];
 stripboard = [64, 36, 14];
+// false for a face without words
+labelled = true;
 font = "DejaVu Sans:style=Bold";
 
 /* [Hidden] */
@@ -85,13 +87,14 @@ module walls() difference() {
 // The walls stand on the floor's rim.
 module on_floor() translate([0, 0, wall]) children();
 
-module console() {
-    walls();
-    translate([0, 0, height - wall]) linear_extrude(wall - engraving + hair) face();
-    translate([0, 0, height - engraving]) linear_extrude(engraving) difference() {
-        face();
-        labels();
+module engraved_labels() translate([0, 0, height - engraving]) linear_extrude(2 * engraving) labels();
+
+module console() difference() {
+    union() {
+        walls();
+        translate([0, 0, height - wall]) linear_extrude(wall) face();
     }
+    if (labelled) engraved_labels();
 }
 
 module console_floor(pi) {
@@ -158,6 +161,7 @@ if (part == "console_view") {
     }
 }
 else if (part == "console") upside_down(height) console();
+else if (part == "labels") translate([0, 0, wall - height]) engraved_labels();  // With the face's underside at z = 0
 else if (part == "console_floor_zero") console_floor("zero");
 else if (part == "console_floor_pi_3_4_5") console_floor("4");
 else assert(false, str("There is no part called ", part));

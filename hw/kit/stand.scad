@@ -45,6 +45,8 @@ lock_degrees = 20;
 // For the check of the lock: how far the plate is turned back, and lifted.
 plate_turn = 0;
 lift = 0;
+// For the check of clashes: how far the cell bends.
+bend = 1;
 stop_screw = 4;
 
 cell_holes = [for (n = [0, 1]) cell_length / 2 - cell_hole_inset - n * cell_hole_pitch];
@@ -181,6 +183,12 @@ module overload_screw() translate([grip_x, 0, cell_height - 20.5]) {
     translate([0, 0, -stop_screw]) cylinder(d = 1.75 * stop_screw, h = stop_screw);
 }
 
+// One part at a time, since joining them first takes several times as long.
+module meeting_the_pedestal() for (n = [0 : $children - 1]) intersection() {
+    translate([0, 0, bend]) pedestal();
+    children(n);
+}
+
 // For the pictures: a line from a point on a part to its name, in a plane that is turned by `facing`.
 module label(words, point, offset, size, facing) color("Black") translate(point) rotate(facing) linear_extrude(0.1) {
     circle(r = size / 6);
@@ -215,16 +223,13 @@ if (part == "stand") {
                  ["A paper's gap", [grip_x, 35.8], [24, 3]], ["Overload screw", [grip_x, 27], [24, 0]]])
         label(tag[0], [tag[1].x, -3, tag[1].y], tag[2], 3.4, [90, 0, 0]);
 } else if (part == "clash") {
-    // Empty, unless something that is weighed would touch the pedestal when the cell bends by 1 mm.
-    intersection() {
-        pedestal();
-        translate([0, 0, -1]) {
-            carrier();
-            clip_in_place();
-            plate_tipsy_tower();
-            plate_teeter_tower();
-            plate_tower_of_power();
-        }
+    // Empty, unless something that is weighed would touch the pedestal when the cell bends by `bend`.
+    meeting_the_pedestal() {
+        carrier();
+        clip_in_place();
+        plate_tipsy_tower();
+        plate_teeter_tower();
+        plate_tower_of_power();
     }
 } else if (part == "lifted") {
     // Where the pegs meet the carrier, with the plate turned and lifted.

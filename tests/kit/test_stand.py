@@ -1,5 +1,6 @@
 """The printed parts, as OpenSCAD makes them."""
 
+import json
 import math
 import re
 from collections import Counter, defaultdict
@@ -13,32 +14,59 @@ BED_MM = 180
 """The smallest common printers'."""
 PIECE_MM2 = 4
 """No piece rests on less, such as the sill of a slot for a wire tie."""
-COARSE = ("$fa=45", "$fs=5")
-"""Circles of few sides, which are much faster, for checks that a millimetre does not change."""
+MARKER_X = 900
+"""OpenSCAD stops at an empty frame, so each check gets a small cube out here."""
+
+# Each model's renders by name: the part, and the settings that differ from the model's own.
+RENDERS = {
+    STAND: {
+        **{part: {"part": part} for part in PARTS if PARTS[part] == STAND},
+        "stand's clash": {"part": "clash"},
+        "overloaded stand's clash": {"part": "clash", "bend": 3},
+        "wide plate": {"part": "plate_tower_of_power", "tower_of_power_top": 130},
+        "narrow plate": {"part": "plate_tower_of_power", "tower_of_power_top": 40},
+        "unlocked and lifted": {"part": "lifted", "plate_turn": 20, "lift": 3},
+        "locked": {"part": "lifted"},
+        "locked and lifted": {"part": "lifted", "lift": 0.5},
+    },
+    CONSOLE: {
+        # Cutting the labels takes longer than all the rest, so they are checked apart from the face.
+        **{part: {"part": part, "labelled": False} for part in PARTS if PARTS[part] == CONSOLE},
+        "labels": {"part": "labels"},
+        "console's clash": {"part": "clash"},
+        "short console's clash": {"part": "clash", "console_size": [166, 120, 56]},
+    },
+}
+
+
+def render_all(model, renders, folder):
+    """As the frames of one animation, since OpenSCAD then builds each shape that they share only once."""
+    options = ["--export-format=asciistl", "--animate", str(len(renders))]
+    for name in {name for settings in renders.values() for name in settings}:
+        usual = re.search(f"^{name} = (.*?);", model.read_text(), re.MULTILINE)[1]
+        values = [json.dumps(settings[name]) if name in settings else usual for settings in renders.values()]
+        options += ["-D", f"{name} = [{', '.join(values)}][round($t * {len(renders)})]"]
+    options += ["-D", f'if (part == "clash" || part == "lifted") translate([{MARKER_X}, 0, 0]) cube(1)']
+    ran = openscad(model, "", folder / "frame.stl", *options)
+    assert (ran.returncode, re.findall("(?:ERROR|WARNING).*", ran.stderr)) == (0, [])
+    return dict(zip(renders, map(read_stl, sorted(folder.iterdir())), strict=True))
+
+
+def read_stl(path):
+    corners = [tuple(map(float, said.split())) for said in re.findall(r"vertex (.*)", path.read_text())]
+    triangles = zip(corners[::3], corners[1::3], corners[2::3], strict=True)
+    return [triangle for triangle in triangles if triangle[0][0] < MARKER_X]
 
 
 @pytest.fixture(scope="module")
-def made(tmp_path_factory):
-    stl = tmp_path_factory.mktemp("kit") / "part.stl"
-
-    @cache
-    def triangles(model, part, *settings):
-        options = [word for setting in settings for word in ("-D", setting)]
-        ran = openscad(model, part, stl, "--export-format=asciistl", *options)
-        assert not re.search("ERROR|WARNING", ran.stderr), ran.stderr
-        if "top level object is empty" in ran.stderr:
-            return []
-        assert ran.returncode == 0, ran.stderr
-        corners = [tuple(map(float, said.split())) for said in re.findall(r"vertex (.*)", stl.read_text())]
-        return list(zip(corners[::3], corners[1::3], corners[2::3], strict=True))
-
-    return triangles
+def rendered(tmp_path_factory):
+    return cache(lambda model: render_all(model, RENDERS[model], tmp_path_factory.mktemp("kit")))
 
 
 @pytest.fixture
-def render(program, made):
+def render(program, rendered):
     program("openscad")
-    return made
+    return lambda name: rendered(STAND if name in RENDERS[STAND] else CONSOLE)[name]
 
 
 def edges(triangles):
@@ -77,7 +105,7 @@ def normal(triangle):
 
 @pytest.mark.parametrize("part", PARTS)
 def test_each_part_is_one_watertight_body_that_lies_on_a_small_printers_bed(render, part):
-    triangles = render(PARTS[part], part)
+    triangles = render(part)
 
     assert is_watertight(triangles)
     assert is_one_body(triangles)
@@ -86,13 +114,14 @@ def test_each_part_is_one_watertight_body_that_lies_on_a_small_printers_bed(rend
 
 
 def test_nothing_that_is_weighed_touches_the_pedestal(render):
-    assert render(STAND, "clash") == []
+    assert render("stand's clash") == []
+    assert render("overloaded stand's clash") != []
 
 
 @pytest.mark.parametrize("part", [part for part in PARTS if part.startswith("plate")])
 def test_beside_its_top_a_plate_is_too_steep_for_a_piece_to_rest_on(render, part):
     # It prints upside down, so what a piece could land on faces the bed.
-    beside_the_top = [normal(each) for each in render(STAND, part) if max(z for _, _, z in each) > 0.1]
+    beside_the_top = [normal(each) for each in render(part) if max(z for _, _, z in each) > 0.1]
     slopes = [
         math.degrees(math.acos(-z / math.hypot(x, y, z))) for x, y, z in beside_the_top if z < -PIECE_MM2
     ]
@@ -101,28 +130,28 @@ def test_beside_its_top_a_plate_is_too_steep_for_a_piece_to_rest_on(render, part
 
 
 def test_a_plate_is_as_wide_as_its_top_needs_and_always_covers_the_pedestal(render):
-    def width(top):
-        low, high = spans(render(STAND, "plate_tower_of_power", f"tower_of_power_top={top}", *COARSE))[0]
-        return high - low
+    widths = [high - low for (low, high), *_ in map(spans, map(render, ("wide plate", "narrow plate")))]
 
-    assert (width(130), width(40)) == pytest.approx((138, 100), abs=0.5)
+    assert widths == pytest.approx([138, 100], abs=0.5)
 
 
 def test_a_plate_drops_on_turns_and_then_cannot_be_lifted(render):
-    def is_held(turn, lift):
-        return bool(render(STAND, "lifted", f"plate_turn={turn}", f"lift={lift}"))
+    assert not render("unlocked and lifted")
+    assert not render("locked")
+    assert render("locked and lifted")
 
-    assert not is_held(turn=20, lift=3)
-    assert not is_held(turn=0, lift=0)
-    assert is_held(turn=0, lift=0.5)
+
+def test_the_labels_cut_closed_pockets_that_do_not_go_through_the_face(render):
+    assert is_watertight(render("labels"))
+    assert spans(render("labels"))[2][0] > 1
 
 
 def test_every_pi_goes_into_the_console_with_its_plugs_and_no_label_meets_a_hole(render):
-    assert render(CONSOLE, "clash") == []
+    assert render("console's clash") == []
 
 
 def test_a_console_with_no_room_for_the_usb_plugs_would_be_noticed(render):
-    clashes = spans(render(CONSOLE, "clash", "console_size=[166, 120, 56]", *COARSE))
+    clashes = spans(render("short console's clash"))
 
     assert clashes[0][0] < -80
     assert clashes[2][1] > 20
