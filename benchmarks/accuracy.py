@@ -14,7 +14,8 @@ from towerkeeper.detect import Detector, Event, ImuSample
 from towerkeeper.games import installed_games
 from towerkeeper.recordings.score import Score
 from towerkeeper.recordings.truth import Scored, Truth, match_calls
-from towerkeeper.sim.mock.scenes import WIDE_SCENES, Scene, scene_names
+from towerkeeper.sim.mock.scenes import WIDE_SCENES, Scene
+from training.scenes import scene_names
 
 COLUMNS = {"calls": 6, "right": 8, "asked": 6, "wrong": 6, "falls": 9, "false": 6, "tips, false": 13}
 COLUMNS |= {"tip": 11, "fall": 13, "place": 12, "baseline": 10}

@@ -17,8 +17,9 @@ from towerkeeper.recordings.reader import Recording
 from towerkeeper.recordings.score import read_truth
 from towerkeeper.recordings.truth import Truth
 from towerkeeper.sim import Venue
-from towerkeeper.sim.mock.scenes import Scene, scene_names
+from towerkeeper.sim.mock.scenes import Scene
 from training.clips import Clip
+from training.scenes import ideal_readings, scene_names
 
 GAMES = ("tipsy-tower", "teeter-tower", "tower-of-power")
 RIGID_WORLDS = ("kitchen", "lounge", "camping", "party", "varied", "crowded", "standard", "brisk")
@@ -44,7 +45,7 @@ class TableScene(NamedTuple):
         if venue and self.scene == "crowded" and self.seed % 5 < 2:
             venue = venue.with_varied_hands()
         scene = Scene(self.game, self.scene, self.seed, venue=venue, seconds=self.seconds)
-        sensed = np.array(list(scene.ideal_readings(SLOT_HZ)))
+        sensed = np.array(list(ideal_readings(scene, SLOT_HZ)))
         return _ideal_clip(self.game, scene.settings.piece_grams, sensed, scene.truth)
 
 

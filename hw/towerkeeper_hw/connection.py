@@ -12,7 +12,7 @@ from towerkeeper_hw.samples import Batch
 
 log = logging.getLogger(__name__)
 
-# A glitch is over in milliseconds. A part that is gone is asked for four times a second.
+# A glitch is over in milliseconds. A part that is gone is tried four times a second.
 _FIRST_RETRY_S = 0.004
 _LAST_RETRY_S = 0.25
 GRACE_S = 0.5
@@ -24,7 +24,7 @@ I2C_REMEDY = "Reseat the I2C wires, keep them under 50 cm, and route them away f
 
 
 class Connection:
-    """`flaky_remedy` mends a part that keeps dropping out. With a `note_remedy`, its note is a fault too."""
+    """`flaky_remedy` is the advice for repeated dropouts. With a `note_remedy`, a note counts as a fault."""
 
     def __init__(
         self, name: str, source: Source, clock: Clock, flaky_remedy: str = I2C_REMEDY, note_remedy: str = ""

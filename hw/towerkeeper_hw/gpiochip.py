@@ -32,7 +32,7 @@ class _Chip(NamedTuple):
 
 
 def header_chip(named: int | None) -> int:
-    """The chip that the config names, or else the header's. It never guesses: another's pins cut power."""
+    """The chip that the config names, or else the header's. It never guesses: other chips switch power."""
     numbers = sorted(int(path.name.removeprefix("gpiochip")) for path in SYSFS.glob("gpiochip[0-9]*"))
     chips = [_examine(number) for number in numbers]
     if not chips:

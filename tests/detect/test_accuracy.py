@@ -9,7 +9,8 @@ from towerkeeper.detect import Detector
 from towerkeeper.games import installed_games
 from towerkeeper.recordings.reader import Recording
 from towerkeeper.recordings.score import Score, match_calls, read_truth
-from towerkeeper.sim.mock.scenes import Scene, scene_names
+from towerkeeper.sim.mock.scenes import Scene
+from training.scenes import scene_names
 
 SAMPLE = Path(__file__).with_name("sample")
 # No weight is lost in the end, so these can only be asked about.

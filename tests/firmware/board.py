@@ -41,8 +41,13 @@ class SteppedPort:
 class FirmwarePico:
     """Takes the place of a MockPico."""
 
-    def __init__(self, micropython, clock, cell, faults):
-        self._micropython, self._clock, self._cell, self._faults = micropython, clock, cell, faults
+    def __init__(self, micropython, clock, take_loads, faults):
+        self._micropython, self._clock, self._take_loads, self._faults = (
+            micropython,
+            clock,
+            take_loads,
+            faults,
+        )
         self._process = None
         self._old_ptys = []
         self.report = {}
@@ -62,20 +67,20 @@ class FirmwarePico:
 
     def catch_up(self, force=False):
         if "pico-unplugged" in self._faults:
-            self._cell.take()
+            self._take_loads()
             self._unplug()
             return
         if not self._process:
             self._plug_in()
         if force or self._clock.now() > self._run_until:
-            moments = [(time_s, [self._word(counts)]) for time_s, counts in self._cell.take()]
+            moments = [(time_s, [self._word(counts)]) for time_s, counts in self._take_loads()]
             self._run([*moments, (self._clock.now(), [])])
 
     def hold_up(self, seconds):
         """The firmware's loop stands still, while the PIO goes on filling its FIFO."""
         self.catch_up()
         self._clock.sleep(seconds)
-        self._run([(self._clock.now(), [self._word(counts) for _, counts in self._cell.take()])])
+        self._run([(self._clock.now(), [self._word(counts) for _, counts in self._take_loads()])])
 
     def interrupt(self):
         self._run([], interrupt=True)

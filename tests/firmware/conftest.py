@@ -9,8 +9,8 @@ def firmware(program):
     """Makes boards that run the shipped firmware, as MockPico makes mock ones."""
     boards = []
 
-    def make(config, clock, cell, faults):
-        boards.append(FirmwarePico(program("micropython"), clock, cell, faults))
+    def make(config, clock, take_loads, faults):
+        boards.append(FirmwarePico(program("micropython"), clock, take_loads, faults))
         return boards[-1]
 
     yield make

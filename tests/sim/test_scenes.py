@@ -6,9 +6,10 @@ import pytest
 from tests.sim.bench import GAMES
 from towerkeeper.errors import UserError
 from towerkeeper.sim import CASES
-from towerkeeper.sim.mock.scenes import Scene, scene_names
+from towerkeeper.sim.mock.scenes import Scene
 from towerkeeper.sim.mock.truth import TipLabeller
 from towerkeeper_hw.samples import ImuSample, LoadSample
+from training.scenes import ideal_readings, scene_names
 
 KEYS = ["from", "to", "action", "released_at", "net_grams", "fell_pieces", "fell_at", "tip", "tipped_at"]
 
@@ -25,7 +26,7 @@ SCENES |= dict(zip(sorted(CASES), cycle(GAMES)))
 @pytest.mark.parametrize(("name", "game"), SCENES.items())
 def test_each_line_of_truth_agrees_with_the_weight_on_the_plate(name, game):
     scene = Scene(game, name, seed=3, seconds=20)
-    grams = [sensed.grams for sensed in scene.ideal_readings(hz=40)]
+    grams = [sensed.grams for sensed in ideal_readings(scene, hz=40)]
 
     def grams_before(time_s):
         return median(grams[round(40 * time_s) - 10 : round(40 * time_s)])
@@ -56,12 +57,10 @@ def test_a_scene_plays_with_one_sensor(sensors, kind):
     assert {type(sample) for sample in play(Scene("tipsy-tower", seconds=5, sensors=sensors))} == {kind}
 
 
-def test_a_fault_holds_for_as_long_as_it_is_asked_to():
-    samples = play(Scene("tipsy-tower", seconds=10, fault="scale-missing", fault_s=(3, 6)))
-    times = [sample.time_s for sample in samples if isinstance(sample, LoadSample)]
+def test_a_fault_holds_throughout():
+    samples = play(Scene("tipsy-tower", seconds=5, fault="scale-missing"))
 
-    assert max(time for time in times if time < 5) == pytest.approx(3, abs=0.1)
-    assert min(time for time in times if time > 5) == pytest.approx(6.5, abs=0.6)
+    assert {type(sample) for sample in samples} == {ImuSample}
 
 
 def test_an_unknown_scene_or_fault_lists_the_known_ones():
@@ -91,5 +90,5 @@ def test_a_tip_is_judged_only_where_it_is_clear(calls, tips):
 
 def test_a_drill_goes_on_when_the_tower_is_full():
     scene = Scene("tower-of-power", "drill", 9000)
-    list(scene.ideal_readings(hz=20))
+    list(ideal_readings(scene, hz=20))
     assert scene.truth[-1]["to"] >= scene.seconds

@@ -54,8 +54,10 @@ def test_the_screen_fills_any_terminal_exactly(runner, size):
 def test_the_smallest_usual_terminal_shows_everything(runner):
     screen = "\n".join(drawn(runner))
 
-    for word in ("Tipsy Tower", "simulated", "Red", "Purple", "Tilt", "Weight", "Red, roll.", "http://here/"):
+    for word in ("Tipsy Tower", "simulated", "Red", "Purple", "Red, roll.", "http://here/"):
         assert word in screen
+    for heading in ("Players", "Console", "Tilt, which tips at 14°", "Weight", "Calls"):
+        assert f" {heading} ─" in screen
 
 
 def test_a_guest_gets_real_time_and_their_name_as_typed_and_the_demo_still_ends(runner):

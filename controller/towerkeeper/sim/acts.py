@@ -24,7 +24,7 @@ P = ParamSpec("P")
 
 
 def act(method: Callable[P, None]) -> Callable[P, None]:
-    """Makes a table's method an act. Its fields may come as JSON, and are checked against its annotations."""
+    """Makes a method an act. Its fields may come as JSON, and are checked against its annotations."""
     signature = inspect.signature(method)
     types = get_type_hints(method, include_extras=True)
     name = method.__name__.replace("_", "-")
@@ -36,7 +36,10 @@ def act(method: Callable[P, None]) -> Callable[P, None]:
             raise ValueError(
                 f"`{name}` has no field {unknown[0][:40]!r}. It takes {', '.join(known) or 'none'}."
             )
-        given = signature.bind(*args, **kwargs).arguments
+        try:
+            given = signature.bind(*args, **kwargs).arguments
+        except TypeError as error:
+            raise ValueError(f"Bad fields for `{name}`: {error}.") from error
         for field in given.keys() & known:
             try:
                 given[field] = msgspec.convert(given[field], types[field])

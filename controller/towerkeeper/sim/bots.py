@@ -1,4 +1,4 @@
-"""Players for the virtual table. They touch the buttons and the table, and know what they really did."""
+"""Simulated players. They use only the buttons and the virtual table, and report what they really did."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Sequence
@@ -49,12 +49,12 @@ class Turn(NamedTuple):
 
     before: State
     moves: Sequence[Move]
-    """The truth."""
+    """The moves that really happened."""
     right: bool
     behind: bool
     """The referee called nothing false, though it may have missed a move."""
     no_move: str = "no move"
-    """What they did, if it came to no move."""
+    """What they did, if it was no move."""
 
     @property
     def truth(self) -> str:
@@ -72,10 +72,10 @@ class Bots(ABC, Generic[S, Table]):
 
     @abstractmethod
     def play(self, state: S) -> Script[Sequence[Move]]:
-        """Does the next thing, and returns the moves that it truly came to."""
+        """Does the next thing, and returns the moves that really happened."""
 
     def pieces(self, state: S) -> int | None:
-        """How many the game takes to be on the tower, to be held against the table. None if it cannot say."""
+        """How many pieces should be on the tower, for comparing with the table. None if unknown."""
         return None
 
     def turn(self, state: S) -> Script[Turn]:
@@ -83,7 +83,7 @@ class Bots(ABC, Generic[S, Table]):
         moves: Sequence[Move] = ()
         self._no_move, self._slip_was_called = "no move", False
         if self._interrupted:
-            pass  # It is about nothing that they did, so the truth is that nothing happened.
+            pass  # The referee interrupted before they acted, so the truth is that nothing happened.
         elif (state.phase, Settled) in self.rules.table:
             moves = [Settled()]
         elif self.rng.random() < self.fidgeting:
@@ -111,14 +111,14 @@ class Bots(ABC, Generic[S, Table]):
         return not self.table.venue.gentle and self.rng.random() < chance
 
     def lift_and_put_back(self) -> Script[Sequence[Move]]:
-        """A slip: the last piece is lifted when the rules do not allow it. It comes to no move."""
+        """A slip: the last piece is lifted when the rules do not allow it. That is no move."""
         pieces = self.table.pieces[-1:]
         self._no_move = f"a {pieces[0].kind} that was lifted and put back"
         yield from self._slip(self.table.take(pieces), self.table.put(pieces))
         return []
 
     def place_too_early(self, piece: str) -> Script[Sequence[Move]]:
-        """A slip: a piece goes on before it may, and is taken off again. It comes to no move."""
+        """A slip: a piece goes on before it may, and is taken off again. That is no move."""
         pieces = self.table.fetch(piece, 1, None, None)
         self._no_move = f"a {pieces[0].kind} that went on too early and was taken off"
         yield from self._slip(self.table.put(pieces), self.table.take(pieces))
@@ -168,7 +168,9 @@ class Bots(ABC, Generic[S, Table]):
         yield from self.wait(TUMBLE_S)
         yield from self._until(lambda: _shows_a_face(self._around.outputs()))
         view = self._around.view
-        if view.state and (view.question or view.mismatch):  # Their lights hide the die, so a phone tells.
+        if view.state and (
+            view.question or view.mismatch
+        ):  # Their lights hide the die, so they read a phone.
             return Roll(face=view.state.face)
         return Roll(face=read(self._around.outputs()))
 

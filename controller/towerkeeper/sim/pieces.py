@@ -79,7 +79,7 @@ class Piece:
 
 
 class Deed(NamedTuple):
-    """Something that truly happened on the table. Calls are judged by it, and the referee never sees it."""
+    """What really happened on the table. Calls are scored against it, and the referee never sees it."""
 
     what: Literal["placed", "removed", "fell", "tipped"]
     at: float

@@ -89,11 +89,8 @@ class Stand:
     def __init__(
         self, rng: Random, venue: Venue, empty_grams: float, wobble: Wobble, piece_grams: float
     ) -> None:
-        self._table, self._room, self._sensors = table, room, sensors = (
-            venue.furniture,
-            venue.room,
-            venue.sensors,
-        )
+        table, room, sensors = venue.furniture, venue.room, venue.sensors
+        self._table, self._room, self._sensors = table, room, sensors
         self._rng, self._vary, self._quiet = rng, Variation(rng, venue), venue.quiet
         self.now = NEVER
         self.hand = Hand(rng)
@@ -107,7 +104,7 @@ class Stand:
         """What the cell misreads while its foot is bent."""
         self.warmth = Ramp()
         """From 0, as it was at the start, to 1 for each time that it has warmed through."""
-        rng.getrandbits(256)  # Keeps each seed's scenes, and so the benchmarks, comparable with 0.2.0.
+        rng.getrandbits(256)  # Without it every seed would give other signals than the model was trained on.
 
         self._empty_grams = self._grams = empty_grams + sensors.plate_grams
         self._unloading_grams, self._thrust_g = Ramp(), Ramp()

@@ -50,7 +50,7 @@ class VirtualTable(TowerPhysics):
     def __init__(self, state: State, grams: Mapping[str, float], seed: int) -> None:
         super().__init__(state, grams, seed)
         self.risky = False
-        """Whether the last act left it to physics what stays on."""
+        """Whether pieces may fall by themselves, as they may after an act with a `spot`."""
         self.queue: deque[_Queued] = deque()
         """The act that is running, and those that wait."""
         if standing := self.standing_in(state):
@@ -263,7 +263,7 @@ class VirtualTable(TowerPhysics):
     # What a game's table may override.
 
     def standing_in(self, state: Any) -> list[Piece]:
-        """What stands on the tower when the table is laid for that state, from the bottom up."""
+        """What stands on the tower when the table is set up for that state, from the bottom up."""
         return []
 
     def kind_of(self, tower: list[str], piece: str | None) -> str:
@@ -330,7 +330,7 @@ class VirtualTable(TowerPhysics):
         yield seconds
 
     def enqueue(self, script: Doing, plan: Plan | None = None, risky: bool | None = False) -> None:
-        """`risky` leaves it to physics what stays on from then on. With None that stays as it is."""
+        """Queues an act, which sets `self.risky` as it starts, unless `risky` is None."""
         if len(self.queue) >= LONGEST_QUEUE:
             raise ValueError(f"{LONGEST_QUEUE} acts are waiting already. Let the table catch up.")
         if not self.queue:

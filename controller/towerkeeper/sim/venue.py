@@ -84,7 +84,7 @@ class Room:
 
 @dataclass(frozen=True)
 class Sensors:
-    """What is amiss before the chips add their own noise and bias. `pieces` count the lightest piece."""
+    """The rig's flaws, before the chips add noise and bias. The unit `pieces` is the lightest piece."""
 
     plate_grams: float = 0.0
     """More than the plain table's."""

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import groupby, pairwise, product
 
+from rich.color import Color
 from rich.segment import Segment
+from rich.style import Style
 
 from towerkeeper.sim.shapes import Shape, standing
-from towerkeeper.terminal.style import style
 from towerkeeper_hw.outputs import Rgb
 
 # Dots to a cell. A cell is twice as tall as it is wide, so they are square.
@@ -31,6 +32,11 @@ BLOCKS = {
     "▘": _dots(_LEFT, _UPPER),
     "▝": _dots(_RIGHT, _UPPER),
 }
+
+
+@lru_cache(maxsize=4096)
+def style(colour: Rgb, on: Rgb | None = None, bold: bool | None = None) -> Style:
+    return Style(color=Color.from_rgb(*colour), bgcolor=Color.from_rgb(*on) if on else None, bold=bold)
 
 
 class Canvas:

@@ -47,21 +47,22 @@ class Frame(NamedTuple):
     """All that there is to draw. It is immutable, so any thread may read it."""
 
     now: float
-    played_s: float
+    began_at: float
     view: View
     reading: Reading
     tip_degrees: float
     outputs: Outputs
     """As read back from the mock pins."""
     picture: Json
-    facing: complex
+    facing: complex = 1 + 0j
     """The direction on the table that is to the viewer's right."""
-    debris: tuple[Debris, ...]
-    owners: Mapping[int, str]
+    debris: tuple[Debris, ...] = ()
+    owners: Mapping[int, str] = {}
     """Who put each piece on, by its id."""
-    trace: tuple[float, ...]
-    lines: tuple[Comment, ...]
-    alert: str | None
+    trace: tuple[float, ...] = ()
+    lines: tuple[Comment, ...] = ()
+    alert: str = ""
+    alert_until: float = -math.inf
 
 
 class Observer:
@@ -69,83 +70,48 @@ class Observer:
 
     def __init__(self, core: Core, simulation: Simulation) -> None:
         self._core, self._simulation = core, simulation
-        self._view = core.view
         self.unprinted: deque[Comment] = deque(maxlen=1000)
         self.results: dict[int, str] = {}
         """One for each game so far, by its serial."""
         self._traced_at = -math.inf
-        self._begin()
-        self.look()
-        core.subscribe(self._hear, View, Event)
+        self.frame = self._first_frame(core.view)
+        core.subscribe(self._see, View)
+        core.subscribe(self._hear, Event)
 
     def look(self) -> None:
-        now, picture, reading = self._simulation.now(), self._simulation.look()["table"], self._core.reading
-        self._follow_pieces(picture, now)
-        self._turn_view(picture, now)
+        frame, state, reading = self.frame, self.frame.view.state, self._core.reading
+        now, picture, trace = self._simulation.now(), self._simulation.look()["table"], frame.trace
         if reading.grams is not None and now - self._traced_at >= TRACE_EVERY_S:
-            self._traced_at = now
-            self._trace.append(reading.grams)
-        self.frame = Frame(
+            self._traced_at, trace = now, (*trace, reading.grams)[-TRACE_POINTS:]
+        self.frame = frame._replace(
             now=now,
-            played_s=now - self._began_at,
-            view=self._view,
             reading=reading,
             tip_degrees=self._core.tip_degrees,
             outputs=self._simulation.outputs(),
             picture=picture,
-            facing=self._facing,
-            debris=tuple(self._debris.values()),
-            owners=dict(self._owners),
-            trace=tuple(self._trace),
-            lines=tuple(self._lines),
-            alert=self._alert if now - self._alerted_at < ALERT_S else None,
+            facing=_turned(frame.facing, picture, now - frame.now),
+            debris=_debris(frame.debris, picture, now),
+            owners={**{piece["id"]: state.turn for piece in picture["pieces"] if state}, **frame.owners},
+            trace=trace,
+            alert=frame.alert if now < frame.alert_until else "",
         )
 
-    def _begin(self) -> None:
-        self._began_at: float = self._simulation.now()
-        self._looked_at: float = self._began_at
-        self._trace: deque[float] = deque(maxlen=TRACE_POINTS)
-        self._lines: deque[Comment] = deque(maxlen=LINES_KEPT)
-        self._debris: dict[int, Debris] = {}
-        self._owners: dict[int, str] = {}
-        self._facing: complex = 1 + 0j
-        self._alert: str = ""
-        self._alerted_at: float = -math.inf
+    def _first_frame(self, view: View) -> Frame:
+        core, now, picture = self._core, self._simulation.now(), self._simulation.look()["table"]
+        return Frame(now, now, view, core.reading, core.tip_degrees, self._simulation.outputs(), picture)
 
-    def _follow_pieces(self, picture: Json, now: float) -> None:
-        for piece in picture["falling"]:
-            self._debris.setdefault(piece["id"], Debris(piece, picture, now))
-        landed = {piece["id"] for piece in picture["pieces"] + picture["on_plate"]}
-        self._debris = {
-            number: debris
-            for number, debris in self._debris.items()
-            if number not in landed and now - debris.at < DEBRIS_STAYS_S
-        }
-        if state := self._view.state:
-            for piece in picture["pieces"]:
-                self._owners.setdefault(piece["id"], state.turn)
-
-    def _turn_view(self, picture: Json, now: float) -> None:
-        # Either side will do, so the angle that counts is the doubled one.
-        off = math.sin(2 * (math.radians(picture["lean_degrees"]) - cmath.phase(self._facing)))
-        step = off * picture["tilt_degrees"] * TURN_PER_DEGREE_S * (now - self._looked_at)
-        self._facing *= cmath.rect(1.0, step)
-        self._looked_at = now
-
-    def _hear(self, news: View | Event) -> None:
-        if isinstance(news, View):
-            self._see(news)
-        elif news.sure and news.event in ("tipped", "fell"):
-            self._alert, self._alerted_at = news.event, self._simulation.now()
-            if news.event == "tipped":
+    def _hear(self, event: Event) -> None:
+        if event.sure and event.event in ("tipped", "fell"):
+            self.frame = self.frame._replace(alert=event.event, alert_until=self._simulation.now() + ALERT_S)
+            if event.event == "tipped":
                 self._say("tipped", "The tower tips!")
 
     def _see(self, view: View) -> None:
-        before, self._view = self._view, view
+        before, self.frame = self.frame.view, self.frame._replace(view=view)
         if not (state := view.state):
             return
         if view.serial != before.serial:
-            self._begin()
+            self.frame = self._first_frame(view)
         if view.call and view.has_new_call(before):
             self._say("over" if state.over else view.call.kind, view.call.text)
             result = find_game(state.game).judge({}).result(state) if state.over else "Left unfinished."
@@ -154,9 +120,23 @@ class Observer:
             self._say("asked", view.prompt)
 
     def _say(self, kind: str, text: str) -> None:
-        line = Comment(self._simulation.now() - self._began_at, kind, text)
-        self._lines.append(line)
+        line = Comment(self._simulation.now() - self.frame.began_at, kind, text)
+        self.frame = self.frame._replace(lines=(*self.frame.lines, line)[-LINES_KEPT:])
         self.unprinted.append(line)
+
+
+def _debris(before: tuple[Debris, ...], picture: Json, now: float) -> tuple[Debris, ...]:
+    """The pieces that are falling, or that lately fell clear of the plate."""
+    known = {each.piece["id"] for each in before}
+    new = [Debris(piece, picture, now) for piece in picture["falling"] if piece["id"] not in known]
+    landed = {piece["id"] for piece in picture["pieces"] + picture["on_plate"]}
+    return (*(old for old in before if old.piece["id"] not in landed and now - old.at < DEBRIS_STAYS_S), *new)
+
+
+def _turned(facing: complex, picture: Json, seconds: float) -> complex:
+    # Either side will do, so the angle that counts is the doubled one.
+    off = math.sin(2 * (math.radians(picture["lean_degrees"]) - cmath.phase(facing)))
+    return facing * cmath.rect(1.0, off * picture["tilt_degrees"] * TURN_PER_DEGREE_S * seconds)
 
 
 def minutes(seconds: float) -> str:

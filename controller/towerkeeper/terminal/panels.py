@@ -22,8 +22,8 @@ from towerkeeper.sim.palette import (
     mix,
     seat_colour,
 )
+from towerkeeper.terminal.canvas import style
 from towerkeeper.terminal.observer import Frame
-from towerkeeper.terminal.style import style
 from towerkeeper.text import plain
 from towerkeeper_hw.outputs import PIP_PATTERNS, RINGS, Outputs, Rgb
 
@@ -116,7 +116,7 @@ def weight_trace(frame: Frame, width: int, rows: int) -> list[Text]:
 
 
 class CallsPanel:
-    """The latest that fit, with the newest last."""
+    """The latest calls that fit, with the newest last."""
 
     def __init__(self, frame: Frame) -> None:
         self._lines = frame.lines
@@ -128,5 +128,5 @@ class CallsPanel:
             wrapped = Text(plain(each.text), style(colour)).wrap(console, max(options.max_width - 6, 1))
             for index, part in enumerate(wrapped):
                 rows.append(line((f"{'' if index else each.time:>5} ", mix(NIGHT, MUTED, 0.7)), part))
-        yield heading("CallsPanel", options.max_width)
+        yield heading("Calls", options.max_width)
         yield from rows[-room:]

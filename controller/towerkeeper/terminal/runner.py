@@ -34,9 +34,6 @@ class _GuestSimulation(Simulation):
         self.visited_at = self.now()
         super().do(fields)
 
-    def seat_bots(self) -> None:
-        super().do({"do": "bots"})
-
 
 class DemoRunner:
     """`step` belongs to one thread. While a guest takes part, time is real and the schedule waits."""
@@ -84,7 +81,7 @@ class DemoRunner:
         self._opening = True
         self.harness.order(Play(start))
         self._opening = False
-        self._simulation.seat_bots()
+        self._simulation.bots()
 
     def _going_on(self) -> bool:
         over = self._view.state and self._view.state.over

@@ -12,11 +12,11 @@ from rich.text import Text
 from towerkeeper.games import find_game
 from towerkeeper.sim.palette import CYAN, GREEN, INK, MUTED, NIGHT, TRACK, YELLOW
 from towerkeeper.terminal import panels
+from towerkeeper.terminal.canvas import style
 from towerkeeper.terminal.observer import Frame, minutes
 from towerkeeper.terminal.panels import heading, line
 from towerkeeper.terminal.runner import DemoRunner
 from towerkeeper.terminal.side_view import SideView
-from towerkeeper.terminal.style import style
 from towerkeeper.text import plain
 
 LIGHTS_WIDTH, LIGHTS_ROWS = 13, 6
@@ -50,7 +50,7 @@ class Screen:
         runner = self._runner
         title = line(Text(" Towerkeeper  ", style(YELLOW, bold=True)), (frame.view.title, INK))
         place = f"game {runner.game} of {runner.games} · " * (runner.games > 1)
-        pace = f"simulated · {place}speed {runner.speed:g} · {minutes(frame.played_s)} "
+        pace = f"simulated · {place}speed {runner.speed:g} · {minutes(frame.now - frame.began_at)} "
         return _apart(title, line((pace, MUTED)))
 
     def _footer(self) -> Table:

@@ -28,7 +28,7 @@ class SideView:
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Segment]:
         frame = self._frame
-        wall = {"tipped": mix(WALL, YELLOW, 0.12), "fell": mix(WALL, RED, 0.18)}.get(frame.alert or "", WALL)
+        wall = {"tipped": mix(WALL, YELLOW, 0.12), "fell": mix(WALL, RED, 0.18)}.get(frame.alert, WALL)
         canvas = Canvas(options.max_width, options.height or console.height, wall)
         unit = UP // 2 * max(canvas.height // (16 * UP), 1)
         plate = complex(canvas.width / 2, 5 * unit)

@@ -111,7 +111,7 @@ class Pico(Source):
         return Batch(samples, lost)
 
     def show(self, strip: tuple[Rgb, ...]) -> None:
-        """The next read sends it, or whatever has replaced it by then."""
+        """Any thread may call it. The next read sends it, or whatever has replaced it by then."""
         self._bands = pack(strip)
         if self._bands != self._sent_bands and not self._unanswered:
             self.due_at = self._clock.now()

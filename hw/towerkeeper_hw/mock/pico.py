@@ -2,7 +2,7 @@
 
 import errno
 import random
-from collections.abc import Container
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
 
 from serial import SerialException
@@ -10,7 +10,6 @@ from serial import SerialException
 from towerkeeper_hw.clock import Clock
 from towerkeeper_hw.config import RigConfig
 from towerkeeper_hw.drivers.pico_protocol import USB_ID, VERSION, WRAP, Decoder, Message, encode
-from towerkeeper_hw.mock.cell import MockCell
 from towerkeeper_hw.outputs import Rgb
 
 # These follow the firmware, and a test plays the two side by side.
@@ -24,6 +23,8 @@ FIRST_WRAP_S = 20.0
 TTY_BYTES = 4096
 GARBAGE_EVERY_S = 0.2
 BOOT_TEXT = b'MPY: soft reboot\r\nMicroPython on Raspberry Pi Pico with RP2040\r\nType "help()"\r\n>>> '
+
+TakeLoads = Callable[[], Iterable[tuple[float, int]]]
 
 
 @dataclass
@@ -61,12 +62,12 @@ class MockPort:
 
 
 class MockPico:
-    """`faults` is live. The faults of the HX711 itself are the cell's."""
+    """`take_loads` gives the HX711's new conversions. Only `strip` may be called from any thread."""
 
-    def __init__(self, config: RigConfig, clock: Clock, cell: MockCell, faults: Container[str]) -> None:
-        self._clock = clock
-        self._cell = cell if config.has_hx711 else None
-        self._faults = faults
+    def __init__(
+        self, config: RigConfig, clock: Clock, take_loads: TakeLoads, faults: Container[str]
+    ) -> None:
+        self._clock, self._take_loads, self._faults = clock, take_loads, faults
         self._serial_number = config.pico.serial_number or "e660c0d1c7000001"
         self._random = random.Random(0)
         self._plugged = True
@@ -96,10 +97,13 @@ class MockPico:
 
     def strip(self) -> tuple[Rgb, ...]:
         """Each LED, after the limit on current. Empty if all are dark."""
-        self.catch_up()
-        leds = [self._bands[led * len(self._bands) // self._leds] for led in range(self._leds) if self._bands]
+        bands, count = self._bands, self._leds
+        abandoned = self._clock.now() > self._heard_at + HOST_SILENCE_S
+        if not bands or abandoned or "pico-unplugged" in self._faults:
+            return ()
+        leds = [bands[led * len(bands) // count] for led in range(count)]
         wanted = sum(map(sum, leds)) * CHANNEL_MILLIAMPS
-        allowed = max(self._milliamps - self._leds * IDLE_MILLIAMPS, 0) * 255
+        allowed = max(self._milliamps - count * IDLE_MILLIAMPS, 0) * 255
         share = min(allowed * 256 // max(wanted, 1), 256)
         dimmed = tuple((r * share >> 8, g * share >> 8, b * share >> 8) for r, g, b in leds)
         return dimmed if any(map(any, dimmed)) else ()
@@ -111,7 +115,7 @@ class MockPico:
             self._unplug()
         self._plugged = plugged
         gives_up_at = self._heard_at + HOST_SILENCE_S
-        for time_s, counts in self._cell.take() if self._cell else ():
+        for time_s, counts in self._take_loads():
             self._sequence = (self._sequence + 1) % WRAP
             if self._session is not None and time_s <= gives_up_at:
                 self._say(encode("LOAD", self._session, self._sequence, self._ticks_us(time_s), int(counts)))

@@ -1,7 +1,7 @@
 """A whole emulated rig, whose chips sense the `World` that it is given."""
 
 import threading
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container
 from random import Random
 
 from towerkeeper_hw.clock import Clock
@@ -12,13 +12,11 @@ from towerkeeper_hw.mock.faults import FAULTS
 from towerkeeper_hw.mock.ht16k33 import MockHt16k33
 from towerkeeper_hw.mock.mpu6050 import MockMpu6050
 from towerkeeper_hw.mock.nau7802 import MockNau7802
-from towerkeeper_hw.mock.pico import MockPico, MockPort, PortInfo
+from towerkeeper_hw.mock.pico import MockPico
 from towerkeeper_hw.mock.pins import MockHeader
 from towerkeeper_hw.outputs import Outputs
 from towerkeeper_hw.ports import Ports
 from towerkeeper_hw.world import World
-
-__all__ = ["FAULTS", "MockRig"]
 
 # Longer than the sampler ever sleeps, so the reader of the pins moves the table only if no sensor does.
 _STALE_S = 0.05
@@ -26,8 +24,6 @@ _STALE_S = 0.05
 
 class MockRig:
     """Any thread may press, inject, repair and look, even while it holds a lock that `world.sense` takes."""
-
-    FAULTS = FAULTS
 
     def __init__(
         self,
@@ -44,28 +40,28 @@ class MockRig:
 
         self._world, self._clock = world, clock
         self._faults: set[str] = set()
-        self._world_lock, self._pico_lock = threading.Lock(), threading.Lock()
+        self._world_lock = threading.Lock()
         self.imu = make_imu(clock, rng("imu"), self._faults)
         self._tower_imu = None
         self._streams_loads = config.has_hx711
         self._cell = make_cell(config.scale.rate_hz, rng("cell"), self._faults, clock.now())
         self._display = MockHt16k33()
-        self._pico = MockPico(config, clock, self._cell, self._faults) if config.has_pico else None
+        self._pico = pico = MockPico(config, clock, self._take_loads, self._faults)
         self.header = MockHeader(config.pins, clock, rng("pins"), self._faults, self._keep_up)
         chips: dict[int, Chip] = {}
         if config.imu.fitted:
             chips[config.imu.address] = self.imu
         if config.imu.fitted and config.imu.tower_address:
-            chips[config.imu.tower_address] = self._tower_imu = make_imu(
-                clock, rng("tower's imu"), self._faults
-            )
+            self._tower_imu = make_imu(clock, rng("tower's imu"), self._faults)
+            chips[config.imu.tower_address] = self._tower_imu
             self._tower_imu.missing_with += ("imu-misplaced",)
         if config.has_nau7802:
             chips[NAU7802_ADDRESS] = MockNau7802(self._cell, clock, rng("adc"), self._faults)
         if config.display.fitted:
             chips[config.display.address] = self._display
         self.bus = bus = MockBus(chips, clock, rng("bus"), self._faults, self._catch_up)
-        self.ports = Ports(clock, lambda: bus, self.header.open, self._list_serial, self._open_serial)
+        list_serial = pico.list_serial if config.has_pico else list
+        self.ports = Ports(clock, lambda: bus, self.header.open, list_serial, pico.open_serial)
 
     @property
     def counts_per_gram(self) -> float:
@@ -89,10 +85,8 @@ class MockRig:
 
     def outputs(self) -> Outputs:
         """Read back from the pins, the display's RAM and the strip."""
-        with self._pico_lock:
-            strip = self._pico.strip() if self._pico else ()
         display = "" if "display-missing" in self._faults else self._display.text()
-        return self.header.outputs()._replace(display=display, strip=strip)
+        return self.header.outputs()._replace(display=display, strip=self._pico.strip())
 
     def _catch_up(self) -> None:
         """Runs both converters up to the present, in time order."""
@@ -126,34 +120,6 @@ class MockRig:
         if self._clock.now() - self.imu.next_at > _STALE_S and not self._world_lock.locked():
             self._catch_up()
 
-    def _list_serial(self) -> Sequence[PortInfo]:
-        with self._pico_lock:
-            return self._pico.list_serial() if self._pico else []
-
-    def _open_serial(self, device: str) -> "_SharedPort":
-        if self._pico is None:
-            raise FileNotFoundError(device)
-        with self._pico_lock:
-            return _SharedPort(self._pico.open_serial(device), self)
-
-
-class _SharedPort:
-    """The Pico's port, safe beside a thread that looks at the strip."""
-
-    def __init__(self, port: MockPort, rig: MockRig) -> None:
-        self._port, self._lock, self._catch_up = port, rig._pico_lock, rig._catch_up
-        self.dtr = False
-
-    def read(self, size: int, /) -> bytes:
+    def _take_loads(self) -> list[tuple[float, int]]:
         self._catch_up()
-        with self._lock:
-            return self._port.read(size)
-
-    def write(self, data: bytes, /) -> int:
-        with self._lock:
-            self._port.dtr = self.dtr
-            return self._port.write(data)
-
-    def close(self) -> None:
-        with self._lock:
-            self._port.close()
+        return self._cell.take() if self._streams_loads else []

@@ -1,4 +1,4 @@
-"""Bots play a whole game, and each call is held against the virtual table's truth."""
+"""Bots play a whole game, and each call is compared with what happened on the virtual table."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -69,7 +69,7 @@ def opening(game: str, players: int, seed: int, options: Mapping[str, Any]) -> S
 def autoplay(harness: Harness, start: Start) -> GameResult:
     """Raises `Refused` if the game cannot start so."""
     harness.order(Play(start))
-    harness.simulation.do({"do": "bots"})
+    harness.simulation.bots()
     scorer = _Scorer(harness)
     stop_listening = harness.core.subscribe(scorer.hear, View, Event)
     began, tally = harness.clock.now(), scorer.tally
@@ -148,11 +148,11 @@ class _Scorer:
         tally.misses.append(Miss(self._agreed_s, tally.seconds, text, false_call))
 
     def _put_right(self, turn: Turn) -> None:
-        """As players would on a phone, so that one miss counts once. The bots sit back meanwhile."""
-        self._harness.simulation.do({"do": "bots", "seats": []})
+        """Corrects the game as players would on a phone, so that one miss counts once."""
+        self._harness.simulation.bots(())
         while self._harness.view.state != turn.before:
             self._harness.order(TakeBack())
         for move in turn.moves:
             self._harness.order(Play(move))
         self._harness.order(Matches())
-        self._harness.simulation.do({"do": "bots"})
+        self._harness.simulation.bots()

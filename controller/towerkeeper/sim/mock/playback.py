@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from msgspec.structs import replace
 
 from towerkeeper.config import Config
@@ -16,8 +17,8 @@ from towerkeeper.recordings.reader import Recording
 from towerkeeper.recordings.setup import SETUP_FILE
 from towerkeeper.referee.view import View
 from towerkeeper.service.tuning import Tuning
-from towerkeeper.sim.mock.simulation import RIG_ACTS, Simulation
-from towerkeeper.sim.mock.track import Track, Values
+from towerkeeper.sim.mock.simulation import Simulation
+from towerkeeper.sim.mock.track import Rows, Track, rate_hz
 from towerkeeper.store.calibration import Calibration
 from towerkeeper_hw.clock import Clock
 from towerkeeper_hw.config import RigConfig, ScaleSection
@@ -25,11 +26,12 @@ from towerkeeper_hw.mock.cell import MockCell
 from towerkeeper_hw.mock.mpu6050 import MockMpu6050
 from towerkeeper_hw.mock.recorded import RecordedCell, RecordedMpu6050
 from towerkeeper_hw.mock.rig import MockRig
-from towerkeeper_hw.samples import LoadSample
 from towerkeeper_hw.world import StillWorld
 
 log = logging.getLogger(__name__)
 
+RIG_ACTS = ("press", "fault", "repair")
+"""The acts that need no table."""
 # The drivers' checks for noise and spikes are made for a cell on which a piece is about this many counts.
 COUNTS_PER_PIECE = 1000
 # Outside these the drivers take a chip for dead, or cannot keep up with it.
@@ -37,7 +39,7 @@ SCALE_HZ = (5, 1000)
 IMU_HZ = (20, 2000)
 # Longer than the slowest scale's conversion, which is under way when a game starts.
 LEAD_IN_S = 0.25
-# What is still rest: a tenth of a piece, a third of a degree, and a degree a second.
+# How much a recording may vary at rest: a tenth of a piece, a third of a degree, and a degree a second.
 _SLACK_PIECES = 0.1
 _IMU_SLACK = (0.005,) * 3 + (1.0,) * 3
 
@@ -53,19 +55,15 @@ class LoadedRecording:
             )
         recording = Recording(path)
         self.name, self.setup = recording.path.resolve().name, recording.setup
-        load = Track((_SLACK_PIECES * self.setup.piece_grams,), levels=1)
-        imu = Track(_IMU_SLACK, levels=3)
-        for batch in recording.batches():
-            for sample in batch:
-                if isinstance(sample, LoadSample):
-                    load.add(sample.time_s, sample.counts / recording.settings.counts_per_gram)
-                else:
-                    imu.add(*sample)
-        self.load = _playable(load, f"{path}: its scale", SCALE_HZ)
-        self.imu = _playable(imu, f"{path}: its IMU", IMU_HZ)
-        times = load.times[:1] + load.times[-1:] + imu.times[:1] + imu.times[-1:]
+        imu, load = map(np.vstack, zip(*recording.arrays(), strict=True))
+        load[:, 1] /= recording.settings.counts_per_gram
+        _check_rate(load, f"{path}: its scale", *SCALE_HZ)
+        _check_rate(imu, f"{path}: its IMU", *IMU_HZ)
+        self.load = Track(load, (_SLACK_PIECES * self.setup.piece_grams,), levels=1) if len(load) else None
+        self.imu = Track(imu, _IMU_SLACK, levels=3) if len(imu) else None
+        times = np.concatenate([load[:, 0], imu[:, 0]])
         # A logger's clock, or the service's, may have run for hours before the first sample.
-        self.first_s, self.seconds = min(times), max(times) - min(times)
+        self.first_s, self.seconds = float(times.min()), float(np.ptp(times))
         for note in recording.notes:
             log.warning("%s", note)
         if self.setup.up:
@@ -83,17 +81,12 @@ class LoadedRecording:
         return replace(config, scale=scale, imu=replace(config.imu, fitted=bool(self.imu)), weights=weights)
 
 
-def _playable(track: Track, sensor: str, rates_hz: tuple[int, int]) -> Track | None:
-    if not track.times:
-        return None
-    least, most = rates_hz
-    if not 0.95 * least <= (hz := track.rate_hz) <= 1.05 * most:
+def _check_rate(rows: Rows, sensor: str, least: int, most: int) -> None:
+    if len(rows) and not 0.95 * least <= (hz := rate_hz(rows[:, 0])) <= 1.05 * most:
         raise UserError(
             f"{sensor} gives {hz:.3g} samples a second, and the drivers need {least} to {most}. "
             "`towerkeeper detect` reads it at any rate."
         )
-    track.finish()
-    return track
 
 
 def _with_lightest(grams: Mapping[str, float], lightest: float) -> dict[str, float]:
@@ -160,10 +153,10 @@ class Playback(Simulation):
             make_cell=partial(RecordedCell, partial(self._weigh, load), gain) if load else MockCell,
         )
 
-    def _read(self, track: Track, time_s: float) -> tuple[Values, float]:
+    def _read(self, track: Track, time_s: float) -> tuple[list[float], float]:
         return track.at(time_s, self.zero_at)
 
-    def _weigh(self, track: Track, time_s: float) -> tuple[Values, float]:
+    def _weigh(self, track: Track, time_s: float) -> tuple[list[float], float]:
         """Tared, since an untared reading may lie anywhere."""
         (grams,), next_at = self._read(track, time_s)
-        return (grams - track.opening[0][0],), next_at
+        return [grams - float(track.opening[0, 0])], next_at

@@ -1,6 +1,5 @@
 """Seeded scenes: acts on a virtual table, sampled by the real drivers from the mock chips, with the truth."""
 
-import math
 from bisect import bisect_left
 from collections.abc import Iterator
 from random import Random
@@ -10,16 +9,16 @@ from towerkeeper.detect.events import Settings
 from towerkeeper.errors import UserError
 from towerkeeper.games import Game, find_game
 from towerkeeper.recordings.setup import Setup
-from towerkeeper.rules import Match, Start
+from towerkeeper.rules import Match, Start, State
 from towerkeeper.sim.mock.truth import TipLabeller, truth_line
 from towerkeeper.sim.playlists import DRILL, Act
 from towerkeeper.sim.venue import TABLES, Venue
 from towerkeeper_hw.clock import VirtualClock
 from towerkeeper_hw.config import Display, Imu, RigConfig, ScaleSection
-from towerkeeper_hw.mock.rig import FAULTS, MockRig
+from towerkeeper_hw.mock.faults import FAULTS
+from towerkeeper_hw.mock.rig import MockRig
 from towerkeeper_hw.rig import Rig
 from towerkeeper_hw.samples import LoadSample, Sample
-from towerkeeper_hw.world import Sensed
 
 # The chips take a second to start, and a detector then needs a still table.
 FIRST_ACT_S = 3.0
@@ -32,9 +31,10 @@ WIDE_SCENES = ("wide", *TABLES, "crowded", "varied", "drill")
 """Every game has these too. They play at a venue."""
 
 
-def scene_names(game: str) -> tuple[str, ...]:
-    """Those that play on the plain table, unless they are given a venue."""
-    return tuple(find_game(game).playlist.cases)
+def first_state(game: Game, seed: int = 0, **options: Any) -> State:
+    """The start of a game for as few players as it allows."""
+    players = tuple(f"Seat {seat + 1}" for seat in range(game.rules.players[0]))
+    return Match.start(game.rules, Start(game.rules.name, players, seed=seed, options=options)).state
 
 
 def venue_grams(game: Game, venue: Venue) -> dict[str, float]:
@@ -51,7 +51,7 @@ class Scene:
     """The seed fixes the pieces' weights, the table, the chips and every act. It plays once.
 
     With a `venue` the seed fixes only the acts. `WIDE_SCENES` draw one if they are given none.
-    It plays until the first call that ends after `seconds`. `fault` holds between the times in `fault_s`.
+    It plays until the first call that ends after `seconds`. `fault` holds throughout.
     """
 
     def __init__(
@@ -63,7 +63,6 @@ class Scene:
         seconds: float | None = None,
         sensors: Literal["both", "imu", "scale"] = "both",
         fault: str | None = None,
-        fault_s: tuple[float, float] = (0.0, math.inf),
         venue: Venue | None = None,
     ) -> None:
         bundle = find_game(game)
@@ -80,25 +79,24 @@ class Scene:
         self.venue, self._case = venue, cases[name]
         self.seconds = self._case.seconds if seconds is None else seconds
         self._rng = rng = Random(f"{game}:{name}:{seed}" + (f":{venue.seed}" if venue else ""))
-        self._faults = [(fault_s[0], fault), (fault_s[1], None)] if fault else []
+        self._fault = fault
 
         self.grams = venue_grams(bundle, venue) if venue else _drawn_grams(bundle, rng)
-        players = tuple(f"Seat {seat + 1}" for seat in range(bundle.rules.players[0]))
-        start = Start(game, players, seed=seed, options=rng.choice(self._playlist.options))
+        state = first_state(bundle, seed, **rng.choice(self._playlist.options))
         table_seed, chips_seed = (venue.seed,) * 2 if venue else (rng.getrandbits(32), rng.getrandbits(32))
-        self.table = bundle.table(Match.start(bundle.rules, start).state, self.grams, table_seed)
+        self.table = bundle.table(state, self.grams, table_seed)
         self.table.pause_s = self._case.pause_s
         if venue:
             self.table.move_to(venue, rng.getrandbits(32))
             self.table.pause_s = min(self._case.pause_s, venue.habits.pause_s)
 
-        self._clock = VirtualClock()
+        self.clock = VirtualClock()
         self._config = RigConfig(
             imu=Imu(fitted=sensors != "scale"),
             scale=ScaleSection(fitted=sensors != "imu"),
             display=Display(fitted=False),
         )
-        self._mock = MockRig(self._config, self.table, self._clock, chips_seed)
+        self._mock = MockRig(self._config, self.table, self.clock, chips_seed)
         self._tilt = TipLabeller()
 
         lightest, gain = min(self.grams.values()), round(self._mock.counts_per_gram, 2)
@@ -112,8 +110,10 @@ class Scene:
         held: list[Sample] = []
         handed_at = 0.0
         with Rig(self._config, self._mock.ports) as rig:
-            for now in self._play():
-                self._clock.sleep(rig.poll() - self._clock.now())
+            if self._fault:
+                self._mock.inject(self._fault)
+            for now in self.play():
+                self.clock.sleep(rig.poll() - self.clock.now())
                 for batch in rig.take():
                     held += batch.samples
                 if now > handed_at + IN_ORDER_AFTER_S:
@@ -124,23 +124,17 @@ class Scene:
                     held, handed_at = held[ready:], now
         yield sorted(held, key=_order)
 
-    def ideal_readings(self, hz: float = 200.0) -> Iterator[Sensed]:
-        """Plays the scene without chips or drivers, which is faster. Reading `n` is taken at `n / hz`."""
-        for now in self._play():
-            yield self.table.sense(now)
-            self._clock.sleep(1 / hz)
-
-    def _play(self) -> Iterator[float]:
-        """Yields the time whenever the rig should be polled."""
+    def play(self) -> Iterator[float]:
+        """Does the acts. Whenever it yields the time, the caller senses the table and moves `clock` on."""
         if self._case.throughout:
             self.table.do(self._case.throughout, seconds=max(self.seconds, 1.0))
         if self._case.opening:
             self.table.do(self._case.opening, seconds=self._rng.uniform(2.0, 4.0))
             yield from self._call(self._case.opening)
-        while self._clock.now() < FIRST_ACT_S:
+        while self.clock.now() < FIRST_ACT_S:
             yield self._tick()
         episode: list[Act] = []
-        while self._clock.now() < self.seconds:
+        while self.clock.now() < self.seconds:
             if not episode:
                 episode = self._next_episode()
             name, fields = episode.pop(0)
@@ -152,8 +146,8 @@ class Scene:
                 episode = episode if self._case.share == 1 else []
             else:
                 yield from self._call(name)
-        ended_at = self._clock.now()
-        while self._clock.now() < ended_at + TAIL_S:
+        ended_at = self.clock.now()
+        while self.clock.now() < ended_at + TAIL_S:
             yield self._tick()
 
     def _next_episode(self) -> list[Act]:
@@ -161,21 +155,15 @@ class Scene:
         return hard or [self._playlist.ordinary(self.table, self._rng)]
 
     def _call(self, act: str) -> Iterator[float]:
-        start = self._clock.now()
+        start = self.clock.now()
         while self.table.busy:
             yield self._tick()
-        self.truth.append(truth_line(act, start, self._clock.now(), self.table.deeds, self._tilt.end_call()))
+        self.truth.append(truth_line(act, start, self.clock.now(), self.table.deeds, self._tilt.end_call()))
         self.table.deeds.clear()
 
     def _tick(self) -> float:
-        now = self._clock.now()
         self._tilt.see(abs(self.table.tilt))
-        if self._faults and now >= self._faults[0][0]:
-            if fault := self._faults.pop(0)[1]:
-                self._mock.inject(fault)
-            else:
-                self._mock.repair()
-        return now
+        return self.clock.now()
 
 
 def _order(sample: Sample) -> tuple[float, bool]:

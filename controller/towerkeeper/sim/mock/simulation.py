@@ -10,26 +10,27 @@ from pathlib import Path
 from random import Random
 from typing import Annotated, Any, Literal
 
-import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta
 
 from towerkeeper.config import Config
 from towerkeeper.errors import UserError, plainly
-from towerkeeper.games import Game, find_game, installed_games
+from towerkeeper.games import find_game, installed_games
 from towerkeeper.referee.view import View
-from towerkeeper.rules import Match, Refused, Start, State
+from towerkeeper.rules import Refused, State
 from towerkeeper.service.core import Core
 from towerkeeper.service.plugin_guard import GameBug, PluginGuard
 from towerkeeper.service.tuning import Tuning
+from towerkeeper.sim.acts import act, acts_of
 from towerkeeper.sim.bots import TAP_S, Script, Turn
-from towerkeeper.sim.mock.scenes import venue_grams
+from towerkeeper.sim.mock.scenes import first_state, venue_grams
 from towerkeeper.sim.mock.table_file import TableFile
 from towerkeeper.sim.table import VirtualTable
 from towerkeeper.sim.venue import Venue
 from towerkeeper.store.calibration import Calibration, calibration_folder
 from towerkeeper_hw.clock import Clock
 from towerkeeper_hw.config import RigConfig
-from towerkeeper_hw.mock.rig import FAULTS, MockRig
+from towerkeeper_hw.mock.faults import FAULTS
+from towerkeeper_hw.mock.rig import MockRig
 from towerkeeper_hw.outputs import Outputs
 from towerkeeper_hw.ports import Ports
 from towerkeeper_hw.world import Sensed
@@ -40,33 +41,11 @@ BOTS_STEP_EVERY_S = 0.05
 # Sooner than any call, so that a kill never leaves the journal ahead of the saved table.
 SAVE_EVERY_S = 0.04
 
-RIG_ACTS = ("press", "fault", "repair")
-"""The acts that need no table."""
-
-
-class _RigAct(Struct, tag_field="do", tag=lambda name: name[1:].lower(), forbid_unknown_fields=True):
-    pass
-
-
-class _Press(_RigAct):
-    button: Annotated[str, Meta(max_length=20)] = "roll"
-    seconds: Annotated[float, Meta(gt=0, le=60)] = TAP_S
-
-
-class _Fault(_RigAct):
-    name: Annotated[str, Meta(max_length=40)]
-
-
-class _Repair(_RigAct):
-    pass
-
-
-class _Bots(_RigAct):
-    seats: Literal["all"] | tuple[str, ...] = "all"
+Name = Annotated[str, Meta(max_length=40)]
 
 
 class Simulation:
-    """Any thread may use it. It is told the game only to set the table, and tells the referee nothing."""
+    """Any thread may use it. It follows the game only to set up the table, and tells the referee nothing."""
 
     def __init__(
         self,
@@ -93,9 +72,7 @@ class Simulation:
         self._script: Script[Turn] | None = None
         self._bots_stepped_at = self._saved_at = 0.0
         self._file: TableFile | None = None
-        rules = next(iter(installed_games().values())).rules
-        nobody = tuple(str(seat) for seat in range(rules.players[0]))
-        self.set_table(Match.start(rules, Start(rules.name, nobody, seed=0)).state)
+        self.set_table(first_state(next(iter(installed_games().values()))))
         self.chips = self._make_chips(config)
 
     @property
@@ -169,17 +146,38 @@ class Simulation:
 
     def do(self, fields: dict[str, Any]) -> None:
         """One act of POST /api/mock."""
-        name = fields.get("do")
+        if not isinstance(name := fields.get("do"), str):
+            raise UserError('An act is a JSON object such as {"do": "bump"}.')
         try:
             with self._lock:
-                if name in (*RIG_ACTS, "bots"):
-                    self._do_rig_act(msgspec.convert(fields, _Press | _Fault | _Repair | _Bots))
-                elif isinstance(name, str):
-                    self.table.do(name, **{key: value for key, value in fields.items() if key != "do"})
-                else:
-                    raise ValueError('An act is a JSON object such as {"do": "bump"}.')
-        except (ValueError, msgspec.ValidationError) as error:
+                perform = acts_of(self).get(name) or partial(self.table.do, name)
+                perform(**{key: value for key, value in fields.items() if key != "do"})
+        except ValueError as error:
             raise UserError(plainly(error)) from error
+
+    @act
+    def press(self, button: Name = "roll", seconds: Annotated[float, Meta(gt=0, le=60)] = TAP_S) -> None:
+        for each in ("roll", "undo") if button == "both" else (button,):
+            self.chips.press(each, seconds)
+
+    @act
+    def fault(self, name: Name) -> None:
+        self.chips.inject(name)
+
+    @act
+    def repair(self) -> None:
+        self.chips.repair()
+
+    @act
+    def bots(self, seats: Literal["all"] | tuple[str, ...] = "all") -> None:
+        """Bots take these players' seats, and leave the others."""
+        players = self.view.state.players if self.view.state else ()
+        seats = players if seats == "all" else seats
+        if strangers := [name for name in seats if name not in players]:
+            raise ValueError(f"Nobody in this game is called {strangers[0][:64]!r}.")
+        if seats and not self._bots:
+            raise ValueError(f"The game {self._state.game} has no bots.")
+        self._seats = tuple(name for name in players if name in seats)
 
     def look(self) -> dict[str, Any]:
         """GET /api/mock."""
@@ -206,21 +204,11 @@ class Simulation:
     def now(self) -> float:
         return self._clock.now()
 
-    def press(self, button: str, seconds: float) -> None:
-        for each in ("roll", "undo") if button == "both" else (button,):
-            self.chips.press(each, seconds)
-
     def outputs(self) -> Outputs:
         return self.chips.outputs()
 
     def _make_chips(self, config: RigConfig) -> MockRig:
         return MockRig(config, self, self._clock, self._rig_seed)
-
-    def _make_table(self, game: Game, state: State) -> VirtualTable:
-        table = game.table(state, self.grams[state.game], self._rig_seed)
-        if self.venue:
-            table.move_to(self.venue, 1000 * self._seed + self.view.serial)
-        return table
 
     def _restore_table(self, state: State, file: TableFile) -> bool:
         self.set_table(state)
@@ -232,23 +220,6 @@ class Simulation:
         if self._file:
             with self._lock, suppress(GameBug), self._plugin_guard.around(self._state.game):
                 self._file.save(self.table)
-
-    def _do_rig_act(self, act: _RigAct) -> None:
-        match act:
-            case _Press():
-                self.press(act.button, act.seconds)
-            case _Fault():
-                self.chips.inject(act.name)
-            case _Repair():
-                self.chips.repair()
-            case _Bots():
-                players = self.view.state.players if self.view.state else ()
-                seats = players if act.seats == "all" else act.seats
-                if strangers := [name for name in seats if name not in players]:
-                    raise ValueError(f"Nobody in this game is called {strangers[0][:64]!r}.")
-                if seats and not self._bots:
-                    raise ValueError(f"The game {self._state.game} has no bots.")
-                self._seats = tuple(name for name in players if name in seats)
 
     def _play(self) -> None:
         view, state = self.view, self.view.state
@@ -272,7 +243,9 @@ class Simulation:
         self._script, self._seats = None, ()
         try:
             with self._plugin_guard.around(state.game):
-                self.table: VirtualTable = self._make_table(game, state)
+                self.table: VirtualTable = game.table(state, self.grams[state.game], self._rig_seed)
+                if self.venue:
+                    self.table.move_to(self.venue, 1000 * self._seed + self.view.serial)
                 at_venue = f" {self.venue.seed}" if self.venue else ""
                 rng = Random(f"{self._seed} bots {self.view.serial}{at_venue}")
                 self._bots = game.bots(game.rules, self.table, self, rng) if game.bots else None

@@ -30,12 +30,12 @@ class TableFile:
         except FileNotFoundError:
             return False
         except (OSError, ValueError, RecursionError, msgspec.MsgspecError) as error:
-            log.warning("The virtual table is laid anew to match the game. %s: %s", self._path, error)
+            log.warning("The virtual table is set up again to match the game. %s: %s", self._path, error)
             return False
         return True
 
     def save(self, table: VirtualTable) -> None:
-        """Writes only what is new. A kill leaves the old file or the new one."""
+        """Writes only when something has changed. A kill leaves the old file or the new one."""
         latest = table.saved()
         if (saved := self._saved) and table.busy and saved.game == latest.game:
             # Only the pieces count until it is at rest: an elbow that bends it will be gone after a restart.

@@ -5,12 +5,12 @@ from random import Random
 from typing import Any
 
 from towerkeeper.errors import UserError
-from towerkeeper.games import Game, find_game
+from towerkeeper.games import find_game
 from towerkeeper.guided.calibration import CalibrationProcedure
 from towerkeeper.guided.drill import PATIENCE_S, Drill
 from towerkeeper.guided.procedure import Procedure, Step
-from towerkeeper.rules import Match, Start
 from towerkeeper.sim import TIP_DEGREES
+from towerkeeper.sim.mock.scenes import first_state
 from towerkeeper.sim.mock.simulation import Simulation
 from towerkeeper.sim.tower import SPREAD
 
@@ -27,12 +27,12 @@ class SimulatedUser:
         self.goes_on_alone = False
         self._acted, self._answer, self._busy_at = -1, "", simulation.now()
         if isinstance(procedure, Drill):
-            self._set_up(procedure.game)
+            simulation.set_table(first_state(procedure.game))
             simulation.table.pause_s = PAUSE_S
             self._footing = len(simulation.table.pieces) + len(procedure.game.footing)
 
     def act(self) -> str:
-        """Sets about the step that is due, and returns what a person would type. Raises UserError."""
+        """Starts the current step, and returns what a person would type. Raises UserError."""
         procedure, step = self._procedure, self._procedure.step
         assert step
         self._acted, self._busy_at = procedure.number, self._simulation.now()
@@ -60,7 +60,7 @@ class SimulatedUser:
             procedure.skip()
 
     def leave(self) -> bool:
-        """Tidies up. True if the table has been laid anew, so that the scale needs a new zero."""
+        """Tidies up. True if the table has been set up again, so that the scale needs a new zero."""
         if not isinstance(self._procedure, Drill):
             self._clear_plate()
         elif state := self._simulation.view.state:
@@ -86,7 +86,7 @@ class SimulatedUser:
                     "Another game's tower is on the virtual table. "
                     f"Start {game.rules.title} before you calibrate, or skip this."
                 )
-            self._set_up(game)
+            self._simulation.set_table(first_state(game))
 
     def _drill(self, drill: Drill, step: Step) -> None:
         table = self._simulation.table
@@ -107,7 +107,3 @@ class SimulatedUser:
     def _clear_plate(self) -> None:
         with suppress(UserError):  # It is clear already, or about to be.
             self._do("pick-up")
-
-    def _set_up(self, game: Game) -> None:
-        seats = tuple(str(seat) for seat in range(game.rules.players[0]))
-        self._simulation.set_table(Match.start(game.rules, Start(game.rules.name, seats, seed=0)).state)
