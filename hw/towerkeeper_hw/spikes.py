@@ -84,7 +84,9 @@ class SpikeFilter:
         self._glitches = 0
         self._last = counts
         self._swing = step if step > self._swing else self._swing * _SWING_FADE
-        calm = self._is_calm(min(step, self._tone.surprise(counts - last)))
+        surprise = self._tone.surprise(counts - last)
+        # No hum is as large as a wild step, so one that fits a tone does so by chance.
+        calm = self._is_calm(step if step > _WILD_COUNTS else min(step, surprise))
         return calm and self._has_varied  # One value alone may be a stuck one.
 
     def _is_corrupt(self, counts: int, last: int) -> bool:
