@@ -62,10 +62,57 @@ class Rig:
         """While it is set, `show` shows this instead. Any thread may set it."""
         self._open(config)
 
+    def _open(self, config: RigConfig) -> None:
+        self._config, ports = config, self._ports
+        with ExitStack() as opened:
+            bus = ports.open_bus() if config.needs_i2c else None
+            if bus:
+                opened.callback(bus.close)
+            # The pins are claimed before any chip is touched, so a second copy cannot disturb the first.
+            self._console = Console(config.pins, ports.open_pins())
+            opened.callback(self._console.close)
+            self._connect(config, bus and GuardedBus(bus, ports.clock))
+            opened.callback(self._disconnect)
+            self._opened = opened.pop_all()
+        self._shown = Outputs()
+        self._thread: threading.Thread | None = None
+        self._hurried = True
+        self._wake = threading.Event()
+        self._queue: SimpleQueue[list[Batch]] = SimpleQueue()
+        self.alive_at = ports.clock.now()
+        """When the last pass began."""
+        self._resting = self._glancing = False
+
+    def _connect(self, config: RigConfig, bus: Bus | None) -> None:
+        clock, ports = self._clock, self._ports
+        self._mpu = self._imu = self._scale = self._display = self._pico = None
+        if bus and config.imu.fitted:
+            self._mpu = mpu6050.Mpu6050(config, bus, clock)
+            self._imu = Feed("IMU", Connection("IMU", self._mpu, clock), mpu6050.RATE_HZ, _SLOW_I2C)
+        if bus and config.has_nau7802:
+            self._scale = ScaleFeed(
+                Connection("scale", Nau7802(config, bus, clock), clock), config.scale.rate_hz, _SLOW_I2C
+            )
+        if bus and config.display.fitted:
+            self._display = Connection("display", Ht16k33(config, bus, clock), clock)
+        if config.has_pico:
+            self._pico = Connection("Pico", Pico(config, ports), clock, _USB_REMEDY, _GARBAGE_REMEDY)
+        if self._pico and config.has_hx711:
+            self._scale = ScaleFeed(self._pico, config.scale.rate_hz, _SLOW_HX711)
+        self._feeds = [feed for feed in (self._scale, self._imu) if feed]
+        self._sensors = [feed.connection for feed in self._feeds]
+        self._others = [each for each in (self._display, self._pico) if each and each not in self._sensors]
+
+    def _disconnect(self) -> None:
+        if self._display and self._display.connected:
+            self._display.step()
+        for connection in self._sensors + self._others:
+            connection.source.close()
+
     def refit(self, config: RigConfig) -> None:
         """Opens everything anew if the parts differ. It belongs to the thread that calls `show`."""
         if any(getattr(config, key) != getattr(self._config, key) for key in RigConfig.__struct_fields__):
-            started, place = self._thread, self._mpu and self._mpu.place
+            started, place = self._thread, self._mpu.place if self._mpu else None
             self.close()
             self._open(config)
             self.use_imu(place)
@@ -185,53 +232,6 @@ class Rig:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-    def _open(self, config: RigConfig) -> None:
-        self._config, ports = config, self._ports
-        with ExitStack() as opened:
-            bus = ports.open_bus() if config.needs_i2c else None
-            if bus:
-                opened.callback(bus.close)
-            # The pins are claimed before any chip is touched, so a second copy cannot disturb the first.
-            self._console = Console(config.pins, ports.open_pins())
-            opened.callback(self._console.close)
-            self._connect(config, bus and GuardedBus(bus, ports.clock))
-            opened.callback(self._disconnect)
-            self._opened = opened.pop_all()
-        self._shown = Outputs()
-        self._thread: threading.Thread | None = None
-        self._hurried = True
-        self._wake = threading.Event()
-        self._queue: SimpleQueue[list[Batch]] = SimpleQueue()
-        self.alive_at = ports.clock.now()
-        """When the last pass began."""
-        self._resting = self._glancing = False
-
-    def _connect(self, config: RigConfig, bus: Bus | None) -> None:
-        clock, ports = self._clock, self._ports
-        self._mpu = self._imu = self._scale = self._display = self._pico = None
-        if bus and config.imu.fitted:
-            self._mpu = mpu6050.Mpu6050(config, bus, clock)
-            self._imu = Feed("IMU", Connection("IMU", self._mpu, clock), mpu6050.RATE_HZ, _SLOW_I2C)
-        if bus and config.has_nau7802:
-            self._scale = ScaleFeed(
-                Connection("scale", Nau7802(config, bus, clock), clock), config.scale.rate_hz, _SLOW_I2C
-            )
-        if bus and config.display.fitted:
-            self._display = Connection("display", Ht16k33(config, bus, clock), clock)
-        if config.has_pico:
-            self._pico = Connection("Pico", Pico(config, ports), clock, _USB_REMEDY, _GARBAGE_REMEDY)
-        if self._pico and config.has_hx711:
-            self._scale = ScaleFeed(self._pico, config.scale.rate_hz, _SLOW_HX711)
-        self._feeds = [feed for feed in (self._scale, self._imu) if feed]
-        self._sensors = [feed.connection for feed in self._feeds]
-        self._others = [each for each in (self._display, self._pico) if each and each not in self._sensors]
-
-    def _disconnect(self) -> None:
-        if self._display and self._display.connected:
-            self._display.step()
-        for connection in self._sensors + self._others:
-            connection.source.close()
 
     def _sample(self, now: float) -> None:
         """The IMU is read along with each reading of the scale, so that the reader wakes once for both."""

@@ -34,7 +34,8 @@ WIDE_SCENES = ("wide", *TABLES, "crowded", "varied", "drill")
 def first_state(game: Game, seed: int = 0, **options: Any) -> State:
     """The start of a game for as few players as it allows."""
     players = tuple(f"Seat {seat + 1}" for seat in range(game.rules.players[0]))
-    return Match.start(game.rules, Start(game.rules.name, players, seed=seed, options=options)).state
+    start = Start(game.rules.name, players, seed=seed, options=options)
+    return Match[State].start(game.rules, start).state
 
 
 def venue_grams(game: Game, venue: Venue) -> dict[str, float]:
