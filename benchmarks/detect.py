@@ -12,7 +12,7 @@ from towerkeeper_hw.samples import Sample
 
 SCENE_S = 600.0
 REPEATS = (1, 6, 72)
-LEAST_SPEED = 100
+LEAST_SPEED = 400
 MOST_GROWTH = 1.2
 
 DETECT = "from towerkeeper.cli import main; main(['detect', sys.argv[1], '--json'])"
@@ -65,10 +65,10 @@ def main() -> None:
             f" (baseline {baseline.speed:.0f}x in {baseline.megabytes:.0f} MB)",
             flush=True,
         )
-    print(f"target: {LEAST_SPEED}x, and at most {MOST_GROWTH:g} times the memory and the time for each hour")
+    print(f"target: {LEAST_SPEED}x from an hour on, and no more than {MOST_GROWTH:g} times its memory")
     _, hour, longest = costs
     grew = max(longest.megabytes / hour.megabytes, hour.speed / longest.speed)
-    sys.exit(min(one.speed for one in costs) < LEAST_SPEED or grew > MOST_GROWTH)
+    sys.exit(min(hour.speed, longest.speed) < LEAST_SPEED or grew > MOST_GROWTH)
 
 
 if __name__ == "__main__":

@@ -96,7 +96,8 @@ class Attitude:
     @property
     def lean(self) -> Vector:
         """How far gravity has swung from the upright, along the chip's own axes. Its length is in radians."""
-        return minus(unit(self._gravity), self._upright) if self.up and any(self._gravity) else ZERO
+        (x, y, z), (ux, uy, uz), length = self._gravity, self._upright, math.hypot(*self._gravity)
+        return (x / length - ux, y / length - uy, z / length - uz) if length else ZERO
 
     def _filter(self, step_s: float, felt_g: Vector, rate_dps: Vector) -> None:
         if step_s > GAP_S or self._gravity is ZERO:
@@ -160,14 +161,16 @@ class Attitude:
     def _learn_offset(self, seconds: float) -> None:
         blocks, before_g = self._blocks, self.offset.g
         rate_dps = minus(blocks[-1].rate_dps, self.bias_dps or ZERO)
-        if self._still_blocks % STILL_BLOCKS == 0 and math.hypot(*rate_dps) < SPIN_DPS / 4:
+        turning_dps = math.hypot(*rate_dps)
+        if self._still_blocks % PATIENCE_BLOCKS == STILL_BLOCKS and turning_dps < SPIN_DPS / 4:
             self.offset.rest(centre([blocks[-back].gravity for back in range(1, STILL_BLOCKS + 1)]))
-        if len(blocks) > 1 and self.bias_dps and self.trusted:
+        self._turned = scaled(self._turned, math.exp(-seconds / TRUST_S))
+        if len(blocks) > 1 and self.bias_dps and self.trusted and turning_dps > STILL_DPS:
             radians = scaled(rate_dps, math.radians(seconds))
             earlier = scaled(minus(blocks[-2].rate_dps, self.bias_dps), math.radians(seconds))
             between = scaled(plus(earlier, radians), 0.5)
             self.offset.turn(blocks[-2].gravity, blocks[-1].gravity, between, self._stray_g)
-            self._turned = plus(scaled(self._turned, math.exp(-seconds / TRUST_S)), radians)
+            self._turned = plus(self._turned, radians)
         if self.offset.g is not before_g:
             self._upright = self._true_up()
             if self._gravity is not ZERO:

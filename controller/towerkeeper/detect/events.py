@@ -55,7 +55,7 @@ class Event(Struct, frozen=True, kw_only=True):
     why: str = ""
     """The evidence, as a sentence for players."""
     confidence: float = 1.0
-    """The chance, from 0 to 1, that it happened as told. `sure` is a threshold on it."""
+    """The probability that it happened as told. For a loss, the rest is the other kind, lift or fall."""
     gradual: bool = False
     """The weight rose bit by bit, as when a drink is poured."""
 

@@ -27,7 +27,7 @@ class Tilt:
         """The tips in these steps, and each step's tilt and lean. `rows` are their samples."""
         attitude, tips, tilts, leans = self.attitude, [], [], []
         for now, ended_at, means, live in zip(
-            times, known_at, frames.means.tolist(), frames.live, strict=True
+            times, known_at, frames.means.tolist(), frames.live.tolist(), strict=True
         ):
             if self.near_limit:
                 start, stop = rows[:, 0].searchsorted([now - STEP_S - 0.25 / SLOT_HZ, now - 0.25 / SLOT_HZ])

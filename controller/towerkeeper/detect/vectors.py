@@ -47,13 +47,11 @@ class LeastSquares:
     def add(self, row: Vector, value: float, error: float) -> None:
         """Says that `row` times the unknowns is `value`, give or take `error`."""
         weighted = scaled(row, error**-2)
-        self._matrix = [
-            plus(line, scaled(row, share)) for line, share in zip(self._matrix, weighted, strict=True)
-        ]
+        (x, y, z), lines = row, zip(self._matrix, weighted, strict=True)
+        self._matrix = [(a + x * share, b + y * share, c + z * share) for (a, b, c), share in lines]
         self._sums = plus(self._sums, scaled(weighted, value))
 
     def solve(self) -> Vector:
-        a, b, c = self._matrix
-        minors = cross(b, c), cross(c, a), cross(a, b)
-        x, y, z = (dot(minor, self._sums) / dot(a, minors[0]) for minor in minors)
-        return x, y, z
+        (a, b, c), sums = self._matrix, self._sums
+        x, y, z = cross(b, c), cross(c, a), cross(a, b)
+        return scaled((dot(x, sums), dot(y, sums), dot(z, sums)), 1 / dot(a, x))
