@@ -10,7 +10,7 @@ from towerkeeper.games import read_move
 from towerkeeper.referee.commands import Answer, Matches, Pause, Resume, TakeBack
 from towerkeeper.rules import Fell, Roll
 from towerkeeper.store.disputes import Dispute, dispute_files, dispute_ids, read_dispute, save_dispute
-from towerkeeper.store.recordings import zip_pieces
+from towerkeeper.store.recordings import zipped
 
 TIPSY = "tipsy-tower"
 
@@ -26,7 +26,7 @@ def fallen(set_up):
 
 
 def zip_dispute(folder, name):
-    return b"".join(zip_pieces(name, dispute_files(folder, name)))
+    return zipped(name, dispute_files(folder, name)).read()
 
 
 def disputes(folder):

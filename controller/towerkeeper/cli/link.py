@@ -1,7 +1,6 @@
 """`towerkeeper link`: the page's address and key, as QR codes and as a card to print."""
 
 import json
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -10,14 +9,14 @@ from typer import Option
 
 from towerkeeper.cli._options import AsJson, ConfigFile, MockState, StateFolder
 from towerkeeper.config import SYSTEM_CONFIG, load_config, state_folder
-from towerkeeper.errors import UserError
+from towerkeeper.errors import UserError, os_error_as
 from towerkeeper.games import installed_games
 from towerkeeper.service.settings import Settings
 from towerkeeper.store.folder import recover
 from towerkeeper.text import plain
 from towerkeeper.web.addresses import is_everywhere, is_loopback, local_name, network_addresses, url
 from towerkeeper.web.cheat_sheet import draw_crib
-from towerkeeper.web.key import Role, ensure_key, replace_key
+from towerkeeper.web.key import Role, ensure_key
 from towerkeeper.web.qr_card import STAY_CONNECTED, Hotspot, draw_card, read_hotspot
 
 STDOUT = Path("-")
@@ -59,7 +58,7 @@ def link(
         if crib == STDOUT:
             return
     hotspot = read_hotspot((config or SYSTEM_CONFIG).with_name("hotspot.toml"))
-    key = _key(folder, Role.GUEST if guest else Role.OWNER, new_key)
+    key = ensure_key(folder, Role.GUEST if guest else Role.OWNER, new_key)
 
     def link_to(name: str, key: str = key) -> str:
         return f"{url(name, port)}?key={key}"
@@ -67,7 +66,7 @@ def link(
     # `run --host` may have opened a service that the config keeps on loopback, so offer the network too.
     names = [local_name(), *network_addresses()] if is_everywhere(host) or is_loopback(host) else [host]
     if card:
-        card_key = _key(folder, Role.OWNER if owner else Role.GUEST, new=False)
+        card_key = ensure_key(folder, Role.OWNER if owner else Role.GUEST)
         away = link_to(hotspot.address, card_key) if hotspot else ""
         drawing = draw_card(settings.table.name, link_to(names[0], card_key), hotspot, away)
         _write(card, "card", drawing, mode=0o600)
@@ -104,15 +103,6 @@ def _check_names(card: Path | None, crib: Path | None) -> None:
         raise UserError("The card and the crib are two pages. Give each a file of its own.")
 
 
-def _key(folder: Path, role: Role, new: bool) -> str:
-    try:
-        return replace_key(folder, role) if new else ensure_key(folder, role)
-    except OSError as error:
-        raise UserError(
-            f"Cannot keep the key in {folder}: {error.strerror}. Try again with sudo, or check --state."
-        ) from error
-
-
 def _show(links: list[str], hotspot: Hotspot | None) -> None:
     """Two codes at most: by name, and by number for a phone that knows no .local names."""
     for number, address in enumerate(links):
@@ -130,8 +120,6 @@ def _write(path: Path, what: str, text: str, mode: int) -> None:
     if path == STDOUT:
         print(text, end="")
         return
-    try:
-        with open(path, "w", encoding="utf-8", opener=lambda name, how: os.open(name, how, mode)) as file:
-            file.write(text)
-    except OSError as error:
-        raise UserError(f"Cannot write the {what} {path}: {error.strerror}.") from error
+    with os_error_as(f"Cannot write the {what} {path}"):
+        path.touch(mode)
+        path.write_text(text, "utf-8")

@@ -53,6 +53,10 @@ class Names(Struct, frozen=True):
                 return None
         return name
 
+    @property
+    def undoable(self) -> Change | None:
+        return next((last for last in self.changes[-1:] if not isinstance(last, Forget)), None)
+
     def without_hides(self) -> "Names":
         """Erasure goes by these changes, since hiding a name must neither cause it nor prevent it."""
         return Names(changes=tuple(each for each in self.changes if type(each) is not Hide))

@@ -4,7 +4,6 @@ import io
 import shutil
 import zipfile
 from pathlib import Path
-from typing import Any
 
 from towerkeeper.recordings.buffer import Files
 
@@ -24,24 +23,14 @@ def save_folder(folder: Path, files: Files) -> None:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-class _Pieces(io.RawIOBase):
-    """A stream that keeps what is written to it without copying it."""
-
-    def __init__(self) -> None:
-        self.written: list[bytes] = []
-
-    def write(self, piece: Any) -> int:
-        self.written.append(bytes(piece))
-        return len(piece)
-
-
-def zip_pieces(name: str, files: Files) -> list[bytes]:
+def zipped(name: str, files: Files) -> io.BytesIO:
     """A zip file that holds the folder `name`. The large files are compressed already."""
-    stream = _Pieces()
+    stream = io.BytesIO()
     with zipfile.ZipFile(stream, "w") as archive:
         for file_name, pieces in files.items():
             member = zipfile.ZipInfo(f"{name}/{file_name}")
             member.external_attr = 0o644 << 16
             with archive.open(member, "w") as file:
                 file.writelines(pieces)
-    return stream.written
+    stream.seek(0)
+    return stream

@@ -12,7 +12,6 @@ from aiohttp import hdrs, web
 from aiohttp.typedefs import Handler
 from msgspec import Struct
 
-from towerkeeper.errors import UserError
 from towerkeeper.rules import Refused
 from towerkeeper.web import join
 from towerkeeper.web.addresses import is_loopback, local_name
@@ -70,8 +69,8 @@ class Access:
 
     def routes(self) -> list[web.RouteDef]:
         return [
-            web.get("/api/access", self._describe),
-            json_route("POST /api/screens", Approval, self._let_in),
+            json_route("GET /api/access", self._describe, with_request=True),
+            json_route("POST /api/screens", self._let_in, Approval, with_request=True),
         ]
 
     @web.middleware
@@ -82,54 +81,42 @@ class Access:
             raise web.HTTPForbidden(text="This table does not answer to that name. Add it to web.names.")
         if not _is_own_origin(request):
             raise web.HTTPForbidden(text="Pages from other sites may not use this table.")
-        keys = self._keys()
-        if not (role := self._role(_offered(request), keys)) and request.path not in join.PAGE_FILES:
+        if not (role := self.role(request)) and request.path not in join.PAGE_FILES:
             return self._ask_for_key(request)
         if role is not Role.OWNER and request.path.startswith(OWNER_PATHS):
             raise web.HTTPForbidden(text=NOT_OWNER)
         if self._key_folder and request.path == "/" and request.query.get("key"):
             # An owner who scans the guests' card stays the owner.
             kept = request.cookies.get(COOKIE, "")
-            return _store_in_cookie(kept if self._role(kept, keys) is Role.OWNER else request.query["key"])
+            return _store_in_cookie(kept if self._role_of(kept) is Role.OWNER else request.query["key"])
         return await handler(request)
 
     def within_rate(self, request: web.Request) -> bool:
         """Charges the sender for one request or message."""
         return self._throttle.allows(request.remote, _now())
 
-    def admitted(self, requests: list[web.Request]) -> list[web.Request]:
-        """Those that carry a key that is still valid."""
-        keys = self._keys()
-        return [request for request in requests if self._role(_offered(request), keys)]
+    def role(self, request: web.Request) -> Role | None:
+        """None unless the request carries a key that is still valid."""
+        return self._role_of(_offered(request))
 
-    def _keys(self) -> dict[Role, str]:
-        """They are read afresh, since `link` may have replaced them."""
-        folder = self._key_folder
-        return {role: key for role in Role if folder and (key := read_key(folder, role))}
-
-    def _role(self, offered: str, keys: dict[Role, str]) -> Role | None:
+    def _role_of(self, offered: str) -> Role | None:
+        """The keys are read afresh, since `link` may have replaced them."""
         if self._key_folder is None:
             return Role.OWNER
-        fitting = (
-            role for role, key in keys.items() if offered.isascii() and secrets.compare_digest(offered, key)
-        )
-        return next(fitting, None)
+        for role in Role if offered.isascii() else ():
+            if (key := read_key(self._key_folder, role)) and secrets.compare_digest(offered, key):
+                return role
+        return None
 
-    def _is_owner(self, request: web.Request) -> bool:
-        return self._role(_offered(request), self._keys()) is Role.OWNER
+    def _describe(self, request: web.Request) -> object:
+        return {"keyed": self._key_folder is not None, "owner": self.role(request) is Role.OWNER}
 
-    async def _describe(self, request: web.Request) -> web.Response:
-        return reply({"keyed": self._key_folder is not None, "owner": self._is_owner(request)})
-
-    async def _let_in(self, request: web.Request, approval: Approval) -> object:
+    def _let_in(self, request: web.Request, approval: Approval) -> object:
         if self._key_folder is None:
             raise Refused("This table asks for no key, so a screen needs no code.")
-        if approval.owner and not self._is_owner(request):
+        if approval.owner and self.role(request) is not Role.OWNER:
             raise web.HTTPForbidden(text=NOT_OWNER)
-        try:
-            key = ensure_key(self._key_folder, Role.OWNER if approval.owner else Role.GUEST)
-        except OSError as error:
-            raise UserError(f"Cannot keep a guests' key in {self._key_folder}: {error.strerror}.") from error
+        key = ensure_key(self._key_folder, Role.OWNER if approval.owner else Role.GUEST)
         if not self._screens.approve(re.sub(r"[\s-]", "", approval.code), key, _now()):
             raise Refused("No screen shows that code. Look again: it may have changed.")
         return {"owner": approval.owner}

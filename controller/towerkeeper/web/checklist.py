@@ -1,7 +1,6 @@
 """GET /api/checklist: how far a new rig is from its first game."""
 
 import asyncio
-from typing import Any
 
 from aiohttp import web
 from msgspec import Struct
@@ -23,8 +22,8 @@ class Checklist(Struct):
 def checklist_route(service: Service, runner: Runner) -> web.RouteDef:
     checks = ServiceChecks(service)
 
-    async def look(_: web.Request, __: Any) -> Checklist:
+    async def look() -> Checklist:
         played = bool(service.core.view.state) or await asyncio.to_thread(any, every_game(service.folder))
         return Checklist(list(checks), runner.tested, played)
 
-    return json_route("GET /api/checklist", dict, look, gives=Checklist)
+    return json_route("GET /api/checklist", look, gives=Checklist)

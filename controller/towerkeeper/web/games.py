@@ -12,7 +12,7 @@ from towerkeeper.games import Request
 from towerkeeper.games.routes import Route
 from towerkeeper.service.app import Service
 from towerkeeper.service.plugin_guard import ANSWERS
-from towerkeeper.web.json_io import json_route, parse_object, reply
+from towerkeeper.web.json_io import json_route, parse_object
 
 
 class StepsQuery(Struct):
@@ -27,33 +27,29 @@ def game_routes(service: Service) -> list[web.RouteDef]:
         for line, route in game.routes.items()
     }
     return [
-        web.get("/api/games", partial(_describe, service)),
-        json_route("GET /api/games/{game}/steps", StepsQuery, partial(_steps, service)),
-        *(json_route(line, dict[str, Any], answer) for line, answer in own.items()),
+        json_route("GET /api/games", partial(_describe, service)),
+        json_route("GET /api/games/{game}/steps", partial(_steps, service), StepsQuery),
+        *(json_route(line, answer, dict) for line, answer in own.items()),
     ]
 
 
-async def _describe(service: Service, _: web.Request) -> web.Response:
+def _describe(service: Service) -> object:
     games = [game.describe() for game in service.core.games.values()]
     for game in games:
         game["hidden"] = game["name"] in service.config.table.hidden_games
         for option, count in service.config.boxes.get(game["name"], {}).items():
             game["options"]["properties"][option]["default"] = count
-    return reply({"games": games})
+    return {"games": games}
 
 
-async def _steps(service: Service, request: web.Request, query: StepsQuery) -> object:
-    games, name = service.core.games, request.match_info["game"]
-    if name not in games:
+async def _steps(service: Service, query: StepsQuery, game: str) -> object:
+    if game not in (games := service.core.games):
         raise web.HTTPNotFound(text=f"There is no such game. The games are {', '.join(games)}.")
-    options = parse_object(query.options.encode(errors="replace"))
-    options = service.config.boxes.get(name, {}) | options
-    return await _guarded(service, name, lambda: {"steps": games[name].setup_steps(options)})
+    options = service.config.boxes.get(game, {}) | parse_object(query.options.encode(errors="replace"))
+    return await _guarded(service, game, lambda: {"steps": games[game].setup_steps(options)})
 
 
-async def _answer(
-    service: Service, game: str, route: Route, _: web.Request, fields: dict[str, Any]
-) -> object:
+async def _answer(service: Service, game: str, route: Route, fields: dict[str, Any], /, **_: str) -> object:
     return await _guarded(service, game, lambda: route(Request(service.folder, fields)))
 
 

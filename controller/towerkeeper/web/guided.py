@@ -10,7 +10,7 @@ from msgspec.structs import asdict
 
 from towerkeeper.guided.procedure import Kind
 from towerkeeper.guided.runner import Runner
-from towerkeeper.web.json_io import json_route, reply
+from towerkeeper.web.json_io import json_route, result_of
 
 
 class Nothing(Struct, forbid_unknown_fields=True):
@@ -57,17 +57,16 @@ COMMANDS: dict[Kind, dict[str, type[Struct]]] = {
 def guided_routes(runner: Runner, mock: bool) -> list[web.RouteDef]:
     """The runner is called on a thread, since it may wait for the core or for the disk."""
 
-    async def look(kind: Kind, _: web.Request) -> web.Response:
-        return reply(await asyncio.to_thread(runner.look, kind))
-
-    async def command(kind: Kind, name: str, _: web.Request, body: Struct) -> object:
+    async def command(kind: Kind, name: str, body: Struct) -> object:
         answer = await asyncio.to_thread(runner.command, kind, name, **asdict(body))
-        if runner.settled:  # Shielded, since a cancelled future would fail in the thread that completes it.
-            await asyncio.shield(asyncio.wrap_future(runner.settled))
+        if runner.settled:
+            await result_of(runner.settled)
         return answer
 
-    return [web.get(f"/api/{kind}", partial(look, kind)) for kind in COMMANDS] + [
-        json_route(f"POST /api/{kind}/{name}", takes, partial(command, kind, name))
+    return [
+        json_route(f"GET /api/{kind}", partial(asyncio.to_thread, runner.look, kind)) for kind in COMMANDS
+    ] + [
+        json_route(f"POST /api/{kind}/{name}", partial(command, kind, name), takes)
         for kind, commands in COMMANDS.items()
         for name, takes in commands.items()
         if mock or name != "act"

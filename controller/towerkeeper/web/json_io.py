@@ -1,6 +1,9 @@
 """Reads and checks the JSON of a request, and writes that of a response."""
 
-from collections.abc import Awaitable, Callable, Sequence
+import asyncio
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from inspect import isawaitable
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
@@ -20,24 +23,35 @@ class RouteTypes(NamedTuple):
 
 def json_route(
     line: str,
-    takes: type[T],
-    handler: Callable[[web.Request, T], Awaitable[object]],
+    handler: Callable[..., object],
+    takes: Any = None,
     *,
+    with_request: bool = False,
     one_of: Sequence[type] = (),
     gives: Any = Any,
 ) -> web.RouteDef:
-    """A route such as "POST /api/moves". `handler` gets the checked body or query, and returns the JSON.
+    """A route such as "POST /api/moves". `handler` returns the JSON, or something to await for it.
 
-    The API's description is made from `takes`, or from `one_of` for a handler that checks further itself.
+    It is passed the body or query, checked against `takes`, and the path's variables by name. The API's
+    description is made from `takes`, or from `one_of` for a handler that checks further itself.
     """
     method, path = line.split()
 
     async def handle(request: web.Request) -> web.Response:
-        fields = parse_object(await request.read()) if method == "POST" else dict(request.query)
-        return reply(await handler(request, checked(fields, takes, strict=method == "POST")))
+        arguments: list[object] = [request] if with_request else []
+        if takes:
+            fields = parse_object(await request.read()) if method == "POST" else dict(request.query)
+            arguments.append(checked(fields, takes, strict=method == "POST"))
+        answer = handler(*arguments, **request.match_info)
+        return reply(await answer if isawaitable(answer) else answer)
 
-    vars(handle)["types"] = RouteTypes(one_of or [takes], gives)
+    vars(handle)["types"] = RouteTypes(one_of or ([takes] if takes else []), gives)
     return web.route(method, path, handle)
+
+
+async def result_of(future: Future[T]) -> T:
+    """It is shielded, since a cancelled future would raise in the thread that completes it."""
+    return await asyncio.shield(asyncio.wrap_future(future))
 
 
 def types_of(handler: object) -> RouteTypes:

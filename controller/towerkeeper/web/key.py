@@ -6,6 +6,7 @@ from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
 
+from towerkeeper.errors import os_error_as
 from towerkeeper.store.folder import replacing
 
 KEY_BYTES = 16
@@ -28,26 +29,19 @@ def read_key(folder: Path, role: Role = Role.OWNER) -> str | None:
         return None
 
 
-def ensure_key(folder: Path, role: Role = Role.OWNER) -> str:
-    """Makes one if it is missing or damaged. Raises OSError."""
-    with suppress(FileNotFoundError):
-        if key := _read(folder / role):
-            return key
-    return _write(folder, role)
-
-
-def replace_key(folder: Path, role: Role = Role.OWNER) -> str:
-    """Whoever had the owner's key may have let guests in, so theirs goes with it. Raises OSError."""
-    (folder / Role.GUEST).unlink(missing_ok=True)
-    return _write(folder, role)
-
-
-def _write(folder: Path, role: Role) -> str:
-    key = secrets.token_urlsafe(KEY_BYTES)
-    folder.mkdir(parents=True, exist_ok=True)
-    with replacing(folder / role, 0o600, like=folder) as file:
-        file.write(f"{key}\n".encode())
-    return key
+def ensure_key(folder: Path, role: Role = Role.OWNER, new: bool = False) -> str:
+    """Makes one if it is missing or damaged, or if a `new` one is asked for. Raises UserError."""
+    with os_error_as(f"Cannot keep the key in {folder}", "Try again with sudo, or check --state."):
+        with suppress(FileNotFoundError):
+            if not new and (key := _read(folder / role)):
+                return key
+        if new:  # Whoever had the owner's key may have let guests in, so their key goes with it.
+            (folder / Role.GUEST).unlink(missing_ok=True)
+        key = secrets.token_urlsafe(KEY_BYTES)
+        folder.mkdir(parents=True, exist_ok=True)
+        with replacing(folder / role, 0o600, like=folder) as file:
+            file.write(f"{key}\n".encode())
+        return key
 
 
 def _read(path: Path) -> str | None:

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 from collections.abc import Iterator
 from itertools import count
+from typing import get_args
 
 import msgspec
 from aiohttp import WSCloseCode, web
@@ -29,7 +30,7 @@ News = View | Event | Fall | Say | Config
 
 
 class LiveFeed:
-    """Listens to the core only while a page is open."""
+    """Passes on the core's news. It sends readings only while a page is open."""
 
     def __init__(self, service: Service, access: Access, limits: Limits) -> None:
         self._service = service
@@ -38,8 +39,9 @@ class LiveFeed:
         self._limits = limits
         self._loop = asyncio.get_running_loop()
         self._pages: set[Client] = set()
-        self._watcher: asyncio.Task[None] | None = None
+        self._frames: asyncio.Task[None] | None = None
         self._gauges: dict[str, bytes] = {}
+        self._unsubscribe = self._core.subscribe(self._on_core_thread, *get_args(News))
 
     async def socket(self, request: web.Request) -> web.StreamResponse:
         if len(self._pages) >= self._limits.pages:
@@ -64,16 +66,18 @@ class LiveFeed:
         return socket
 
     async def close(self, _: web.Application) -> None:
+        self._unsubscribe()
         for page in self._pages:
             page.close(WSCloseCode.GOING_AWAY)
-        if self._watcher:
-            self._watcher.cancel()
-            await asyncio.wait([self._watcher])
+        if self._frames:
+            self._frames.cancel()
+            await asyncio.wait([self._frames])
 
     @contextlib.contextmanager
     def _connected(self, page: Client) -> Iterator[None]:
-        if self._watcher is None or self._watcher.done():
-            self._watcher = self._start_watching()
+        if self._frames is None or self._frames.done():
+            self._gauges.clear()
+            self._frames = asyncio.create_task(self._send_frames())
         table, mock = self._service.config.table.name, self._service.simulation is not None
         page.send(message("hello", table=table, mock=mock, fall=self._service.fall_replay.last))
         page.send(_state_message(self._core.view))
@@ -85,27 +89,15 @@ class LiveFeed:
         finally:
             self._pages.remove(page)
 
-    def _start_watching(self) -> asyncio.Task[None]:
-        # Subscribed before the first state is read, so that no move can slip between the two.
-        listening = contextlib.ExitStack()
-        listening.callback(self._core.subscribe(self._on_core_thread, View, Event, Fall, Say, Config))
-        listening.callback(self._gauges.clear)
-
-        async def watch() -> None:
-            with listening:
-                await self._send_frames()
-
-        watcher = asyncio.create_task(watch())
-        watcher.add_done_callback(lambda _: listening.close())  # It may be cancelled before it begins.
-        return watcher
-
     async def _send_frames(self) -> None:
         for frame in count():
             if not self._pages:
                 return
             if frame % FRAMES_PER_S == 0:
                 self._service.idle.stay_awake()
-                self._check_keys()
+                for page in self._pages:
+                    if not self._access.role(page.request):
+                        page.close(KEY_REPLACED)
                 # Sent even if unchanged: a page that hears nothing knows that it is out of touch.
                 self._gauges.pop("health", None)
                 self._show("health", health=self._core.health(), tip_degrees=self._core.tip_degrees)
@@ -113,12 +105,6 @@ class LiveFeed:
             if simulation := self._service.simulation:
                 self._show("mock", mock=simulation.look())
             await asyncio.sleep(1 / FRAMES_PER_S)
-
-    def _check_keys(self) -> None:
-        admitted = {id(request) for request in self._access.admitted([page.request for page in self._pages])}
-        for page in self._pages:
-            if id(page.request) not in admitted:
-                page.close(KEY_REPLACED)
 
     def _show(self, gauge: str, **fields: object) -> None:
         value = message(gauge, **fields)
@@ -133,6 +119,8 @@ class LiveFeed:
             self._loop.call_soon_threadsafe(self._broadcast, news)
 
     def _broadcast(self, news: News) -> None:
+        if not self._pages:
+            return
         if isinstance(news, Event):
             text = message("event", **msgspec.structs.asdict(news))
         elif isinstance(news, Fall):

@@ -7,7 +7,6 @@ import logging
 import os
 import socket
 from collections.abc import AsyncIterator
-from pathlib import Path
 
 from aiohttp import hdrs, web
 from aiohttp.http import HttpProcessingError
@@ -19,17 +18,17 @@ from towerkeeper.rules import Malformed, Refused
 from towerkeeper.service.app import Service
 from towerkeeper.web.access import Access, add_headers
 from towerkeeper.web.addresses import announced, is_loopback, url
-from towerkeeper.web.api import Api, mock_routes
-from towerkeeper.web.backup import backup_routes
+from towerkeeper.web.api import mock_routes, play_routes
 from towerkeeper.web.checklist import checklist_route
+from towerkeeper.web.downloads import download_routes
 from towerkeeper.web.games import game_routes
 from towerkeeper.web.guided import guided_routes
 from towerkeeper.web.json_io import reply
 from towerkeeper.web.key import ensure_key
 from towerkeeper.web.limits import BODY_BYTES, ConnectionLimiter, Limits
 from towerkeeper.web.live import LiveFeed
-from towerkeeper.web.names import NameRoutes
-from towerkeeper.web.recordings import RecordingRoutes
+from towerkeeper.web.names import name_routes
+from towerkeeper.web.recordings import recording_routes
 from towerkeeper.web.settings import settings_routes
 from towerkeeper.web.static_files import file_routes
 
@@ -74,31 +73,37 @@ async def serve(
 
 def make_app(service: Service, limiter: ConnectionLimiter, keyed: bool, limits: Limits) -> web.Application:
     if keyed:
-        _prepare_key(service.folder)
+        try:
+            ensure_key(service.folder)
+        except UserError as error:  # The rig plays without a page, so this must not stop the service.
+            log.error("The page is locked until `towerkeeper link` has made a key. %s", error)
     access = Access(
         lambda: service.config.table.name, service.config.web.names, service.folder if keyed else None, limits
     )
-    live = LiveFeed(service, access, limits)
+    live, guided = LiveFeed(service, access, limits), Runner(service)
     app = web.Application(
         middlewares=[_errors_as_json, access.guard, _receive(limiter, limits.patience_s)],
         client_max_size=BODY_BYTES,
     )
     app.on_response_prepare.append(add_headers)
     app.on_shutdown.append(live.close)
-    app.add_routes(Api(service).routes())
-    app.add_routes(access.routes())
-    app.add_routes(NameRoutes(service).routes())
-    app.add_routes(backup_routes(service))
-    app.add_routes(settings_routes(service))
-    app.add_routes(file_routes(service.core.games))
-    app.router.add_get("/api/live", live.socket, allow_head=False)
-    app.add_routes(guided_routes(guided := Runner(service), mock=service.simulation is not None))
-    app.add_routes(RecordingRoutes(service, guided).routes())
-    app.add_routes([checklist_route(service, guided)])
     app.on_cleanup.append(lambda _: asyncio.to_thread(guided.close))
-    if service.simulation:
-        app.add_routes(mock_routes(service.simulation, service.idle))
-    app.add_routes(game_routes(service))  # Last, so that no game can take over a route of the service's.
+    app.add_routes(
+        [
+            web.get("/api/live", live.socket, allow_head=False),
+            checklist_route(service, guided),
+            *play_routes(service),
+            *access.routes(),
+            *name_routes(service),
+            *download_routes(service),
+            *settings_routes(service),
+            *file_routes(service.core.games),
+            *guided_routes(guided, mock=service.simulation is not None),
+            *recording_routes(service, guided),
+            *(mock_routes(service, service.simulation) if service.simulation else ()),
+            *game_routes(service),  # Last, so that no game can take over a route of the service's.
+        ]
+    )
     return app
 
 
@@ -118,18 +123,6 @@ async def _listen(limiter: ConnectionLimiter, host: str, port: int) -> asyncio.S
             ) from error
         reason = os.strerror(error.errno) if error.errno else "it is not this machine's"
         raise UserError(f"Cannot listen on {host} port {port}: {reason}. Check --host and --port.") from error
-
-
-def _prepare_key(folder: Path) -> None:
-    try:
-        ensure_key(folder)
-    except OSError as error:
-        # The rig plays without a page, so this must not stop the service.
-        log.error(
-            "Cannot keep a key in %s (%s), so the page is locked. Mend that, then run `towerkeeper link`.",
-            folder,
-            error.strerror,
-        )
 
 
 def _receive(limiter: ConnectionLimiter, patience_s: float) -> Middleware:

@@ -13,31 +13,24 @@ from towerkeeper.rules import Refused
 from towerkeeper.service.app import Service
 from towerkeeper.service.piper import installed_voices
 from towerkeeper.service.speaker import espeak_lacks
-from towerkeeper.web.json_io import json_route
+from towerkeeper.web.json_io import json_route, result_of
 
 
 def settings_routes(service: Service) -> list[web.RouteDef]:
-    async def read(_: web.Request, __: Any) -> object:
-        """The settings in force, under the config's own sections and keys."""
-        return _as_json(service.config)
-
-    async def change(_: web.Request, patch: dict[str, Any]) -> object:
+    async def change(patch: dict[str, Any]) -> object:
         """Sets the keys that it is given. A null gives a key back to the config file."""
         await asyncio.to_thread(_check, service.config, service.settings.from_file, patch)
-        return _as_json(await asyncio.shield(asyncio.wrap_future(service.configure(patch))))
-
-    async def voices(_: web.Request, __: Any) -> object:
-        """The voices that are installed for Piper."""
-        return {"piper": installed_voices(service.config.speech)}
+        return _as_json(await result_of(service.configure(patch)))
 
     return [
-        json_route("GET /api/settings", dict, read),
-        json_route("POST /api/settings", dict, change),
-        json_route("GET /api/settings/voices", dict, voices),
+        json_route("GET /api/settings", lambda: _as_json(service.config)),
+        json_route("POST /api/settings", change, dict),
+        json_route("GET /api/settings/voices", lambda: {"piper": installed_voices(service.config.speech)}),
     ]
 
 
 def _as_json(config: Config) -> dict[str, Any]:
+    """The settings in force, under the config's own sections and keys."""
     tables = msgspec.to_builtins(config)
     chosen = {name: {key: tables[name][key] for key in keys} for name, keys in SETTINGS.items()}
     return chosen | {"boxes": config.boxes}
