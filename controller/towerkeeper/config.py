@@ -3,22 +3,23 @@
 import difflib
 import logging
 import os
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args, get_origin
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
 import msgspec
 from msgspec import Meta, Struct, field
 
 from towerkeeper.cues.speech import Level
 from towerkeeper.errors import UserError
-from towerkeeper.games import installed_games
+from towerkeeper.games import Game, installed_games
 from towerkeeper.rules import Refused, check_name
 from towerkeeper.text import plain, read_toml
 from towerkeeper_hw.config import RigConfig, Section
 
 log = logging.getLogger(__name__)
 
+T = TypeVar("T")
 Port = Annotated[int, Meta(ge=0, le=65535)]
 Grams = Annotated[float, Meta(gt=0, le=5000)]
 
@@ -111,17 +112,12 @@ def load_config(path: Path | None) -> Config:
         return Config()
     try:
         tables = read_toml(path, errors="strict")  # A password must not be garbled in silence.
-        _check_keys(tables, Config(), prefix="")
-        _check_weights(tables.get("weights"), path)
-        _check_boxes(tables.get("boxes"), path)
-        config = msgspec.convert(tables, Config)
-        _check_hidden(config.table.hidden_games, path)
-        return config
+        return _checked(Config(), tables, path)
     except OSError as error:
         remedy = " Try again with sudo." if isinstance(error, PermissionError) else ""
         raise UserError(f"Cannot read the config {path}: {error.strerror}.{remedy}") from error
-    except (ValueError, msgspec.ValidationError) as error:
-        raise UserError(f"{path}: {_place_first(str(error))}") from error
+    except ValueError as error:
+        raise UserError(f"{path}: {str(error).rstrip('.')}.") from error
 
 
 def override(config: Config, changes: dict[str, Any], path: Path | None) -> Config:
@@ -137,19 +133,12 @@ def override(config: Config, changes: dict[str, Any], path: Path | None) -> Conf
             _check_key(key, getattr(config, section).__struct_fields__, f"{section}.")
             if key not in SETTINGS[section]:
                 raise ValueError(f"{section}.{key} can be set only in the config file.")
-    changes = merged({}, changes)  # Without its nulls.
+    changed = _checked(config, merged({}, changes), path)  # Without the nulls.
     try:
-        _check_keys(changes, config, prefix="")
-        _check_boxes(changes.get("boxes"), path)
-        changed = msgspec.convert(merged(msgspec.to_builtins(config), changes), Config)
-        if "hidden_games" in changes.get("table", ()):
-            _check_hidden(changed.table.hidden_games, path)
-        if "name" in changes.get("table", ()):
+        if "name" in (changes.get("table") or ()):
             check_name(changed.table.name)
     except Refused as error:
         raise ValueError(f"table.name: {error}") from error
-    except (ValueError, msgspec.ValidationError) as error:
-        raise ValueError(_place_first(str(error))) from error
     return changed
 
 
@@ -166,6 +155,20 @@ def merged(tables: dict[str, Any], patch: dict[str, Any]) -> dict[str, Any]:
     return result
 
 
+def _checked(base: Config, tables: dict[str, Any], path: Path | None) -> Config:
+    """Raises a ValueError that names the key at fault."""
+    _check_keys(tables, base, prefix="")
+    _check_by_game(tables, "weights", path, lambda game: dict.fromkeys(game.grams, Grams))
+    _check_by_game(tables, "boxes", path, _counting_options)
+    config = _convert(merged(msgspec.to_builtins(base), tables), Config)
+    if hidden := tables.get("table", {}).get("hidden_games"):
+        for game in hidden:
+            _find_game(game, path, "table.hidden_games")
+        if set(hidden) >= installed_games().keys():
+            raise ValueError("table.hidden_games hides every game. Leave at least one.")
+    return config
+
+
 def _check_keys(table: dict[str, Any], defaults: Struct, prefix: str) -> None:
     types = {each.name: each.type for each in msgspec.structs.fields(defaults)}
     for key, value in table.items():
@@ -176,53 +179,35 @@ def _check_keys(table: dict[str, Any], defaults: Struct, prefix: str) -> None:
             _check_keys(value, section, f"{prefix}{key}.")
 
 
-def _check_game(game: str, path: Path | None, key: str, outcome: str) -> None:
-    if game in installed_games():
-        return
-    problem = f"{key}: there is no game {game[:64]!r}. The games are {', '.join(installed_games())}"
-    if path is None:
-        raise ValueError(problem)
-    # Its plug-in may have been removed, or fail to load. That must not keep the other games off.
-    log.warning("%s: %s, so %s.", path, problem, outcome)
+def _find_game(name: str, path: Path | None, key: str) -> Game | None:
+    if name not in (games := installed_games()):
+        problem = f"{key}: there is no game {name[:64]!r}. The games are {', '.join(games)}"
+        if path is None:
+            raise ValueError(f"{problem}.")
+        # Its plug-in may have been removed, or fail to load. That must not keep the other games off.
+        log.warning("%s: %s, so that entry is not used.", path, problem)
+    return games.get(name)
 
 
-def _check_hidden(hidden: tuple[str, ...], path: Path | None) -> None:
-    for game in hidden:
-        _check_game(game, path, "table.hidden_games", "it hides nothing")
-    if hidden and set(hidden) >= installed_games().keys():
-        raise ValueError("table.hidden_games hides every game. Leave at least one")
-
-
-def _check_weights(weights: object, path: Path) -> None:
-    """Only the installed games know which keys these may have."""
-    for game, pieces in weights.items() if isinstance(weights, dict) else ():
-        _check_game(game, path, "weights", "its weights are not used")
-        for piece, grams in pieces.items() if isinstance(pieces, dict) else ():
-            if game in installed_games():
-                _check_key(piece, installed_games()[game].grams, f"weights.{game}.")
-            try:
-                msgspec.convert(grams, Grams)
-            except msgspec.ValidationError as error:
-                raise ValueError(f"weights.{game}.{piece}: {error}.") from error
-
-
-def _check_boxes(boxes: object, path: Path | None) -> None:
-    for game, counts in boxes.items() if isinstance(boxes, dict) else ():
-        if not isinstance(counts, dict):
-            raise ValueError(f"boxes.{plain(game[:64])}: give each game a table of its counts")
-        _check_game(game, path, "boxes", "its box is not used")
-        if game not in installed_games():
+def _check_by_game(
+    tables: dict[str, Any], section: str, path: Path | None, types_of: Callable[[Game], dict[str, Any]]
+) -> None:
+    """Checks a section that has a table for each game. Only the game knows that table's keys."""
+    for name, table in _convert(tables.get(section, {}), dict[str, Any], section).items():
+        place = f"{section}.{plain(name[:64])}"
+        values, game = _convert(table, dict[str, Any], place), _find_game(name, path, section)
+        if not (game and values):
             continue
-        options = msgspec.structs.fields(installed_games()[game].rules.options)
-        types = {each.encode_name: each.type for each in options if type(each.default) is int}
-        for option, count in counts.items():
-            if not types:
-                raise ValueError(f"boxes.{game}: this game has no option that counts its pieces")
-            _check_key(option, types, f"boxes.{game}.")
-            try:
-                msgspec.convert(count, types[option])
-            except msgspec.ValidationError as error:
-                raise ValueError(f"boxes.{game}.{option}: {error}.") from error
+        if not (types := types_of(game)):
+            raise ValueError(f"{place}: this game has no option that counts its pieces.")
+        for key, value in values.items():
+            _check_key(key, types, f"{place}.")
+            _convert(value, types[key], f"{place}.{key}")
+
+
+def _counting_options(game: Game) -> dict[str, Any]:
+    options = msgspec.structs.fields(game.rules.options)
+    return {each.encode_name: each.type for each in options if type(each.default) is int}
 
 
 def _check_key(key: str, known: Collection[str], prefix: str) -> None:
@@ -232,6 +217,10 @@ def _check_key(key: str, known: Collection[str], prefix: str) -> None:
         raise ValueError(f"unknown key {prefix}{plain(key[:64])}. {hint}")
 
 
-def _place_first(message: str) -> str:
-    problem, _, place = message.partition(" - at `$.")
-    return f"{place.rstrip('`')}: {problem}." if place else message.rstrip(".") + "."
+def _convert(value: object, kind: type[T], place: str = "") -> T:
+    try:
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError as error:
+        problem, _, within = str(error).partition(" - at `$.")
+        place = place or within.rstrip("`")
+        raise ValueError(f"{place}: {problem}." if place else problem) from error

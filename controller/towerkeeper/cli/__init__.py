@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 
 from towerkeeper.errors import UserError
+from towerkeeper.rules import Refused
 from towerkeeper.text import plain
 from towerkeeper_hw.errors import HardwareError
 
@@ -72,7 +73,7 @@ def main(arguments: list[str] | None = None) -> None:
         app.command(name)(load(name))
     try:
         app(arguments, prog_name="towerkeeper")
-    except (UserError, HardwareError) as error:
+    except (UserError, HardwareError, Refused) as error:
         # It may quote a file, or a file's name.
         print(*map(plain, str(error).split("\n")), sep="\n", file=sys.stderr)
         sys.exit(2)

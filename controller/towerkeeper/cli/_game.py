@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from towerkeeper.errors import UserError
 from towerkeeper.games import advance, find_game, installed_games
-from towerkeeper.rules import Refused, Start
+from towerkeeper.rules import Start
 from towerkeeper.sim.mock.autoplay import opening
 
 USUAL_PLAYERS = 3
@@ -21,13 +21,10 @@ GameOptions = Annotated[
 
 
 def read_opening(game: str, players: int | None, seed: int, options: list[str] | None) -> Start:
-    try:
-        if players is None:
-            players = min(find_game(game).rules.players, key=lambda count: abs(count - USUAL_PLAYERS))
-        start = opening(game, players, seed, dict(map(_option, options or ())))
-        advance(None, start)
-    except Refused as refusal:
-        raise UserError(str(refusal)) from refusal
+    if players is None:
+        players = min(find_game(game).rules.players, key=lambda count: abs(count - USUAL_PLAYERS))
+    start = opening(game, players, seed, dict(map(_option, options or ())))
+    advance(None, start)
     return start
 
 

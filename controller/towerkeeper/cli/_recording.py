@@ -4,47 +4,24 @@ import inspect
 import sys
 import time
 from collections.abc import Callable, Iterator
-from enum import StrEnum
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
 from towerkeeper.errors import UserError
-from towerkeeper.games import Game, find_game
 from towerkeeper.recordings.columns import Hints, Rows
 from towerkeeper.recordings.reader import Recording
 from towerkeeper.recordings.signals import MAX_RATE_HZ
-from towerkeeper.rules import Refused
 from towerkeeper.text import plain
 
-
-class TimeUnit(StrEnum):
-    s = "s"
-    ms = "ms"
-    us = "us"
-    ns = "ns"
-
-
-class Decimal(StrEnum):
-    point = "point"
-    comma = "comma"
-
-
-_BARE, _DOUBT = "For a bare CSV, or to override recording.toml", "Where a file is ambiguous"
+_BARE, _AMBIGUOUS = "For a bare CSV, or to override recording.toml", "Where a file is ambiguous"
 
 Fault = Annotated[str | None, Option(metavar="NAME", help="With --mock: a fault of the hardware.")]
 ProfileFile = Annotated[Path | None, Option(metavar="FILE", help="What `learn` has learnt of this rig.")]
 
 _PROGRESS_EVERY_S = 2.0
-
-
-def named_game(name: str) -> Game:
-    try:
-        return find_game(name)
-    except Refused as refusal:
-        raise UserError(str(refusal)) from refusal
 
 
 def _option(metavar: str | None, words: str, panel: str) -> Any:
@@ -62,11 +39,17 @@ def _open_recording(
     ] = None,
     tip_degrees: Annotated[float | None, _option("DEGREES", "The tilt that is a tip.", _BARE)] = None,
     rate: Annotated[
-        float | None, _option("HZ", "Samples a second, in place of the file's times.", _DOUBT)
+        float | None, _option("HZ", "Samples a second, in place of the file's times.", _AMBIGUOUS)
     ] = None,
-    columns: Annotated[str | None, _option("NAMES", "As in time_ms,-,counts. - ignores one.", _DOUBT)] = None,
-    time_unit: Annotated[TimeUnit | None, _option(None, "The unit of the times.", _DOUBT)] = None,
-    decimal: Annotated[Decimal | None, _option(None, "The decimal mark.", _DOUBT)] = None,
+    columns: Annotated[
+        str | None, _option("NAMES", "As in time_ms,-,counts. - ignores one.", _AMBIGUOUS)
+    ] = None,
+    time_unit: Annotated[
+        Literal["s", "ms", "us", "ns"] | None, _option(None, "The unit of the times.", _AMBIGUOUS)
+    ] = None,
+    decimal: Annotated[
+        Literal["point", "comma"] | None, _option(None, "The decimal mark.", _AMBIGUOUS)
+    ] = None,
 ) -> Recording:
     if rate is not None and not 1 <= rate <= MAX_RATE_HZ:
         raise UserError(f"--rate takes from 1 to {MAX_RATE_HZ} samples a second, not {rate:g}.")
@@ -76,7 +59,7 @@ def _open_recording(
         "counts_per_gram": counts_per_gram,
         "tip_degrees": tip_degrees,
     }
-    mark = {None: None, Decimal.point: ".", Decimal.comma: ","}[decimal]
+    mark = {None: None, "point": ".", "comma": ","}[decimal]
     return Recording(source, given, Hints(columns, time_unit, mark, rate), profile)
 
 

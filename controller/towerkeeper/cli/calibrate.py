@@ -9,14 +9,14 @@ from typer import Option
 
 from towerkeeper.cli._client import connect
 from towerkeeper.cli._guided import Guide
-from towerkeeper.cli._options import AsJson, ConfigFile, Mock, StateFolder
-from towerkeeper.cli._recording import Fault, named_game
+from towerkeeper.cli._options import AsJson, ConfigFile, Mock, StateFolder, check_mock_only
+from towerkeeper.cli._recording import Fault
 from towerkeeper.config import Config, load_config, state_folder
 from towerkeeper.doctor.storage import writable_bytes
-from towerkeeper.errors import UserError
-from towerkeeper.games import installed_games
+from towerkeeper.games import find_game, installed_games
 from towerkeeper.sim.mock.simulation import Simulation
-from towerkeeper.store.calibration import FILE_NAME, calibration_folder, check_replaceable
+from towerkeeper.store.calibration import FILE_NAME, calibration_folder, load_calibration
+from towerkeeper.store.json_file import unless_damaged
 from towerkeeper_hw.clock import VirtualClock
 from towerkeeper_hw.mock.faults import with_part_for
 
@@ -35,14 +35,13 @@ def calibrate(
 ) -> None:
     """Measure the scale, the pieces' weights and the tip angle, step by step."""
     config, state = load_config(config_file), state_folder(state, mock=mock)
-    games = [named_game(name).rules.name for name in names or ()]
+    games = [find_game(name).rules.name for name in names or ()]
     out = Console(stderr=as_json, markup=False, highlight=False)
-    if fault and not mock:
-        raise UserError("--fault is for --mock only.")
+    check_mock_only(mock, fault=fault)
     config = with_part_for(fault, config) if fault else config
     # Better found out now than after all the weighing.
     writable_bytes(calibration_folder(state, mock=mock))
-    check_replaceable(calibration_folder(state, mock=mock))
+    unless_damaged(load_calibration, calibration_folder(state, mock=mock))
     with connect(config, state, partial(_simulation, config, fault) if mock else None, bool(fault)) as client:
         answer = Guide(client, "calibration", out, simulated=mock).lead(games=games)
     findings = [finding for finding in answer["findings"] if finding["game"] in games or not games]

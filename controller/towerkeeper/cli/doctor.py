@@ -9,7 +9,7 @@ from rich.text import Text
 from typer import Option
 
 from towerkeeper.cli._client import RunningService
-from towerkeeper.cli._options import AsJson, ConfigFile, Mock, StateFolder
+from towerkeeper.cli._options import AsJson, ConfigFile, Mock, StateFolder, check_mock_only
 from towerkeeper.config import load_config, state_folder
 from towerkeeper.doctor.check import Check
 from towerkeeper.doctor.run import Target, examine
@@ -46,8 +46,7 @@ def doctor(
     ask = partial(_checks_of, RunningService(loopback, port or config.web.port, read_key(folder)))
     if unknown := [fault for fault in faults if fault not in FAULTS]:
         raise UserError(f"There is no fault {unknown[0]!r}. The faults are {', '.join(FAULTS)}.")
-    if faults and not mock:
-        raise UserError("--fault breaks emulated hardware only. Add --mock.")
+    check_mock_only(mock, fault=faults or None)
     if mock:
         for fault in faults:
             config = with_part_for(fault, config)
@@ -124,9 +123,7 @@ def _line(check: Check) -> Table:
 
 def _verdict(failed: int, walked: bool) -> str:
     if failed:
-        return (
-            f"\n{failed} failed. Mend the first one first: it may be the cause of others."
-            if failed > 1
-            else "\n1 failed."
+        return f"\n{failed} failed." + " Mend the first one first: it may be the cause of others." * (
+            failed > 1
         )
     return "\nAll is well." + ("" if walked else " To try each light and button too, add --walk.")

@@ -8,11 +8,11 @@ from typer import Exit, Option
 
 from towerkeeper.cli._client import connect
 from towerkeeper.cli._guided import Guide
-from towerkeeper.cli._options import AsJson, ConfigFile, Mock, StateFolder
-from towerkeeper.cli._recording import named_game
+from towerkeeper.cli._options import AsJson, ConfigFile, Mock, StateFolder, check_mock_only
 from towerkeeper.config import load_config, state_folder
 from towerkeeper.doctor.storage import writable_bytes
 from towerkeeper.errors import UserError
+from towerkeeper.games import find_game
 from towerkeeper.guided.drill_steps import preparation
 from towerkeeper.sim import Venue
 from towerkeeper.sim.mock.simulation import Simulation
@@ -32,10 +32,9 @@ def drill(
     as_json: AsJson = False,
 ) -> None:
     """Measure the rig on its own table, with up to twenty placements, lifts and knocks."""
-    game, config, state = named_game(name), load_config(config_file), state_folder(state, mock=mock)
+    game, config, state = find_game(name), load_config(config_file), state_folder(state, mock=mock)
     name, out = game.rules.name, Console(stderr=as_json, markup=False, highlight=False)
-    if venue is not None and not mock:
-        raise UserError("--venue is for --mock only.")
+    check_mock_only(mock, venue=venue)
     writable_bytes(calibration_folder(state, mock=mock))  # Better found out now than after all the steps.
     place = None if venue is None else Venue.draw(venue)
     simulation = partial(Simulation, config, VirtualClock(), venue=place) if mock else None

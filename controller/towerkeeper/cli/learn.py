@@ -13,8 +13,7 @@ from towerkeeper.learning.fitting import Labelled, measure
 from towerkeeper.recordings.profile_file import encode_profile, read_profile
 from towerkeeper.recordings.reader import Recording, as_samples
 from towerkeeper.recordings.score import read_truth
-from towerkeeper.recordings.setup import NewerFormat
-from towerkeeper.store.folder import replacing
+from towerkeeper.store.json_file import save_bytes, unless_damaged
 from towerkeeper.text import plain
 
 
@@ -33,12 +32,7 @@ def learn(
     known = _known(out, games.pop())
     profile, wander_grams = measure(known, [_labelled(recording) for recording in recordings])
     profile = replace(profile, piece_grams=profile.piece_grams or known.piece_grams)
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(out, 0o644) as file:
-            file.write(encode_profile(profile, replaces=out))
-    except OSError as error:
-        raise UserError(f"Cannot write {out}: {error.strerror}.") from error
+    save_bytes(out, encode_profile(profile, replaces=out))
     print(plain(f"Wrote {out}."), *describe(profile), sep="\n  ")
     if wander_grams:
         print(f"The weight wanders by {wander_grams:.1f} g between calls, so no weight or drag was measured.")
@@ -46,14 +40,8 @@ def learn(
 
 def _known(out: Path, game: str) -> Profile:
     """The profile that is there already, so that what the recordings cannot measure is not lost."""
-    try:
-        if (profile := read_profile(out)).game == game:
-            return profile
-    except NewerFormat:
-        raise
-    except UserError:
-        pass  # There is none, or a damaged one.
-    return Profile(game=game)
+    profile = unless_damaged(read_profile, out)
+    return profile if profile and profile.game == game else Profile(game=game)
 
 
 def _labelled(recording: Recording) -> Labelled:

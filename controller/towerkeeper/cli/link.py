@@ -16,7 +16,7 @@ from towerkeeper.store.folder import recover
 from towerkeeper.text import plain
 from towerkeeper.web.addresses import is_everywhere, is_loopback, local_name, network_addresses, url
 from towerkeeper.web.cheat_sheet import draw_crib
-from towerkeeper.web.key import Role, ensure_key
+from towerkeeper.web.key import Role, ensure_key, replace_key
 from towerkeeper.web.qr_card import STAY_CONNECTED, Hotspot, draw_card, read_hotspot
 
 STDOUT = Path("-")
@@ -58,7 +58,7 @@ def link(
         if crib == STDOUT:
             return
     hotspot = read_hotspot((config or SYSTEM_CONFIG).with_name("hotspot.toml"))
-    key = ensure_key(folder, Role.GUEST if guest else Role.OWNER, new_key)
+    key = (replace_key if new_key else ensure_key)(folder, Role.GUEST if guest else Role.OWNER)
 
     def link_to(name: str, key: str = key) -> str:
         return f"{url(name, port)}?key={key}"

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from towerkeeper.cli import _recording as options
-from towerkeeper.errors import UserError
+from towerkeeper.errors import UserError, os_error_as
 from towerkeeper.recordings.reader import Recording
 from towerkeeper.recordings.score import read_truth
 from towerkeeper.recordings.setup import TRUTH_FILE
@@ -40,8 +40,6 @@ def plot(
     if curves.start_s >= curves.end_s:
         raise UserError(f"{recording.path} has too little to draw" + (" there." if start or end else "."))
     calls = list(match_calls(truths, curves.events, recording.setup.piece_grams))
-    try:
+    with os_error_as(f"Cannot write {out}"):
         draw(curves, calls, out)
-    except OSError as error:
-        raise UserError(f"Cannot write {out}: {error.strerror}.") from error
     print(out)

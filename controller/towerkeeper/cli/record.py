@@ -9,11 +9,11 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Option
 
 from towerkeeper.cli._client import Client, connect
-from towerkeeper.cli._options import ConfigFile, Mock, StateFolder
-from towerkeeper.cli._recording import Fault, Progress, named_game
+from towerkeeper.cli._options import ConfigFile, Mock, StateFolder, check_mock_only
+from towerkeeper.cli._recording import Fault, Progress
 from towerkeeper.config import Config, load_config, state_folder
-from towerkeeper.errors import UserError
-from towerkeeper.games import installed_games
+from towerkeeper.errors import UserError, os_error_as
+from towerkeeper.games import find_game, installed_games
 from towerkeeper.recordings.setup import Setup
 from towerkeeper.recordings.writer import RecordingWriter
 from towerkeeper.sim.mock.scenes import Scene
@@ -46,14 +46,11 @@ def record(
     state: StateFolder = None,
 ) -> None:
     """Save the sensors' readings, for `detect` and `plot`. From the mock, with the truth for `score`."""
-    game, config = named_game(name), load_config(config_file)
+    game, config = find_game(name), load_config(config_file)
     if seconds is not None and not 0 < seconds <= LONGEST_S:
         raise UserError(f"--seconds must be more than 0, and at most {LONGEST_S}.")
-    if not mock and (scene or fault or seed is not None):
-        raise UserError("--scene, --seed and --fault are for --mock only.")
-    if not mock and (table or venue is not None):
-        raise UserError("--venue and --table are for --mock only.")
-    try:
+    check_mock_only(mock, scene=scene, seed=seed, fault=fault, venue=venue, table=table)
+    with os_error_as(f"Cannot write to {folder}"):
         if folder.exists() and any(folder.iterdir()):
             raise UserError(f"{folder} is not empty. Name a new folder.")
         if mock:
@@ -64,8 +61,6 @@ def record(
         else:
             with connect(config, state_folder(state)) as client:
                 length_s = _from_rig(client, game.rules.name, folder, packed, seconds or math.inf)
-    except OSError as error:
-        raise UserError(f"Cannot write to {folder}: {error.strerror}.") from error
     print(f"Saved {length_s:.0f} s of {'simulated ' * mock}{game.rules.title} in {folder}")
 
 

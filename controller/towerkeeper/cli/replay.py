@@ -1,5 +1,6 @@
 """`towerkeeper replay`: the states that a file of moves leads to."""
 
+import io
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -10,10 +11,15 @@ import typer
 from typer import Argument
 
 from towerkeeper.cli._options import AsJson
-from towerkeeper.errors import UserError
-from towerkeeper.rules import Match, Move, Roll, Start, State
-from towerkeeper.store.moves_file import Played, Refusal, play_file
-from towerkeeper.text import plain
+from towerkeeper.errors import os_error_as
+from towerkeeper.games import advance, read_move
+from towerkeeper.rules import Malformed, Match, Move, Refused, Roll, Start, State
+from towerkeeper.text import decoded, plain
+
+# A start with twelve of the longest names, every letter escaped, takes a sixth of this.
+LONGEST_LINE = 65_536
+# Beside white space: the byte order marks of files that were joined, and the end mark of DOS.
+PADDING = " \t\r\n\xa0\ufeff\x1a"
 
 
 def replay(
@@ -22,46 +28,66 @@ def replay(
 ) -> None:
     """Play a file of moves, and print the state after each. Exits with 1 if any was refused."""
     piped = file == Path("-")
-    try:
+    with os_error_as(f"Cannot read the moves in {file}"):
         source = open(sys.stdin.fileno() if piped else file, "rb", closefd=not piped)  # noqa: SIM115
-    except OSError as error:
-        raise UserError(f"Cannot read the moves in {file}: {error.strerror}.") from error
+    match: Match[Any] | None = None
     refused = False
-    outcome = None
-    before: State | None = None
     with source:
-        # A program that feeds moves through a pipe waits for each answer.
-        flush = not source.seekable()
-        for outcome in play_file(source):
-            refused |= isinstance(outcome, Refusal)
-            if as_json:
-                print(_as_json(outcome), flush=flush)
+        for number, line in _lines(source):
+            try:
+                move = read_move(_decode(line), match.rules.name if match else None)
+                before, match = match, advance(match, move)
+            except (Malformed, Refused) as error:
+                refused, fields = True, {"refused": f"Line {number}: {error}"}
+                words = typer.style(f"refused: {plain(str(error))}", fg="red")
             else:
-                typer.echo(_for_people(outcome, before))
-                before = outcome.match.state if isinstance(outcome, Played) else before
-    if outcome is None:
+                fields, words = match.state.as_json(), "" if as_json else _for_people(move, before, match)
+            if as_json:  # A program that feeds moves through a pipe waits for each answer.
+                print(msgspec.json.encode(fields).decode(), flush=not source.seekable())
+            else:
+                typer.echo(typer.style(f"{number:>4}  ", dim=True) + words)
+    if not (match or refused):
         print(f"There are no moves in {'the input' if piped else file}.", file=sys.stderr)
     raise typer.Exit(refused)
 
 
-def _as_json(outcome: Played | Refusal) -> str:
-    if isinstance(outcome, Refusal):
-        return msgspec.json.encode({"refused": f"Line {outcome.line}: {outcome.why}"}).decode()
-    return msgspec.json.encode(outcome.match.state.as_json()).decode()
+def _lines(source: io.BufferedReader) -> Iterator[tuple[int, str]]:
+    """Numbers the lines, and skips blank ones. A long line is cut short, to bound the memory used."""
+    text = decoded(source, source.peek(4)[:4], "replace")
+    if text.encoding.startswith("utf-8"):
+        text.reconfigure(errors="surrogateescape")
+    for number, line in enumerate(iter(lambda: text.readline(LONGEST_LINE + 1), ""), start=1):
+        rest = line
+        while rest and not rest.endswith("\n"):
+            rest = text.readline(LONGEST_LINE)
+        if len(line.removesuffix("\n")) > LONGEST_LINE or (line := line.strip(PADDING)):
+            yield number, line
 
 
-def _for_people(outcome: Played | Refusal, before: State | None) -> str:
-    number = typer.style(f"{outcome.line:>4}  ", dim=True)
-    if isinstance(outcome, Refusal):
-        return number + typer.style(f"refused: {plain(outcome.why)}", fg="red")
-    state = outcome.match.state
-    if isinstance(outcome.move, Start) or before is None:
-        return number + typer.style(plain(_opening(outcome.match)), bold=True)
-    move = plain(_said(outcome.move, state))
+def _decode(line: str) -> object:
+    if len(line) > LONGEST_LINE:
+        raise Malformed(
+            f"It is longer than {LONGEST_LINE:,} characters, the limit. Put each move on a line of its own."
+        )
+    try:
+        return msgspec.json.decode(line)
+    except UnicodeError as error:
+        raise Malformed("It is not UTF-8. Save the file as UTF-8.") from error
+    except (msgspec.DecodeError, RecursionError) as error:
+        problem = "nested too deep" if isinstance(error, RecursionError) else str(error).split(": ")[-1]
+        raise Malformed(
+            f'It is not JSON: {problem}. Write one move a line, such as {{"move": "roll"}}.'
+        ) from error
+
+
+def _for_people(move: Move, before: Match[Any] | None, after: Match[Any]) -> str:
+    if isinstance(move, Start) or before is None:
+        return typer.style(plain(_opening(after)), bold=True)
+    state = after.state
     now = plain(_now(state))
-    if changes := plain(", ".join(_changes(before.as_json(), state.as_json()))):
+    if changes := plain(", ".join(_changes(before.state.as_json(), state.as_json()))):
         now = f"{now:<20}  {typer.style(changes, dim=True)}"
-    return f"{number}{move:<20}  {typer.style(now, fg='green') if state.over else now}"
+    return f"{plain(_said(move, state)):<20}  {typer.style(now, fg='green') if state.over else now}"
 
 
 def _opening(match: Match[Any]) -> str:

@@ -7,9 +7,8 @@ from typing import Annotated
 from typer import Option
 
 from towerkeeper.cli._network import network
-from towerkeeper.cli._options import ConfigFile, Mock, StateFolder
+from towerkeeper.cli._options import ConfigFile, Mock, StateFolder, check_mock_only
 from towerkeeper.config import Config, config_file, load_config, state_folder
-from towerkeeper.errors import UserError
 from towerkeeper.service.app import Service, Simulation
 from towerkeeper.service.fault_log import FaultLog
 from towerkeeper.service.logs import configure_logging
@@ -35,8 +34,7 @@ def run(
     port: Annotated[int | None, Option(metavar="P", min=0, max=65535)] = None,
 ) -> None:
     """Referee games, and serve the page."""
-    if recording and not mock:
-        raise UserError("--recording plays through the emulated chips. Add --mock.")
+    check_mock_only(mock, recording=recording)
     configure_logging()
     folder = recover(state_folder(state, mock))
     settings = load_config(config)

@@ -14,10 +14,11 @@ from msgspec import Struct
 from towerkeeper.config import load_config
 from towerkeeper.errors import UserError
 from towerkeeper.recordings.profile_file import read_profile
-from towerkeeper.recordings.setup import NewerFormat, check_format
+from towerkeeper.recordings.setup import check_format
 from towerkeeper.store import journal_file
 from towerkeeper.store.calibration import load_calibration
 from towerkeeper.store.folder import CONFIG
+from towerkeeper.store.json_file import unless_damaged
 from towerkeeper.store.names import load_names
 from towerkeeper.text import MAX_SETTINGS_BYTES
 
@@ -112,13 +113,11 @@ def _check(unpacked: Path) -> None:
         journal_file.check_header(journal)
         with journal_file.transaction(journal, write=False, wait_s=0) as db:
             journal_file.latest_id(db)
-    readings = [(load, folder) for load in (load_names, load_calibration) for folder in state.glob("**/")]
-    for load, path in [*readings, *((read_profile, path) for path in state.rglob("profiles/*.json"))]:
-        try:
-            load(path)
-        except NewerFormat:
-            raise
-        except UserError:
-            pass  # A file that was already damaged when it was saved must not cost the games.
+    # A file that was already damaged when it was saved must not cost the games.
+    for folder in state.glob("**/"):
+        unless_damaged(load_names, folder)
+        unless_damaged(load_calibration, folder)
+    for profile in state.rglob("profiles/*.json"):
+        unless_damaged(read_profile, profile)
     if (unpacked / CONFIG).exists():
         load_config(unpacked / CONFIG)

@@ -6,9 +6,8 @@ from typing import Annotated
 from msgspec import Meta, Struct, field
 
 from towerkeeper.config import state_folder
-from towerkeeper.errors import UserError
-from towerkeeper.recordings.setup import CountsPerGram, Grams, NewerFormat, TipDegrees
-from towerkeeper.store.json_file import load_json, save_json
+from towerkeeper.recordings.setup import CountsPerGram, Grams, TipDegrees
+from towerkeeper.store.json_file import load_json, save_json, unless_damaged
 
 FORMAT = 1
 FILE_NAME = "calibration.json"
@@ -39,17 +38,7 @@ def load_calibration(folder: Path) -> Calibration | None:
     return load_json(folder / FILE_NAME, Calibration, FORMAT, "A new calibration will replace it.")
 
 
-def check_replaceable(folder: Path) -> None:
-    """Raises UserError for a newer version's file. A damaged one is mended by replacing it."""
-    try:
-        load_calibration(folder)
-    except NewerFormat:
-        raise
-    except UserError:
-        pass
-
-
 def save_calibration(folder: Path, calibration: Calibration) -> None:
-    """Leaves the old file or the new one, whenever the power goes."""
-    check_replaceable(folder)
+    """It replaces a damaged file, but not a later version's. Raises UserError."""
+    unless_damaged(load_calibration, folder)
     save_json(folder / FILE_NAME, calibration)

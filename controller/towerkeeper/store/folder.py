@@ -76,8 +76,7 @@ def finish_restore(folder: Path) -> bool:
     """
     staged = folder / STAGED
     try:
-        if committed := _is_committed(staged):
-            plan = msgspec.json.decode((staged / PLAN).read_bytes(), type=RestorePlan)
+        if plan := _committed_plan(staged):
             aside = folder / Path(plan.set_aside).name
             (staged / CONFIG).unlink(missing_ok=True)
             sync(staged)
@@ -95,15 +94,15 @@ def finish_restore(folder: Path) -> bool:
         raise UserError(
             f"Cannot finish the restore in {staged}: {error}. Mend that, and try again."
         ) from error
-    return committed
+    return plan is not None
 
 
-def _is_committed(staged: Path) -> bool:
-    try:
-        config = Path(msgspec.json.decode((staged / PLAN).read_bytes(), type=RestorePlan).config_path)
-        return not (staged / CONFIG).exists() or (staged / CONFIG).read_bytes() == config.read_bytes()
-    except (FileNotFoundError, NotADirectoryError):
-        return False
+def _committed_plan(staged: Path) -> RestorePlan | None:
+    with suppress(FileNotFoundError, NotADirectoryError):
+        plan, config = msgspec.json.decode((staged / PLAN).read_bytes(), type=RestorePlan), staged / CONFIG
+        if not config.exists() or config.read_bytes() == Path(plan.config_path).read_bytes():
+            return plan
+    return None
 
 
 @contextmanager

@@ -1,13 +1,14 @@
 """Internal: reads and writes the small JSON files of the state folder."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
-from towerkeeper.errors import UserError
-from towerkeeper.recordings.setup import check_format, convert
+from towerkeeper.errors import UserError, os_error_as
+from towerkeeper.recordings.setup import NewerFormat, check_format, convert
 from towerkeeper.store.folder import replacing
 from towerkeeper.text import read_json
 
@@ -27,10 +28,23 @@ def load_json(path: Path, kind: type[S], known_format: int, remedy: str) -> S | 
         raise UserError(f"{path} is damaged: {error}. {remedy}") from error
 
 
-def save_json(path: Path, value: object) -> None:
+def unless_damaged(load: Callable[[Path], S | None], path: Path) -> S | None:
+    """None for a file that cannot be read, which may be replaced. A later version's still raises."""
     try:
+        return load(path)
+    except NewerFormat:
+        raise
+    except UserError:
+        return None
+
+
+def save_json(path: Path, value: object) -> None:
+    save_bytes(path, msgspec.json.format(msgspec.json.encode(value)) + b"\n")
+
+
+def save_bytes(path: Path, content: bytes) -> None:
+    """Leaves the old file or the new one, whenever the power goes. Raises UserError."""
+    with os_error_as(f"Cannot save {path}", "The old one stays."):
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path, 0o644) as file:
-            file.write(msgspec.json.format(msgspec.json.encode(value)) + b"\n")
-    except OSError as error:
-        raise UserError(f"Cannot save {path}: {error.strerror}. The old one stays.") from error
+            file.write(content)

@@ -8,10 +8,9 @@ from pathlib import Path
 from urllib.parse import quote
 
 from towerkeeper.detect import Profile
-from towerkeeper.errors import UserError
+from towerkeeper.errors import UserError, os_error_as
 from towerkeeper.recordings.profile_file import encode_profile, read_profile
-from towerkeeper.recordings.setup import NewerFormat
-from towerkeeper.store.folder import replacing
+from towerkeeper.store.json_file import save_bytes, unless_damaged
 from towerkeeper.text import plain
 
 log = logging.getLogger(__name__)
@@ -37,35 +36,25 @@ class Profiles:
         game, path = profile.game, self.path(profile.game)
         self.in_force = self.in_force | {game: profile}
         try:
-            self._folder.mkdir(parents=True, exist_ok=True)
             if not self.check_replaceable(game):
-                path.replace(path.with_suffix(".damaged"))
-            with replacing(path, 0o644) as file:
-                file.write(encode_profile(profile, replaces=path))
-        except (OSError, NewerFormat) as error:
-            reason = f"Cannot write {path}: {error.strerror}." if isinstance(error, OSError) else error
-            self.problems[game] = f"What is learnt lasts only until a restart. {reason}"
+                with os_error_as(f"Cannot move {path}"):
+                    path.replace(path.with_suffix(".damaged"))
+            save_bytes(path, encode_profile(profile, replaces=path))
+        except UserError as error:
+            self.problems[game] = f"What is learnt lasts only until a restart. {error}"
             raise UserError(self.problems[game]) from error
         self.problems.pop(game, None)
 
     def forget(self, game: str) -> None:
-        try:
+        with os_error_as(f"Cannot delete {self.path(game)}"):
             self.path(game).unlink(missing_ok=True)
-        except OSError as error:
-            raise UserError(f"Cannot delete {self.path(game)}: {error.strerror}.") from error
         shutil.rmtree(self.drill_path(game), ignore_errors=True)
         self.in_force = self.in_force | {game: Profile(game=game)}
         self.problems.pop(game, None)
 
     def check_replaceable(self, game: str) -> bool:
         """Raises UserError for a newer version's file. False for a damaged one."""
-        try:
-            self._read(game)
-        except NewerFormat:
-            raise
-        except UserError:
-            return False
-        return True
+        return unless_damaged(lambda _: self._read(game), self.path(game)) is not None
 
     def _load(self, game: str) -> Profile:
         try:

@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from contextlib import suppress
+from contextlib import AbstractContextManager
 from enum import StrEnum
 from pathlib import Path
 
@@ -29,19 +29,29 @@ def read_key(folder: Path, role: Role = Role.OWNER) -> str | None:
         return None
 
 
-def ensure_key(folder: Path, role: Role = Role.OWNER, new: bool = False) -> str:
-    """Makes one if it is missing or damaged, or if a `new` one is asked for. Raises UserError."""
-    with os_error_as(f"Cannot keep the key in {folder}", "Try again with sudo, or check --state."):
-        with suppress(FileNotFoundError):
-            if not new and (key := _read(folder / role)):
-                return key
-        if new:  # Whoever had the owner's key may have let guests in, so their key goes with it.
-            (folder / Role.GUEST).unlink(missing_ok=True)
-        key = secrets.token_urlsafe(KEY_BYTES)
-        folder.mkdir(parents=True, exist_ok=True)
-        with replacing(folder / role, 0o600, like=folder) as file:
-            file.write(f"{key}\n".encode())
-        return key
+def ensure_key(folder: Path, role: Role = Role.OWNER) -> str:
+    """Makes one if it is missing or damaged. Raises UserError."""
+    with _keeping(folder):
+        return ((folder / role).exists() and _read(folder / role)) or _write(folder, role)
+
+
+def replace_key(folder: Path, role: Role = Role.OWNER) -> str:
+    """Whoever had the owner's key may have let guests in, so theirs goes with it. Raises UserError."""
+    with _keeping(folder):
+        (folder / Role.GUEST).unlink(missing_ok=True)
+        return _write(folder, role)
+
+
+def _keeping(folder: Path) -> AbstractContextManager[None]:
+    return os_error_as(f"Cannot keep the key in {folder}", "Try again with sudo, or check --state.")
+
+
+def _write(folder: Path, role: Role) -> str:
+    key = secrets.token_urlsafe(KEY_BYTES)
+    folder.mkdir(parents=True, exist_ok=True)
+    with replacing(folder / role, 0o600, like=folder) as file:
+        file.write(f"{key}\n".encode())
+    return key
 
 
 def _read(path: Path) -> str | None:
