@@ -27,12 +27,12 @@ class Answer(NamedTuple):
 
 
 class Served:
-    def __init__(self, folder, config=None, **serving):
+    def __init__(self, folder, config=None, port=0, **serving):
         self.folder = folder
         self.harness = Harness(folder, config)
         self.speed = 10
         """At 0 orders are still obeyed, but the scale never comes to dispute a call by hand."""
-        self.port = 0
+        self.port = port
         self._serving = serving
         self._runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
         self._loop = self._runner.get_loop()

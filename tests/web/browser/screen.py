@@ -7,7 +7,10 @@ TV = {"width": 1920, "height": 1080}
 CHROMIUM_ARGS = [
     *(f"--disable-{what}" for what in ("gpu", "quic", "background-networking", "component-update", "sync")),
     # Each window would load these pages of the browser's own, which cost more than ours.
-    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup",
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,RenderDocument,BackForwardCache",
+    # A page is some eighty requests, and each is cheaper within one process.
+    "--enable-features=NetworkServiceInProcess2",
+    "--in-process-gpu",
 ]
 
 # What shows only for a moment is noted as it comes, so that a slow machine cannot miss it.
@@ -24,6 +27,12 @@ WATCH = """async () => {
     const count = ({ target }) => (tapsHeard += Boolean(target.closest("button, a, input")));
     document.addEventListener("click", count, true);
 }"""
+# Each new control sleeps for half a second, while the table is simulated and the page painted.
+SHORTEN_TAP_GUARD = """async () => {
+    const { NOTICE_MS, DRUMMING_MS } = await import("/static/tap-guard.js");
+    const real = setTimeout;
+    window.setTimeout = (then, ms) => real(then, [NOTICE_MS, DRUMMING_MS].includes(ms) ? ms / 20 : ms);
+}"""
 MOST_TAPS = 5
 
 expect.set_options(timeout=30_000)
@@ -35,12 +44,10 @@ class Screen:
         self.page = page
         self.errors = []
         self._forgiven = []
-        origin = url.partition("?")[0]
-        page.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
-        page.on("pageerror", lambda error: self.errors.append(error.stack))
-        page.on(
-            "request", lambda sent: sent.url.startswith(origin) or self.errors.append(f"Asked for {sent.url}")
-        )
+        self._listeners = []
+        # A request to another site is among these errors, since the content policy blocks it.
+        self._listen("console", lambda line: line.type == "error" and self.errors.append(line.text))
+        self._listen("pageerror", lambda error: self.errors.append(error.stack))
         page.goto(url + view)
         expect(page.locator("body")).to_have_attribute("data-link", "live")
         page.evaluate(WATCH)
@@ -49,6 +56,19 @@ class Screen:
         self.prompt = page.locator(".turn .prompt")
         self.call = page.locator(".call span")
         self.piles = page.locator(".pile")
+
+    def _listen(self, event, listener):
+        self.page.on(event, listener)
+        self._listeners.append((event, listener))
+
+    def wipe(self):
+        """Leaves the tab with nothing but its cache."""
+        for event, listener in self._listeners:
+            self.page.remove_listener(event, listener)
+        self.page.unroute_all()
+        self.page.evaluate("localStorage.clear()")
+        self.page.goto("about:blank")
+        self.page.context.clear_cookies()
 
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)
@@ -82,7 +102,7 @@ class Screen:
     def orders(self):
         """A list that gains the body of each POST from now on."""
         sent = []
-        self.page.on(
+        self._listen(
             "request", lambda request: request.method == "POST" and sent.append(request.post_data_json)
         )
         return sent

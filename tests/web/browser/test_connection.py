@@ -1,6 +1,5 @@
 """The page, when the service goes away, comes back or changes its key."""
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.web.browser.screen import pawn_on
@@ -61,15 +60,15 @@ def test_a_browser_that_is_too_old_is_told_so(served, browser):
         expect(page.locator("body")).to_contain_text("This browser is too old")
 
 
-@pytest.mark.parametrize(("tab", "ready"), [("New game", "Set the table"), ("History", "Latest games")])
-def test_a_view_that_was_opened_out_of_touch_fills_when_the_table_is_back(served, screens, tab, ready):
+def test_a_view_that_was_opened_out_of_touch_fills_when_the_table_is_back(served, screens):
     served.start("tipsy-tower", "Red", "Blue")
     phone = screens(served.url)
-    served.shut()
-    phone.go(tab)
-    expect(phone.page.get_by_text("The table did not answer.")).to_be_visible()
+    for tab, ready in (("New game", "Set the table"), ("History", "Latest games")):
+        served.shut()
+        phone.go(tab)
+        expect(phone.page.get_by_text("The table did not answer.")).to_be_visible()
 
-    served.open()
+        served.open()
 
-    expect(phone.page.get_by_role("heading", name=ready)).to_be_visible()
+        expect(phone.page.get_by_role("heading", name=ready)).to_be_visible()
     phone.forgive("ERR_CONNECTION_")

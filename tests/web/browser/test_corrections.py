@@ -93,7 +93,7 @@ def test_tiles_and_dice_are_fixed_together_and_a_fumble_is_one_call(served, scre
 
 def test_every_screen_says_that_a_calibration_is_under_way(served, screens):
     phone = screens(served.url)
-    banner = phone.page.get_by_text("The rig is being calibrated or drilled.")
+    banner = phone.page.get_by_text("The rig is being calibrated or tested.")
     served.post("/api/calibration/start")
     for tab in ("New game", "History", "Rig"):
         phone.go(tab)

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from tests.web.browser.screen import TV, act, pawn_on
 
 
-def test_a_fall_is_a_moment_with_a_replay_and_can_be_taken_back(served, screens):
+def test_a_fall_is_a_moment_with_a_replay_and_one_called_by_hand_gets_its_own(served, screens):
     served.start("tipsy-tower", "Red", "Blue")
     tv = screens(served.url, TV)
     pawn_on(served, tv)
@@ -24,25 +24,14 @@ def test_a_fall_is_a_moment_with_a_replay_and_can_be_taken_back(served, screens)
 
     expect(tv.piles).to_have_text(["11 pawns", "12 pawns"])
     expect(tv.page.locator(".inset")).to_be_hidden()
-    tv.tap("By hand")
-    tv.tap("A pawn fell")
-    expect(tv.piles).to_have_text(["12 pawns", "12 pawns"])
-
-
-def test_a_fall_called_by_hand_does_not_replay_an_earlier_one(served, screens):
-    served.start("tipsy-tower", "Red", "Blue")
-    tv = screens(served.url, TV)
-    pawn_on(served, tv)
-    act(served, tv, "Knock")
-    tv.has_shown("Why it was called")
-    pawn_on(served, tv)
     expect(tv.page.locator(".effect")).to_be_empty()
     tv.page.evaluate("effects.length = 0")
 
     tv.tap("By hand")
     tv.tap("A pawn fell")
 
+    expect(tv.piles).to_have_text(["12 pawns", "12 pawns"])
     tv.has_shown("Players called it")
     timber, replay = tv.page.evaluate("effects")
-    assert timber == "Timber!A pawn fell. Blue takes it."
-    assert replay.startswith("ReplayBlue's fall, 1 piece")
+    assert timber == "Timber!A pawn fell. Red takes it."
+    assert replay.startswith("ReplayRed's fall, 1 piece")

@@ -4,9 +4,6 @@ from playwright.sync_api import expect
 
 from tests.web.browser.screen import act, pawn_on
 
-# As fast as this machine goes, up to this.
-BRISK = 40
-
 
 def skip_to(served, screen, **counts):
     served.move("amend", **counts)
@@ -14,7 +11,6 @@ def skip_to(served, screen, **counts):
 
 
 def test_tipsy_tower_is_won_and_a_win_that_was_taken_back_is_called_again(served, screens):
-    served.speed = BRISK
     phone = screens(served.url)
     phone.set_up("Tipsy Tower", "Red", "Blue")
     phone.page.get_by_label("Pawns you have").fill("2")
@@ -37,8 +33,7 @@ def test_tipsy_tower_is_won_and_a_win_that_was_taken_back_is_called_again(served
     expect(phone.page.locator(".series")).to_have_text("Series, 1 played: Red 1")
 
 
-def test_teeter_tower_is_played_to_its_capstone(served, screens):
-    served.speed = BRISK
+def test_teeter_tower_is_played_to_its_capstone_and_a_lifted_die_goes_back(served, screens):
     phone = screens(served.url)
     phone.set_up("Teeter Tower", "Red", "Blue", variants=["Normal"])
     expect(phone.page.locator(".steps").first).to_contain_text("Pick 3 of the 12 tiles")
@@ -52,6 +47,12 @@ def test_teeter_tower_is_played_to_its_capstone(served, screens):
     expect(phone.prompt).not_to_contain_text("Roll")
     act(served, phone, "Pass the bag")
     expect(phone.headline).to_have_text("Blue")
+    phone.tap("Lift")
+    served.until(lambda: served.state["mismatch"])
+    phone.tap("Place a die gently")
+    served.until(lambda: not served.state["mismatch"])
+    expect(phone.button("Place a tile gently")).to_be_visible()
+    assert list(served.state["stack"]) == [1]
     skip_to(served, phone, stack=[1] * 12, bag=30, turn="Blue")
     act(served, phone, "Place a capstone tile gently")
     act(served, phone, "Place a capstone die gently")
@@ -61,7 +62,6 @@ def test_teeter_tower_is_played_to_its_capstone(served, screens):
 
 
 def test_tower_of_power_with_own_dice_names_nobody_until_the_beer(served, screens):
-    served.speed = BRISK
     phone = screens(served.url)
     phone.set_up("Tower of Power", "Red", "Blue", variants=["Soft drinks"])
     expect(phone.page.locator(".steps").first).to_contain_text("Nobody has to drink")

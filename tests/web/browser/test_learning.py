@@ -20,14 +20,16 @@ def test_a_phone_does_the_drill_reads_its_card_and_has_the_rig_forget(served, sc
     audit(screen, axe)
     expect(page.locator("#calibration")).to_contain_text("A drill is under way.")
     screen.go("History")
-    screen.tap(page.get_by_role("link", name="calibrated or drilled"))
+    screen.tap(page.get_by_role("link", name="calibrated or tested"))
     expect(page.locator("#drill .step")).to_be_in_viewport()
     screen.tap("Stop")
     screen.tap("Go on drilling")
     screen.tap("Do them all")
+    screen.go("History")  # The plots would be painted all through the drill.
     served.speed = 1000
     served.until(lambda: not served.harness.view.calibrating)
-    served.speed = 10
+    served.speed = 0
+    screen.go("Rig")
 
     expect(page.get_by_role("row", name="After")).to_be_visible()
     expect(screen.button("Start calibrating")).to_be_visible()

@@ -23,53 +23,69 @@ SIXES = [*(f"Player {seat} rolled a six" for seat in range(1, 13)), "Nobody"]
 
 
 def audit(screen, axe):
+    """Without `axe`, only the layout is checked."""
     page = screen.page
-    page.evaluate(f"() => {{ if (!window.axe) {{ {axe} }} }}")
-    found = page.evaluate("axe.run().then((result) => result.violations)")
-    assert [(fault["id"], fault["nodes"][0]["html"]) for fault in found] == []
+    if axe:
+        if not page.evaluate("'axe' in window"):
+            page.evaluate(f"() => {{ {axe} }}")
+        found = page.evaluate("axe.run({resultTypes: ['violations']}).then((result) => result.violations)")
+        assert [(fault["id"], fault["nodes"][0]["html"]) for fault in found] == []
     assert page.evaluate(STICKING_OUT) == []
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
-@pytest.mark.parametrize("size", [PHONE, TV], ids=["phone", "tv"])
-def test_with_twelve_long_names_every_view_fits_and_passes_axe(served, screens, axe, size):
+def test_with_twelve_long_names_every_view_fits_and_passes_axe(served, screens, axe):
     served.speed = 2
-    screen = screens(served.url, size)
+    screen = screens(served.url)
 
-    def audit_play(ready):
-        expect(screen.page.locator(".play")).to_contain_text(ready)
+    def audit_both(tv_axe=None, on_tv=lambda: None):
+        """A TV has the phone's markup, and a little more in the Play view, so axe need see it only once."""
+        screen.page.set_viewport_size(TV)
+        audit(screen, tv_axe)
+        on_tv()
+        screen.page.set_viewport_size(PHONE)
         audit(screen, axe)
+
+    def undo_is_legible():
+        assert screen.button("Undo").evaluate("(undo) => parseFloat(getComputedStyle(undo).fontSize)") >= 12
+
+    def fits_the_tv():
+        undo_is_legible()
+        assert screen.page.evaluate("document.documentElement.scrollHeight <= innerHeight")
+        expect(screen.page.locator(".seat:visible, .racer button").last).to_be_in_viewport(ratio=1)
+        expect(screen.button("Undo")).to_be_in_viewport(ratio=1)
+
+    def audit_play(ready, tv_axe=None):
+        expect(screen.page.locator(".play")).to_contain_text(ready)
+        audit_both(tv_axe, fits_the_tv)
         screen.page.evaluate("scrollTo(0, 0)")
         call, tabs = screen.call.bounding_box(), screen.page.locator("nav").bounding_box()
-        assert size == TV or call["y"] + call["height"] < tabs["y"]
-        assert screen.button("Undo").evaluate("(undo) => parseFloat(getComputedStyle(undo).fontSize)") >= 12
-        if size == TV:
-            assert screen.page.evaluate("document.documentElement.scrollHeight <= innerHeight")
-            expect(screen.page.locator(".seat:visible, .racer button").last).to_be_in_viewport(ratio=1)
-            expect(screen.button("Undo")).to_be_in_viewport(ratio=1)
+        assert call["y"] + call["height"] < tabs["y"]
+        undo_is_legible()
+
+    def nothing_is_cut_off():
+        assert screen.page.evaluate(CUT_OFF) == []
 
     served.start("teeter-tower", *LONG_NAMES[:4])
-    audit_play("dice in the bag")
+    audit_play("dice in the bag", tv_axe=axe)
     for dialog in ("Does it fit?", "Players", "Bots…", "Mischief…"):
         screen.tap(dialog)
         expect(screen.page.get_by_role("dialog")).to_be_visible()
-        audit(screen, axe)
+        audit_both()
         screen.tap("Close")
     for act in ("place", "place", "drop"):
         served.act(act)
     audit_play("Did a die fall?")
     screen.tap("Replay")
-    audit(screen, axe)
+    audit_both()
     screen.tap("Close")
 
     served.start("tipsy-tower", *LONG_NAMES)
     audit_play("on the tower")
     pile, tabs = screen.piles.last.bounding_box(), screen.page.locator("nav").bounding_box()
-    assert size == TV or pile["y"] + pile["height"] < tabs["y"]
+    assert pile["y"] + pile["height"] < tabs["y"]
     served.speed = 0
-    for move in (*("roll", "placed") * 13, "settled"):
-        served.move(move)
-    served.speed = 2
+    served.move("amend", piles=dict.fromkeys(LONG_NAMES, 1) | {LONG_NAMES[0]: 0}, turn=LONG_NAMES[1])
     audit_play("wins!")
 
     served.reach_race(*LONG_NAMES)
@@ -82,8 +98,8 @@ def test_with_twelve_long_names_every_view_fits_and_passes_axe(served, screens, 
     for tab, ready in (("New game", "Nobody has to drink"), ("History", "Wins"), ("Rig", "samples/s")):
         screen.go(tab)
         expect(screen.page.locator(".view:visible")).to_contain_text(ready)
-        audit(screen, axe)
-        assert tab != "History" or screen.page.evaluate(CUT_OFF) == []
+        audit_both(on_tv=nothing_is_cut_off)
+        nothing_is_cut_off()
 
 
 def test_a_tv_shows_all_the_answers_for_twelve_players(served, screens):

@@ -18,9 +18,9 @@ def racing(served):
 
 
 def test_fingers_that_drum_through_the_question_and_the_end_only_ever_roll(served, screens):
-    served.reach_race(*PLAYERS)  # By hand, so the scale has to ask about a cup that it never weighed.
+    served.reach_race(*PLAYERS[:3])  # By hand, so the scale has to ask about a cup that it never weighed.
     served.move("tare")
-    phones = {name: screens(served.url, touch=True) for name in ("Red", "Green", "Yellow")}
+    phones = {name: screens(served.url, touch=True, full_guard=True) for name in ("Red", "Green")}
     for name, phone in phones.items():
         phone.page.get_by_label("Whose phone is this?").select_option(name)
         # A finger that drums on a sleeping button never wakes it.

@@ -1,6 +1,5 @@
 """Taps that come twice or cross make one move, and none lands on what has just come under the finger."""
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.web.browser.screen import act, middle
@@ -10,7 +9,7 @@ def test_a_double_tap_makes_one_move(served, screens):
     served.start("tower-of-power", "Red", "Blue")
     for _ in range(3):
         served.move("roll", face=1)
-    phone = screens(served.url)
+    phone = screens(served.url, full_guard=True)
     sent = phone.orders()
     expect(phone.button("Undo")).to_be_enabled()
 
@@ -44,7 +43,7 @@ def test_two_phones_at_once_make_one_move(served, screens):
 
 def test_a_double_tap_on_by_hand_calls_nothing_and_leaves_it_open(served, screens):
     served.start("tipsy-tower", "Red", "Blue")
-    phone = screens(served.url)
+    phone = screens(served.url, full_guard=True)
     sent = phone.orders()
     expect(phone.button("By hand")).to_be_enabled()
 
@@ -75,43 +74,44 @@ def test_by_hand_closes_when_the_sensors_make_the_call(served, screens):
 FIXTURE = """() => {
     window.heard = [];
     window.make = (tag, label) => Object.assign(document.createElement(tag), {
-        textContent: label, className: "button", href: "#history",
+        textContent: label, className: "button", href: "#play",
         onclick: (tap) => heard.push(tap.target.textContent),
     });
+    window.box?.remove();
     window.box = Object.assign(document.createElement("div"), { id: "box", className: "stack" });
     box.append(make("button", "Mine"), make("button", "Other"));
     document.body.prepend(box);
 }"""
 
 
-@pytest.mark.parametrize(
-    ("change", "heard"),
-    [
-        ('box.firstChild.replaceWith(make("a", "Other"))', ["Other"]),
-        ('box.firstChild.textContent = "Other"', ["Other"]),
-        ('box.firstChild.replaceWith(make("input", "Other"))', ["Other"]),
-        ("box.firstChild.remove()", ["Other"]),
-        ('box.firstChild.replaceWith(make("button", "Mine"))', ["Mine"] * 7),
-    ],
-    ids=["link", "relabelled", "field", "slid", "redrawn"],
-)
-def test_a_drumming_finger_must_pause_before_anything_new_hears_it(served, screens, change, heard):
-    served.speed = 1
-    phone = screens(served.url)
+CHANGES = {
+    'box.firstChild.replaceWith(make("a", "Other"))': ["Other"],
+    'box.firstChild.textContent = "Other"': ["Other"],
+    'box.firstChild.replaceWith(make("input", "Other"))': ["Other"],
+    "box.firstChild.remove()": ["Other"],
+    'box.firstChild.replaceWith(make("button", "Mine"))': ["Mine"] * 7,
+}
+
+
+def test_a_drumming_finger_must_pause_before_anything_new_hears_it(served, screens):
+    served.speed = 0
+    phone = screens(served.url, script="", full_guard=True)  # Its clock stays replaced.
     page = phone.page
     page.clock.install(time=0)
-    page.evaluate(FIXTURE)
-    phone.tap("Mine")
     page.clock.pause_at(3600)
-    spot = middle(phone.button("Mine"))
 
-    page.mouse.click(*spot)
-    page.evaluate(f"() => {{ heard.length = 0; {change} }}")
-    for _ in range(6):
-        page.clock.run_for(250)
+    for change, heard in CHANGES.items():
+        page.evaluate(FIXTURE)
+        page.clock.run_for(1000)
+        spot = middle(phone.button("Mine"))
         page.mouse.click(*spot)
-    expect(page.locator("input:focus")).to_have_count(0)
-    page.clock.run_for(1000)
-    page.mouse.click(*spot)
+        assert page.evaluate("heard.splice(0)") == ["Mine"]
+        page.evaluate(f"() => {{ {change} }}")
+        for _ in range(6):
+            page.clock.run_for(250)
+            page.mouse.click(*spot)
+        expect(page.locator("input:focus")).to_have_count(0)
+        page.clock.run_for(1000)
+        page.mouse.click(*spot)
 
-    assert page.evaluate("heard") == heard
+        assert page.evaluate("heard") == heard, change

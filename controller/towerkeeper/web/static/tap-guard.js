@@ -12,9 +12,9 @@ const CONTROLS = "button, a[href], summary, input, select";
 // These change with every reading, and a slow TV has no time to measure the page as often.
 const FIXED_IN_SIZE = "svg, .gauge, .chart";
 // Time to see that something has changed, and to hold back a finger that was on its way.
-const NOTICE_MS = 500;
+export const NOTICE_MS = 500;
 // Taps closer together than this are drumming, and not a fresh decision.
-const DRUMMING_MS = 700;
+export const DRUMMING_MS = 700;
 const SLACK_PX = 8;
 const TAPS_BEFORE_A_HINT = 4;
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.web.browser.engines import chromium_87, patiently, webkit
+from tests.web.compat.engines import chromium_87, patiently, webkit
 
 LAPTOP = {"width": 1280, "height": 800}
 FIND = """[...document.querySelectorAll("button, a")]
