@@ -11,17 +11,8 @@ look() {
     )
 }
 
-# The known networks that a scan shows. A hidden one can only be found by trying it.
-networks_in_reach() {
-    local seen type autoconnect uuid
-    seen=$(nmcli --get-values SSID device wifi list ifname "$device" --rescan yes) || true
-    while IFS=: read -r type autoconnect uuid; do
-        if [[ $type:$autoconnect != 802-11-wireless:yes ]]; then continue; fi
-        if [[ $(nmcli --get-values 802-11-wireless.hidden connection show "$uuid") == yes ]] ||
-            grep -qxFe "$(nmcli --get-values 802-11-wireless.ssid connection show "$uuid")" <<<"$seen"; then
-            echo "$uuid"
-        fi
-    done < <(nmcli --terse --fields TYPE,AUTOCONNECT,UUID connection show)
+known_networks() {
+    nmcli --terse --fields TYPE,AUTOCONNECT,UUID connection show | sed -n 's/^802-11-wireless:yes://p'
 }
 
 # NetworkManager may have begun to connect by itself. In the end it succeeds or gives up.
@@ -33,18 +24,14 @@ exit_unless_idle() {
 look || exit 0 # There is no radio.
 if [[ $connection == "$HOTSPOT" ]]; then
     phones=$(iw dev "$device" station dump)
-    profiles=$(nmcli --terse --fields TYPE,AUTOCONNECT connection show)
-    [[ -z $phones && $profiles == *802-11-wireless:yes* ]] || exit 0
+    [[ -z $phones && $(known_networks) ]] || exit 0
     nmcli connection down "$HOTSPOT" >/dev/null
 fi
 
-# The first scan after the hotspot has closed can miss a network.
-for _ in 1 2; do
+# Each is asked for by name, since a plain scan can miss a network. An absent one takes about 25 s.
+for uuid in $(known_networks); do
     exit_unless_idle
-    for uuid in $(networks_in_reach); do
-        exit_unless_idle
-        nmcli connection up "$uuid" >/dev/null || true
-    done
+    nmcli connection up "$uuid" &>/dev/null || true
 done
 exit_unless_idle
 nmcli connection up "$HOTSPOT" >/dev/null

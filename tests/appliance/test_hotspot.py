@@ -14,9 +14,7 @@ nmcli() {
     case $* in
     *STATE*) echo "wifi:wlan0:$(head -n 1 states)"; sed -i '1{$!d}' states ;;
     *AUTOCONNECT*) echo "802-11-wireless:$KNOWN:home" ;;
-    *--rescan*) echo "$SEEN" ;;
-    *.ssid*) echo Home ;;
-    connection*) echo "$2-${3#towerkeeper-}" >&2 ;;
+    connection*) echo "$2-${3#towerkeeper-}" >>done ;;
     esac
 }
 iw() { printf %s "$PHONES"; }
@@ -29,21 +27,20 @@ sleep() { :; }
     [
         ([HOME], "", ""),
         (["unavailable:"], "", ""),
-        ([IDLE], "SEEN=Homely", "up-hotspot"),
-        ([CONNECTING] * 20 + [HOME], "SEEN=Home", ""),
-        ([CONNECTING] * 20 + [IDLE], "", "up-hotspot"),
-        ([OPEN], "PHONES=Station SEEN=Home", ""),
+        ([IDLE], "", "up-home up-hotspot"),
+        ([CONNECTING] * 20 + [HOME], "", ""),
+        ([CONNECTING] * 20 + [IDLE], "", "up-home up-hotspot"),
+        ([OPEN], "PHONES=Station", ""),
         ([OPEN], "KNOWN=no", ""),
-        ([OPEN, IDLE, CONNECTING, HOME], "SEEN=Home", "down-hotspot"),
-        ([OPEN, IDLE, IDLE, HOME], "SEEN=Home", "down-hotspot up-home"),
-        ([OPEN, IDLE], "SEEN=Home", "down-hotspot up-home up-home up-hotspot"),
-        ([OPEN, IDLE], "", "down-hotspot up-hotspot"),
+        ([OPEN, IDLE, HOME], "", "down-hotspot up-home"),
+        ([OPEN, IDLE], "", "down-hotspot up-home up-hotspot"),
     ],
 )
 def test_it_never_takes_the_radio_from_a_network_or_a_phone(tmp_path, states, around, done):
     (tmp_path / "states").write_text("".join(f"{state}\n" for state in states))
-    script = f"KNOWN=yes PHONES= SEEN= {around}\n{FAKES}\nsource {SCRIPT}"
+    (tmp_path / "done").touch()
+    script = f"KNOWN=yes PHONES= {around}\n{FAKES}\nsource {SCRIPT}"
 
-    ran = subprocess.run(["bash", "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True)
+    subprocess.run(["bash", "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True)
 
-    assert ran.stderr.split() == done.split()
+    assert (tmp_path / "done").read_text().split() == done.split()

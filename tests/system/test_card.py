@@ -38,7 +38,7 @@ def connection(pi):
 
 
 def choose_wifi(pi):
-    """Does now what the timer does every two minutes."""
+    """Does now what the timer does every five minutes."""
     pi.shell(f"systemctl start {HOTSPOT}.service")
     return connection(pi)
 
