@@ -174,7 +174,7 @@ def test_row_numbers_are_not_taken_for_times(tmp_path):
 
 
 def test_commas_for_both_decimals_and_columns_are_named(tmp_path):
-    with pytest.raises(UserError, match="commas part both"):
+    with pytest.raises(UserError, match="commas separate both"):
         read(save(tmp_path, CLEAN.replace(".", ",")))
 
 

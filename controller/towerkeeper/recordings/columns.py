@@ -27,7 +27,7 @@ Rows = npt.NDArray[np.float64]
 
 
 class Unreadable(Exception):
-    """The file could mean two things, or none. Says what settles it, and then may give the line."""
+    """The file could mean two things, or none. Its arguments are the message and, if known, the line."""
 
 
 class Hints(NamedTuple):
@@ -95,8 +95,8 @@ def read_columns(layout: Layout, hints: Hints) -> tuple[list[Column], str]:
     names = hints.columns.split(",") if hints.columns else layout.names
     if names and all(any(cell.strip() for cell in row[len(names) :]) for row in layout.rows):
         raise Unreadable(
-            f"{len(names)} columns are named, but the rows hold {len(layout.rows[0])} values. If commas part "
-            "both the decimals and the columns, save the file with semicolons. Else name all with --columns."
+            f"{len(names)} columns are named, but the rows hold {len(layout.rows[0])} values. If commas "
+            "separate both decimals and columns, save the file with semicolons. Else name all with --columns."
         )
     pairs = enumerate(zip_longest(names, zip_longest(*layout.rows, fillvalue=""), fillvalue=()))
     found = [_column(place, str(name or "").strip(), texts) for place, (name, texts) in pairs if name != "-"]
@@ -176,7 +176,7 @@ def _decimal(columns: list[Column], separator: str, whole: bool) -> str:
     if votes := sum((cell.value(".") is not None) - (cell.value(",") is not None) for cell in numbers):
         return "." if votes > 0 else ","
     torn = next((cell.number for cell in numbers if cell.value(".") != cell.value(",")), "")
-    # Semicolons part the columns wherever commas part the decimals.
+    # Countries with a decimal comma separate columns with semicolons.
     usual = "," if separator == ";" else "."
     mark = "," if "," in torn else "." if "." in torn else usual
     # Counts are whole, so a mark in them is likely one for thousands.
@@ -205,18 +205,18 @@ def _time_unit(column: Column, decimal: str, hints: Hints) -> float | None:
 
 def _with_imu_units(axes: list[Column], time: list[Column], decimal: str, width: int) -> list[Column]:
     """At rest an accelerometer reads 1 g, which gives its unit. Beside g or mg, degrees are the custom."""
-    pull, turn = (
+    gravity, turn = (
         median([size for size in map(math.hypot, *(axis.values(decimal) for axis in three)) if size] or [0])
         for three in (axes[:3], axes[3:])
     )
     stated, gyro = axes[0].per_unit, axes[3].per_unit
     # A jammed chip can read several g, so it takes a close fit to contradict a name.
     near = 1.12 if stated else 1.6
-    word = next((word for word, unit in _GRAVITY.items() if 1 / near < pull / unit < near), None)
-    unit = _GRAVITY[word] if word else stated if pull else stated or 1.0
-    if not unit or (pull and not 0.2 < pull / unit < 50):
+    word = next((word for word, unit in _GRAVITY.items() if 1 / near < gravity / unit < near), None)
+    unit = _GRAVITY[word] if word else stated if gravity else stated or 1.0
+    if not unit or (gravity and not 0.2 < gravity / unit < 50):
         raise Unreadable(
-            f"at rest the accelerometer reads {pull:.4g}, which is not 1 g in g, mg or m/s². "
+            f"at rest the accelerometer reads {gravity:.4g}, which is not 1 g in g, mg or m/s². "
             "Scale raw counts first, and leave gravity in."
         )
     if stated not in (None, unit) or not (gyro or (word != "mps2" and turn < _RESTING_DPS)):
@@ -226,7 +226,7 @@ def _with_imu_units(axes: list[Column], time: list[Column], decimal: str, width:
         names |= {column.place: "time" for column in time}
         advice = ",".join(names.get(place, "-") for place in range(width))
         raise Unreadable(
-            f"the IMU's units are in doubt: at rest it reads {pull:.4g}. If the gyro's are {spin} "
+            f"the IMU's units are in doubt: at rest it reads {gravity:.4g}. If the gyro's are {spin} "
             f"(of dps, mdps and rads), pass --columns {advice}"
         )
     return [axis._replace(per_unit=axis.per_unit or (unit if axis in axes[:3] else gyro)) for axis in axes]

@@ -1,4 +1,4 @@
-"""Finds the table in a file's first lines. It is what the file goes on with after any boot text."""
+"""Finds the table in a file's first lines. Boot text and titles above it are skipped."""
 
 import re
 from collections import Counter

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, Self, TextIO
+from typing import Any, TextIO
 
 from towerkeeper.recordings.setup import SETUP_FILE, TRUTH_FILE, Setup
 from towerkeeper_hw.samples import ImuSample, LoadSample, Sample
@@ -15,22 +15,15 @@ _NAMES = {LoadSample: "load.csv", ImuSample: "imu.csv"}
 _ROWS = {LoadSample: "%r,%.10g\n", ImuSample: "%r" + ",%.6g" * 6 + "\n"}
 
 
-class RecordingWriter:
+class RecordingWriter(ExitStack):
     """A context manager. A sensor that says nothing gets no file. Raises OSError."""
 
     def __init__(self, folder: Path, setup: Setup, *, packed: bool = False) -> None:
-        self._folder = folder
-        self._packed = packed
+        super().__init__()
+        self._folder, self._packed = folder, packed
         self._files: dict[type[Sample], TextIO] = {}
-        self._open = ExitStack()
         folder.mkdir(parents=True, exist_ok=True)
         (folder / SETUP_FILE).write_text(setup.as_toml(), encoding="utf-8")
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._open.close()
 
     def write(self, samples: Iterable[Sample]) -> None:
         """Each sensor's samples must come in time order."""
@@ -44,7 +37,7 @@ class RecordingWriter:
 
     def _begin(self, kind: type[Sample]) -> TextIO:
         path = self._folder / _NAMES[kind]
-        file = self._files[kind] = self._open.enter_context(
+        file = self._files[kind] = self.enter_context(
             gzip.open(f"{path}.gz", "wt", compresslevel=4) if self._packed else path.open("w")  # noqa: SIM115
         )
         file.write(",".join(kind._fields) + "\n")

@@ -93,7 +93,7 @@ class Announcer:
         return self._explained.setdefault(self._view.title, Counter())
 
     def _begin_game(self, game: str) -> None:
-        """What an earlier game has explained is known."""
+        """Steps that were explained in an earlier game are not explained again."""
         self._steps.update(dict.fromkeys(self._steps, EXPLANATIONS))
         self._record, self._tilt_share, self._close_from = 0, 0.0, NEAR_TIP_FROM
         self._worker.later(partial(self._load_record, game), "The record cannot be read")

@@ -30,7 +30,7 @@ class Label(NamedTuple):
 
 
 class CallLabels:
-    """The labels of one game. A later word on an event replaces an earlier one."""
+    """The labels of one game. A later label for an event replaces an earlier one."""
 
     def __init__(self, piece_grams: float, call_log: CallLog | None) -> None:
         self._piece_grams = piece_grams
@@ -53,17 +53,17 @@ class CallLabels:
             self._labels.setdefault(event.at, Label(event, action))
 
     def follow(
-        self, call_log: CallLog, corrections: Sequence[Correction], stirred: Event
+        self, call_log: CallLog, corrections: Sequence[Correction], disturbance: Event
     ) -> list[Correction]:
         """Takes in a commit, and returns an undo for each call by hand that it took back.
 
-        `stirred` spans from the table's last disturbance until now.
+        `disturbance` spans from the table's last disturbance until now.
         """
         standing = call_log.standing.number if call_log.standing else 0
         undone = [self._by_hand.pop(number) for number in list(self._by_hand) if number > standing]
         lowered, self._height = call_log.match.state.height < self._height, call_log.match.state.height
         for correction in (*undone, *corrections):
-            labels = self._corrected(correction, lowered, stirred)
+            labels = self._corrected(correction, lowered, disturbance)
             self._add(labels)
             if correction.how == "call":
                 events = tuple(label.event for label in labels)
@@ -95,7 +95,7 @@ class CallLabels:
     def _add(self, labels: Iterable[Label]) -> None:
         self._labels |= {label.event.at: label for label in labels}
 
-    def _corrected(self, correction: Correction, lowered: bool, stirred: Event) -> list[Label]:
+    def _corrected(self, correction: Correction, lowered: bool, disturbance: Event) -> list[Label]:
         how, events, moves = correction.how, correction.events, correction.moves
         if how == "undo":
             return [Label(event, "undone") for event in events]
@@ -103,7 +103,7 @@ class CallLabels:
             return []  # It says how the table stands, and not what happened to it.
         if how == "call" and not events:
             called = [ACTIONS[type(move)] for move in moves if type(move) in ACTIONS]
-            return [Label(stirred, action, missed=True) for action in called[-1:]]
+            return [Label(disturbance, action, missed=True) for action in called[-1:]]
         if how == "amend" and lowered:
             return [Label(event, "knock") for event in events if event.event == "fell"]
         return self._called(events, moves)

@@ -1,6 +1,5 @@
-"""Internal: presses and commands, in the order in which they came."""
+"""Internal: how long a queued press or command waits for the scale."""
 
-from collections import deque
 from collections.abc import Callable
 from math import inf
 from typing import NamedTuple
@@ -21,14 +20,6 @@ class QueuedCommand(NamedTuple):
     run: Callable[[], None]
     waits_from: float = -inf
     """When it came, if it should wait for the table."""
-
-
-class CommandQueue(deque[QueuedCommand]):
-    """Any thread may append."""
-
-    def run(self, now: float, longest_wait_s: Callable[[], float]) -> None:
-        while self and now - self[0].waits_from >= longest_wait_s():
-            self.popleft().run()
 
 
 def waits_for_scale(command: Command, referee: Referee | None) -> bool:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import secrets
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import contextmanager
@@ -25,7 +26,7 @@ from towerkeeper.referee.referee import Referee
 from towerkeeper.referee.session import Session
 from towerkeeper.referee.view import View
 from towerkeeper.rules import Refused, Start
-from towerkeeper.service.command_queue import CommandQueue, QueuedCommand, longest_wait_s, waits_for_scale
+from towerkeeper.service.command_queue import QueuedCommand, longest_wait_s, waits_for_scale
 from towerkeeper.service.health import HealthMonitor
 from towerkeeper.service.journal_writer import JournalWriter
 from towerkeeper.service.lights import Lights
@@ -34,7 +35,6 @@ from towerkeeper.service.plugin_guard import GameBug, PluginGuard, check_bundle,
 from towerkeeper.service.sensing import Sensing
 from towerkeeper.service.tuning import Tuning
 from towerkeeper.store.calibration import Calibration
-from towerkeeper_hw.outputs import Outputs
 from towerkeeper_hw.rig import Rig
 from towerkeeper_hw.samples import Batch
 
@@ -67,7 +67,8 @@ class Core:
         self._session.weighing = self._health_monitor.weighing
         self._lights = Lights(rig, self.games, tuning.config.table.sound, now)
         self._buttons, self._habit_guard = Buttons(), HabitGuard()
-        self._commands = CommandQueue()
+        self._commands: deque[QueuedCommand] = deque()
+        """Any thread may append."""
         self._subscriptions: list[tuple[Callable[[Any], object], tuple[type, ...]]] = []
         self._checked_at = self.stepped_at = now
         self.view = View()
@@ -116,10 +117,6 @@ class Core:
                 listener(message)
 
     @property
-    def outputs(self) -> Outputs:
-        return self._lights.outputs
-
-    @property
     def reading(self) -> Reading:
         return self._sensing.detector.reading
 
@@ -163,7 +160,8 @@ class Core:
             # An undo is aimed at the last call that players saw, and not at one that is still to come.
             waits_from = -inf if gesture.name == "undo" and not self._session.question else now
             self._commands.append(QueuedCommand(partial(self._press, gesture), waits_from))
-        self._commands.run(now, self._longest_wait_s)
+        while self._commands and now - self._commands[0].waits_from >= self._longest_wait_s():
+            self._commands.popleft().run()
         if now - self._checked_at >= CHECK_EVERY_S:
             self._check(now)
         for committed in self._journal_writer.collect(now):

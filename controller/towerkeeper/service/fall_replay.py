@@ -82,7 +82,7 @@ class FallReplay:
     def _on_view(self, view: View) -> None:
         before, self._view = self._view, view
         if view.serial != before.serial:
-            # A start drops the detector, so no final line will come.
+            # A new game replaces the detector, so an unfinished fall gets no final event.
             self._lines, self._pending, self.last, self._open = [], None, None, False
             self._worker.later(partial(self._path.unlink, missing_ok=True), "Cannot drop the last fall")
         elif (call := view.call) and view.has_new_call(before) and before.state and view.state:
@@ -93,14 +93,14 @@ class FallReplay:
                 self._publish(replace(self.last, player=None, count=None, call=None))
             else:
                 self._open &= call.kind == "undo" or bool(self._pending)
-                self._rename(call)
+                self._reassign(call)
         elif self.last and self.last.player and before.state and view.state:
             names = dict(zip(before.state.players, view.state.players, strict=True))
             if (player := names.get(self.last.player)) != self.last.player:  # The name has been erased.
                 self._publish(replace(self.last, player=player))
 
-    def _rename(self, call: LoggedCall) -> None:
-        """A fall goes with its turn to whoever really played, and comes back if that is undone."""
+    def _reassign(self, call: LoggedCall) -> None:
+        """If players say that someone else had that turn, the fall is theirs, until that is undone."""
         if not ((fall := self.last) and fall.call and (call_log := self._core.call_log)) or self._pending:
             return
         player, since = fall.player, [made for made in call_log.calls if made.number >= fall.call]

@@ -15,7 +15,7 @@ _NAMES = {"imu": "IMU", "scale": "scale", "display": "display", "pico": "Pico"}
 
 
 class FaultLog:
-    """Only a change is news, so a fault that lasts is told once."""
+    """It logs only changes, so a fault that lasts is logged once."""
 
     def __init__(self, rig: Rig) -> None:
         self._rig = rig
@@ -28,7 +28,7 @@ class FaultLog:
             # Neither well nor faulty: it is starting, or not fitted.
             if not (part.ok or part.faulty):
                 continue
-            # A measured rate wavers, and is still the same news.
+            # A measured rate wavers, so numbers do not count as a change.
             news = re.sub(r"\d+", "0", part.detail)
             if news == self._told[key]:
                 continue

@@ -9,7 +9,7 @@ from towerkeeper_hw.rig import Rig
 LINGER_S = 5.0
 """After a press, a request or a look. Long enough to measure the sensors' rates afresh."""
 AFTER_A_GAME_S = 30.0
-"""Its last call may yet be taken back, and the table should not have gone unwatched meanwhile."""
+"""The table is watched for this long after a game, since its last call may still be undone."""
 
 
 class IdleMode:

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from towerkeeper.cues.show import Show
 from towerkeeper.cues.signals import Status
 from towerkeeper.games import Game
-from towerkeeper_hw.outputs import Outputs
 from towerkeeper_hw.rig import Rig
 
 
@@ -14,14 +13,10 @@ class Lights:
         self._rig, self.sound = rig, sound
         looks = {name: game.look for name, game in games.items()}
         self.show = Show(looks, lambda state: list(games[state.game].rules.faces(state)))
-        self.outputs = Outputs()
         self.due_at = now
         """When the next frame is."""
 
     def draw(self, now: float, status: Status, tilt_share: float, holding: bool) -> None:
         outputs = self.show.frame(now, status, tilt_share, holding)
         self.due_at = now + self.show.frame_s(now)
-        if outputs.buzzer and not self.sound:
-            outputs = outputs._replace(buzzer=False)
-        self.outputs = outputs
-        self._rig.show(outputs)
+        self._rig.show(outputs if self.sound else outputs._replace(buzzer=False))

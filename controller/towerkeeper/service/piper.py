@@ -46,7 +46,7 @@ class Piper:
         ]
         self._forecast: list[str] = []
         self._missed = ""
-        self._news = threading.Event()
+        self._wake = threading.Event()
         self._process: Popen[str] | None = None
         self._closed = False
         self._thread = threading.Thread(target=self._work, name="piper")
@@ -58,17 +58,17 @@ class Piper:
         if all(file.exists() for file in files):
             return files
         self._missed = line
-        self._news.set()
+        self._wake.set()
         return []
 
     def prepare(self, lines: Iterable[str]) -> None:
         """They replace the last forecast."""
         self._forecast = list(lines)
-        self._news.set()
+        self._wake.set()
 
     def close(self) -> None:
         self._closed = True
-        self._news.set()
+        self._wake.set()
         while self._thread.is_alive():
             if process := self._process:
                 process.kill()
@@ -108,8 +108,8 @@ class Piper:
                 for sentence in filter(str.strip, sentences(line)):
                     if not self._file(sentence).exists():
                         return sentence
-            self._news.wait()
-            self._news.clear()
+            self._wake.wait()
+            self._wake.clear()
         return None
 
     def _start(self, drafts: str) -> Popen[str]:
@@ -120,7 +120,7 @@ class Piper:
 def _ask(piper: Popen[str], sentence: str) -> Path:
     assert piper.stdin
     assert piper.stderr
-    with suppress(BrokenPipeError):  # Its last words say more than this error does.
+    with suppress(BrokenPipeError):  # Its last line on stderr names the cause.
         print(sentence, file=piper.stdin, flush=True)
     said = ""
     for said in piper.stderr:

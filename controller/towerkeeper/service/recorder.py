@@ -155,8 +155,8 @@ class Recorder:
 
     def _on_commit(self, commit: Commit) -> None:
         now, still_s = self._core.stepped_at, min(self._core.reading.still_s, NOTICED_S)
-        stirred = Event(event="bumped", at=now - still_s, known_at=now, unseen=not self._is_recording())
-        for undo in self._labels.follow(commit.call_log, commit.corrections, stirred):
+        disturbance = Event(event="bumped", at=now - still_s, known_at=now, unseen=not self._is_recording())
+        for undo in self._labels.follow(commit.call_log, commit.corrections, disturbance):
             self.on_correction(undo, True)
         for correction in commit.corrections:
             self.on_correction(correction, False)

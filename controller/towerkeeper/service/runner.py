@@ -52,7 +52,7 @@ async def _run(service: Service, network: Network, main: Main, step: Stepper | N
     stopping = threading.Event()
     service.core.subscribe(game_log := _GameLog(service.core.view), View)
     plugin_guard.log.addFilter(game_log)
-    # What start-up has made lives for ever. Unfrozen, each full collection would walk it, and stall a sample.
+    # Objects from start-up are never freed, and a collection that walked them would delay a sample.
     gc.freeze()
     if step is None:
         service.rig.start()

@@ -30,7 +30,7 @@ class Tuning:
         return self._stated_grams(game) | self.learnt_grams(game, self._profile(game))
 
     def learnt_grams(self, game: Game, profile: Profile) -> dict[str, float]:
-        """A weight that has been calibrated or configured anew since it was learnt is the newer word."""
+        """The profile's weights, without those that have been calibrated or configured anew since."""
         stated = self._stated_grams(game)
         lightest = {min(stated, key=stated.__getitem__): profile.piece_grams} if profile.piece_grams else {}
         return {
