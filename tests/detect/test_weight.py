@@ -10,6 +10,7 @@ from tests.detect.signals import (
     events,
     imu,
     merged,
+    nothing,
     press,
     ramp,
     ringing,
@@ -27,6 +28,16 @@ PLACING = together(ramp(3, 0.1, 2), press(3, 0.4, 1.5))
 @pytest.mark.parametrize("noise", [0, 0.03, 0.3])
 def test_a_piece_is_told_once_on_any_scale(hz, noise):
     assert calls(scale(PLACING, hz=hz, noise=noise)) == ["placed +2"]
+
+
+def test_steadiness_falls_as_the_press_grows_and_a_jolt_costs_more():
+    def steadiness(grams, *felt):
+        (placed,) = events(scale(together(ramp(3, 0.1, 2), press(3, 0.4, grams))), imu(*felt))
+        return placed.steadiness
+
+    light, firm, hard = (steadiness(grams) for grams in (0.2, 2, 8))
+    assert 100 >= light > 85 > firm > 45 > hard > 0
+    assert steadiness(2, nothing, ringing(3.05, 0.3, decay_s=0.05)) < firm
 
 
 def test_a_piece_is_not_called_while_the_hand_is_on_it():

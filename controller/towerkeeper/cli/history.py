@@ -99,8 +99,8 @@ def _report(found: History) -> Iterator[RenderableType]:
     if found.players:
         yield _heading("\nWins")
         yield _table(
-            (Column("Player", overflow="fold"), _figures("Won"), _figures("Played")),
-            ((each.name, each.won, each.played) for each in found.players),
+            (Column("Player", overflow="fold"), _figures("Won"), _figures("Played"), _figures("Steadiest")),
+            ((each.name, each.won, each.played, each.steadiest or "") for each in found.players),
         )
     for kind in found.by_game:
         yield _heading(f"\n{kind.title}", f"{kind.games:,} played, {kind.finished:,} to the end")

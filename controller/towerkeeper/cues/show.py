@@ -134,6 +134,9 @@ class Show:
             self._animate(lambda _: die, signals.LATE_ROLL_S, now)
             self.beep(beeps, now)
         else:
+            if view.placement and not (state.over or view.mismatch):
+                score = view.placement.steadiness
+                self._animate(partial(signals.steadiness, score), signals.STEADINESS_S, now)
             self.beep(beeps, now)
 
     def _beeps_for(self, state: State, new_turn: bool) -> Beeps:

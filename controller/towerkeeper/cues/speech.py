@@ -22,14 +22,13 @@ _GRAMS = re.compile(r"(?<=\d) g\b")
 
 
 class Context(NamedTuple):
-    """What the choice of words depends on, beside the game. `Moment` explains the last three."""
+    """What the choice of words depends on, beside the game. `Moment` explains the last two."""
 
     level: Level = "normal"
     known: Container[str] = ()
     """The steps that these players need not have explained again."""
     close_call: bool = False
     record: int = 0
-    recap: tuple[str, ...] = ()
 
 
 class Line(NamedTuple):
@@ -99,7 +98,7 @@ def _moment(before: View, view: View, context: Context) -> Moment[Any]:
         number=view.call.number + 1000 * view.serial,
         close_call=context.close_call,
         record=context.record,
-        recap=context.recap,
+        recap=view.recap.sentences if view.recap else (),
     )
 
 

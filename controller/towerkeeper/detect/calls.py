@@ -102,6 +102,7 @@ class Caller:
         fell, real = step.fell / (step.fell + by_hand), real * (1 - opposite)
         if move.grams > 0 and fell < LIKELY_FALL:
             placed = self._event("placed", move, real * (1 - fell), SURE_PLACEMENT)
+            placed = replace(placed, steadiness=move.steadiness, tilt_degrees=move.tilt_degrees)
             return replace(placed, touched=True, gradual=move.gradual, why=move.why_placed())
         if move.grams < 0 and real * (1 - fell) > SURE_LIFT and move.could_be_a_lift:
             removed = self._event("removed", move, real * (1 - fell), SURE_LIFT)

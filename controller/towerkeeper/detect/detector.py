@@ -142,10 +142,10 @@ class Detector:
         events, tilts, leans = self._tilt.follow(imu, frames, times, known_at)
         if self._level.measured_drag is None and self._attitude.up:
             self._level.assume_drag(self._profile.drag_for(self._attitude.up))
-        motion, shaken = self._imu_features.compute(frames, np.array(tilts))
+        motion, jolts = self._imu_features.compute(frames, np.array(tilts))
         weight = self._load_features.compute(load, steps)
         chances = self._network.run(np.concatenate([weight.inputs, motion], axis=1))
-        arrays = (frames.live, shaken, *weight[1:], chances[:, len(KINDS) :], *chances.T[: len(KINDS)])
+        arrays = (frames.live, jolts, *weight[1:], chances[:, len(KINDS) :], *chances.T[: len(KINDS)])
         columns = (times, known_at, tilts, leans, *(array.tolist() for array in arrays))
         for self._last in map(Step._make, zip(*columns, strict=True)):
             if event := self._caller.add(self._last):

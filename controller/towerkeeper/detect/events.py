@@ -58,6 +58,10 @@ class Event(Struct, frozen=True, kw_only=True):
     """The probability that it happened as told. For a loss, the rest is the other kind, lift or fall."""
     gradual: bool = False
     """The weight rose bit by bit, as when a drink is poured."""
+    steadiness: int | None = None
+    """How gently a piece was put on, from 0 to 100. Only a placement that the scale saw has one."""
+    tilt_degrees: float = 0.0
+    """How far a tower that rocks leaned during a placement."""
 
 
 class Reading(NamedTuple):

@@ -24,9 +24,6 @@ HISTORY, SPECTRUM_SLOTS = 64, 40
 LOAD_BANDS_HZ, IMU_BANDS_HZ = (5, 9, 14, 20, 27, 35), (7, 12, 18, 26, 36, 50, 68, 88)
 LOAD_INPUTS, IMU_INPUTS = 37, 43
 
-# A jolt this many times the IMU's noise has shaken the table.
-SHAKEN = 3.0
-
 
 def _mean(newest: int, oldest: int) -> Array:
     """Weights that average the steps from `newest` to `oldest` ago. The taper keeps ringing out."""
@@ -170,11 +167,11 @@ class ImuFeatures:
         live = ends_s(steps) - slots[:, -1, 0] < IMU_SILENT_S
         return Frames(slots[:, :, 1:], (_step_means(slots) + origin)[:, 1:], live)
 
-    def compute(self, frames: Frames, tilts_degrees: Array) -> tuple[Array, Flags]:
-        """The inputs, and whether the table shook."""
+    def compute(self, frames: Frames, tilts_degrees: Array) -> tuple[Array, Array]:
+        """The inputs, and the jolt as a multiple of the IMU's noise."""
         count, live = len(frames.live), frames.live
         if self._origin is None:
-            return np.zeros((count, IMU_INPUTS)), live
+            return np.zeros((count, IMU_INPUTS)), np.zeros(count)
         means = frames.means - self._origin[1:]
         slow = _apply(self._steps.slide(means), _MOTION_FILTERS)
         gravity = slow[:, :3, 0] + self._origin[1:4]
@@ -199,7 +196,7 @@ class ImuFeatures:
         inputs = np.ones((count, IMU_INPUTS))
         inputs[:, :41] = np.arcsinh(np.hstack(squashed)) / 2
         inputs[:, 41] = np.minimum(tilts[:, -1], 4)
-        return inputs * live[:, None], live & (jolt_g > SHAKEN * noise_g)
+        return inputs * live[:, None], live * jolt_g / noise_g
 
 
 def _powers(values: Array) -> tuple[Array, Array]:

@@ -1,5 +1,6 @@
 """What was measured during one move, by plain arithmetic: its grams, its time, and reasons for players."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -20,6 +21,12 @@ POUR_STEPS, POUR_SHARE = 15, 0.7
 SLOPING = 0.6
 # A move that took longer is dated this long before it was told.
 LATEST_S = 3.0
+# A jolt this many times the IMU's noise has shaken the table.
+SHAKEN = 3.0
+# Hands press in proportion to a light piece's weight, and above this weight to its square root.
+HEAVY_GRAMS = 60.0
+# A press of this many such weights halves the steadiness. Each tenfold jolt counts as this share more.
+HALVING_PRESS, JOLT_SHARE = 1.5, 0.5
 
 
 class Step(NamedTuple):
@@ -30,7 +37,8 @@ class Step(NamedTuple):
     tilt_degrees: float
     lean: Vector
     feeling: bool
-    shaken: bool
+    jolt: float
+    """As a multiple of the IMU's noise."""
     weighing: bool
     grams: float
     weighings: list[float]
@@ -41,6 +49,10 @@ class Step(NamedTuple):
     placed: float
     removed: float
     fell: float
+
+    @property
+    def shaken(self) -> bool:
+        return self.jolt > SHAKEN
 
 
 class Move:
@@ -57,8 +69,9 @@ class Move:
         self.came_back = smooth.min() < -CHANGE_PIECES * piece < grams
         fastest = max(smooth[POUR_STEPS:] - smooth[:-POUR_STEPS], default=grams)
         self.gradual = settings.tower.pours and bool(fastest < POUR_SHARE * grams)
-        steepest = max(step.tilt_degrees for step in steps)
-        self._leaning = settings.tower.rocks and steepest > SLOPING * settings.tip_degrees
+        self.tilt_degrees = round(max(step.tilt_degrees for step in steps), 1) * settings.tower.rocks
+        self._leaning = self.tilt_degrees > SLOPING * settings.tip_degrees
+        self._press_grams = float(np.convolve(weights - grams, np.ones(PRESS_STEPS)).max()) / PRESS_STEPS
         self._several = settings.tower.rocks and grams < -1.5 * piece
         # Nobody lifts part of a piece. A pawn can slide off a slope with no sign, so that takes a hand.
         self.could_be_a_lift = (self.pressed or not self._leaning) if settings.tower.rocks else self.whole
@@ -67,6 +80,13 @@ class Move:
         began, half = (np.flatnonzero(shares < share).max(initial=0) for share in (0.2, 0.5))
         self.at = max(steps[half].time_s - STEP_S / 2, steps[-1].time_s - LATEST_S)
         self._going_steps = (shares[began:] > 0.8).argmax()
+
+    @property
+    def steadiness(self) -> int:
+        """Of a placement. The jolt only scales the press, since it may be someone else's."""
+        press = max(self._press_grams, 0.0) / felt_grams(self.grams)
+        jolt = max(1.0, *(step.jolt / SHAKEN for step in self._steps))
+        return round(100 / (1 + press / HALVING_PRESS * (1 + JOLT_SHARE * math.log10(jolt))))
 
     def why_placed(self) -> str:
         return "The weight rose bit by bit, and held." if self.gradual else "The weight rose and held."
@@ -97,6 +117,11 @@ class Move:
             "nothing jolted the tower": all(step.feeling and not step.shaken for step in self._steps),
         }
         return [sign for sign, seen in signs.items() if seen]
+
+
+def felt_grams(grams: float) -> float:
+    """The weight that a hand's force goes by, so that a pawn and a pint can be compared."""
+    return min(grams, math.sqrt(HEAVY_GRAMS * grams))
 
 
 def _sentence(reasons: list[str], ending: str = "") -> str:

@@ -1,8 +1,8 @@
 """The game so far, as calls: each is one or more moves that are made, and taken back, together."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import accumulate, takewhile
+from itertools import pairwise, takewhile
 from typing import Any, Literal, NamedTuple
 
 from towerkeeper.detect import Event
@@ -34,6 +34,13 @@ class Handover(NamedTuple):
     player: str
     instead_of: str | None
     since: int
+
+
+class Placement(NamedTuple):
+    """What the sensors measured as a piece was put on."""
+
+    steadiness: int
+    tilt_degrees: float
 
 
 class LoggedCall(NamedTuple):
@@ -96,6 +103,8 @@ class CallLog:
         """The number of the last call that the rig made by itself."""
         self.calls: list[LoggedCall] = []
         """Those that stand, after the start."""
+        self.placements: dict[int, Placement] = {}
+        """By the number of the call."""
         self._steps: list[tuple[Move, Match[Any]]] = [(self.match.opening, self.match)]
 
     @property
@@ -119,10 +128,16 @@ class CallLog:
         weighings = tuple(Weighing(move, match.state, grams) for move, match, grams in steps)
         return Change(self.ledger.residual + more_grams, weighings=weighings)
 
+    def played(self) -> Iterator[tuple[int, Move, State, State]]:
+        """Each move that stands, with its call's number and the states before and after it."""
+        numbers = (logged.number for logged in self.calls for _ in logged.moves)
+        for number, ((_, before), (move, after)) in zip(numbers, pairwise(self._steps), strict=True):
+            yield number, move, before.state, after.state
+
     def around(self, number: int) -> tuple[State, State]:
         """Before and after that call, which stands."""
-        depths = [0, *accumulate(len(logged.moves) for logged in self.calls if logged.number <= number)]
-        return self._steps[depths[-2]][1].state, self._steps[depths[-1]][1].state
+        states = [(before, after) for call, _, before, after in self.played() if call == number]
+        return states[0][0], states[-1][1]
 
     def undoing(self) -> tuple[LoggedCall | None, tuple[Move, ...]]:
         """The call that Undo takes back, and the moves that do so. The rig's own die is never wrong."""
@@ -166,6 +181,9 @@ class CallLog:
             played = tuple(move for move, _ in self._steps[-len(played) :])
             self.last = LoggedCall(number, played, source, text, events, handover)
             self.calls.append(self.last)
+            for event in events if any(isinstance(move, Placed) for move in played) else ():
+                if event.steadiness is not None:
+                    self.placements[number] = Placement(event.steadiness, event.tilt_degrees)
         if undone:
             self.last = LoggedCall(number, (*undos, *played), source, f"Taken back: {undone.text}")
         self.match = after

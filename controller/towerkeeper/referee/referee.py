@@ -441,7 +441,7 @@ class Referee:
         return self.call_log.balanced and not (advice and self.ledger.estimated)
 
 
-_ANY_STATE = {
+_ANY_STATE: dict[Input, Callable[..., Status]] = {
     Input.CALL: Referee._take_call,
     Input.AMEND: Referee._take_count,
     Input.TARE: Referee._take_tare,

@@ -25,6 +25,7 @@ from towerkeeper.referee.commands import (
     TakeBack,
 )
 from towerkeeper.referee.menu import Boxes, Menu
+from towerkeeper.referee.recap import recap_of
 from towerkeeper.referee.referee import Referee
 from towerkeeper.referee.series import Series, rematch_of
 from towerkeeper.referee.snapshot import VERSION, Snapshot
@@ -131,6 +132,7 @@ class Session:
             question.id if question and not self._list else 0,
             self._request,
             self._series,
+            dict(referee.call_log.placements),
         )
 
     def restore(
@@ -145,7 +147,7 @@ class Session:
             call_log.make(moves, source)
         call_log.take_new()
         if call_log.moves == saved.moves:
-            call_log.ledger = saved.ledger
+            call_log.ledger, call_log.placements = saved.ledger, saved.placements
         else:
             call_log.rebuild_ledger(saved.level_grams)
         self._begin(referee := Referee(call_log, now, saved.status))
@@ -297,6 +299,8 @@ class Session:
             mismatch=None if self._list else referee.mismatch,
             question=self.question,
             call=referee.call_log.last,
+            placement=log.placements.get(log.last.number),
+            recap=recap_of(log) if state.over else None,
             by_hand=() if state.over else (*judge.progress(state), *judge.setbacks(state)),
             undoes=undone and undone.text,
             undoes_earlier=earlier and earlier[0].text,

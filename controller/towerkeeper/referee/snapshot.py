@@ -8,6 +8,7 @@ from msgspec import Struct, field
 
 from towerkeeper.detect import Event, Memory
 from towerkeeper.games import Change
+from towerkeeper.referee.call_log import Placement
 from towerkeeper.referee.ledger import Ledger
 from towerkeeper.referee.series import Series
 from towerkeeper.referee.states import Observation, Origin, Overruled, Waiting
@@ -31,6 +32,7 @@ class Snapshot(Struct, omit_defaults=True):
     """The `start` as it was sent, and its `after`."""
     series: Series = Series()
     """The score before this game."""
+    placements: dict[int, Placement] = field(default_factory=dict)
     level_grams: dict[int, float] = field(default_factory=dict)
     """Release 0.1 had no ledger, and kept only what each level weighed."""
 

@@ -2,11 +2,12 @@
 
 from typing import Any, NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, to_builtins
 
 from towerkeeper.games.verdicts import Ask, Call, Choice, Count
-from towerkeeper.referee.call_log import LoggedCall
+from towerkeeper.referee.call_log import LoggedCall, Placement
 from towerkeeper.referee.menu import Menu
+from towerkeeper.referee.recap import Recap
 from towerkeeper.referee.series import Series
 from towerkeeper.rules import Start, State
 
@@ -42,6 +43,9 @@ class View(Struct, frozen=True, kw_only=True):
     mismatch: str | None = None
     question: Question | None = None
     call: LoggedCall | None = None
+    placement: Placement | None = None
+    """If `call` is one that the sensors measured."""
+    recap: Recap | None = None
     by_hand: tuple[Choice, ...] = ()
     undoes: str | None = None
     """What the call said that an undo would take back."""
@@ -83,6 +87,8 @@ class View(Struct, frozen=True, kw_only=True):
             "mismatch": self.mismatch,
             "question": self.question and self.question.as_json(),
             "call": {"number": call.number, "text": call.text, "source": call.source, "kind": call.kind},
+            "steadiness": self.placement and self.placement.steadiness,
+            "recap": to_builtins(self.recap),
             "by_hand": [_offer(choice) for choice in self.by_hand if isinstance(choice.verdict, Call)],
             "undoes": self.undoes,
             "undoes_earlier": self.undoes_earlier,

@@ -45,7 +45,7 @@ class Announcer:
         self._config, self._view = core.tuning.config, View()
         self._explained: dict[str, Counter[str]] = {}
         self._players: set[str] = set()
-        self._record, self._tilt_share, self._close_from = 0, 0.0, NEAR_TIP_FROM
+        self._record, self._close_from = 0, NEAR_TIP_FROM
         self._reminder, self._remind_at = "", inf
         core.subscribe(self._on_view, View)
         core.subscribe(self._reconfigure, Config)
@@ -54,8 +54,6 @@ class Announcer:
         self._on_view(core.view)
 
     def _on_tick(self, now: float) -> None:
-        tilt_share = (self._core.reading.tilt_degrees or 0.0) / self._core.tip_degrees
-        self._tilt_share = 0.0 if self._view.paused else max(self._tilt_share, tilt_share)
         if now >= self._remind_at:
             self._remind_at = inf
             self._core.notify(Say(self._reminder))
@@ -73,11 +71,11 @@ class Announcer:
             self._reminder, self._remind_at = "", inf  # It may hold a name that has been erased.
         if view.state and view.serial != before.serial:
             self._begin_game(view.state.game)
-        line, patience_s = self._choose(before, view, self._tilt_share > self._close_from)
+        tilt_share = view.placement.tilt_degrees / self._core.tip_degrees if view.placement else 0.0
+        line, patience_s = self._choose(before, view, tilt_share > self._close_from)
         if view.state and view.call and view.has_new_call(before):
-            if view.call.kind == "placed" and self._tilt_share > self._close_from:
-                self._close_from = self._tilt_share + CLOSER_BY
-            self._tilt_share = 0.0
+            if tilt_share > self._close_from:
+                self._close_from = tilt_share + CLOSER_BY
             self._record = 0 if view.state.height > self._record else self._record
         if line:
             self._steps.update(line.explains)
@@ -95,7 +93,7 @@ class Announcer:
     def _begin_game(self, game: str) -> None:
         """Steps that were explained in an earlier game are not explained again."""
         self._steps.update(dict.fromkeys(self._steps, EXPLANATIONS))
-        self._record, self._tilt_share, self._close_from = 0, 0.0, NEAR_TIP_FROM
+        self._record, self._close_from = 0, NEAR_TIP_FROM
         self._worker.later(partial(self._load_record, game), "The record cannot be read")
 
     def _load_record(self, game: str) -> None:

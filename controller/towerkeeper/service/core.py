@@ -283,7 +283,8 @@ class Core:
         check_calls(calls, referee.call_log.match if referee else None)
         memory = self._sensing.detector.memory if self._table_referee() else Memory()
         snapshot = self._session.snapshot(memory) if referee and with_snapshot else None
-        self._journal_writer.commit(calls, snapshot, partial(self._publish, view, reply))
+        by_seat = map(view.recap.steadiness.get, view.state.players) if view.recap and view.state else ()
+        self._journal_writer.commit(calls, snapshot, partial(self._publish, view, reply), tuple(by_seat))
         if referee:
             self.notify(Commit(referee.call_log, corrections))
 

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future
+from functools import partial
 from itertools import groupby
 from typing import ParamSpec, TypeVar
 
@@ -52,7 +53,11 @@ class JournalWriter:
         return [([entry.move for entry in entries], source) for (_, source), entries in calls], snapshot
 
     def commit(
-        self, calls: Sequence[LoggedCall], snapshot: Snapshot | None, then: Callable[[], None]
+        self,
+        calls: Sequence[LoggedCall],
+        snapshot: Snapshot | None,
+        then: Callable[[], None],
+        steadiness: tuple[int | None, ...] = (),
     ) -> None:
         """`collect` runs `then` once these calls, and all before them, are durable or have failed to be."""
         entries = [
@@ -61,10 +66,8 @@ class JournalWriter:
         notes = msgspec.json.decode(msgspec.json.encode(snapshot))
         before, self._question = self._question, snapshot.question if snapshot else self._question
         asked = self._question not in (0, before)
-        writing = (
-            self._writer.submit(self.journal.append, entries, notes, asked) if entries or notes else None
-        )
-        self._waiting.append((writing, then))
+        append = partial(self.journal.append, entries, notes, asked, steadiness)
+        self._waiting.append((self._writer.submit(append) if entries or notes else None, then))
 
     def erase_names(self) -> bool:
         """Waits until forgotten names are out of the latest game, and queues the rest. False if none are."""

@@ -24,6 +24,7 @@ from towerkeeper.store.names import Names, load_names
 PATIENCE_S = 3.0
 MOST_PLAYERS = 20
 MOST_RECORDS = 3
+TREND_GAMES = 10
 GAMES_AT_A_TIME = 500
 UNNAMED = re.compile(r"Player \d+")
 """What a seat is called that was given no name. It is someone else in each game."""
@@ -40,6 +41,10 @@ class Standing(Struct, frozen=True):
     played: int
     """Finished games."""
     won: int
+    steadiest: int | None = None
+    """Their best mean steadiness in one game."""
+    trend: tuple[int, ...] = ()
+    """Their mean steadiness in each of their latest games, the oldest first."""
 
 
 class Totals(Struct, frozen=True, kw_only=True):
@@ -138,7 +143,15 @@ def _totals(games: Sequence[PastGame]) -> dict[str, Any]:
 def _standings(games: Sequence[PastGame]) -> list[Standing]:
     won = Counter(name for past in games for name in past.winners if name not in past.forgotten)
     lost = Counter(name for past in games for name in past.losers if name not in past.forgotten)
-    standings = (Standing(name, played, won[name]) for name, played in (won + lost).items())
+    scores = defaultdict(list)
+    for past in games:
+        for name, score in zip(past.players, past.steadiness, strict=False):
+            if score is not None and name not in past.forgotten:
+                scores[name].append(score)
+    standings = (
+        Standing(name, played, won[name], max(scores[name], default=None), tuple(scores[name][-TREND_GAMES:]))
+        for name, played in (won + lost).items()
+    )
     return sorted(standings, key=lambda each: (-each.won, each.played, each.name))
 
 

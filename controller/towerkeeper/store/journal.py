@@ -70,11 +70,15 @@ class Journal:
         return Saved([row.entry(name) for row in game.rows], msgspec.json.decode(game.notes))
 
     def append(
-        self, entries: Iterable[Entry], notes: dict[str, Any] | None = None, asked: bool = False
+        self,
+        entries: Iterable[Entry],
+        notes: dict[str, Any] | None = None,
+        asked: bool = False,
+        steadiness: tuple[int | None, ...] = (),
     ) -> bool:
         """Takes legal moves, and the last game's notes. True once they and all before them are durable.
 
-        `asked` counts a new question in that game.
+        `asked` counts a new question in that game, and `steadiness` is for its summary after these moves.
         """
         for entry in entries:
             if isinstance(entry.move, Start):
@@ -83,6 +87,7 @@ class Journal:
                 self._game.tally.add(entry)
             else:
                 raise Refused("A game's first entry is its `start`.")
+            self._game.tally.steadiness = steadiness
             self._game.rows.append(Row.of(len(self._game.rows) + 1, entry))
             self._unsaved[self._game] = None
         if self._game and notes is not None and (text := file.to_json(notes)) != self._game.notes:
@@ -199,6 +204,7 @@ class Journal:
             )
         else:
             tally.questions, tally.forgotten = summary.questions, summary.forgotten
+            tally.steadiness = summary.steadiness
             self._game = _Game(list(game.rows), tally, game.notes, game.id)
 
     def _notify(self, notice: str) -> None:

@@ -41,6 +41,8 @@ class Summary(Struct, frozen=True, kw_only=True):
     """How many the referee asked. The moves do not show them."""
     forgotten: tuple[str, ...] = ()
     """Those of `players` that stand for an erased name. Their wins count for nobody."""
+    steadiness: tuple[int | None, ...] = ()
+    """By seat, each player's mean in a finished game. The moves do not show it."""
 
 
 class Tally:
@@ -55,6 +57,7 @@ class Tally:
         self._corrected: set[int] = set()
         self.questions = 0
         self.forgotten: tuple[str, ...] = ()
+        self.steadiness: tuple[int | None, ...] = ()
         for entry in later:
             self.add(entry)
 
@@ -93,4 +96,5 @@ class Tally:
             faces=dict(Counter(str(move.face) for move in moves if isinstance(move, Roll) and not own_die)),
             questions=self.questions,
             forgotten=self.forgotten,
+            steadiness=self.steadiness,
         )

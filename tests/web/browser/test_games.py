@@ -22,11 +22,14 @@ def test_tipsy_tower_is_won_and_a_win_that_was_taken_back_is_called_again(served
     expect(phone.headline).to_have_text("Red wins!")
     expect(phone.headline).to_be_in_viewport()
     assert served.state["call"]["source"] == "referee"
+    score = served.state["recap"]["steadiness"]["Red"]
+    expect(phone.page.get_by_label("Recap")).to_contain_text(f"{score} out of 100")
     phone.tap("Undo")
     phone.tap("It stands")
     expect(phone.headline).to_have_text("Red wins!")
     phone.go("History")
     expect(phone.page.locator(".bars li").first).to_have_text("Red1 of 1")
+    expect(phone.page.get_by_text(f"Best {score}")).to_be_visible()
     phone.go("Play")
     phone.tap("Rematch")
     expect(phone.headline).to_have_text("Blue")

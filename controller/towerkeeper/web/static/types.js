@@ -32,6 +32,15 @@
  * @property {boolean} turn_known
  * @property {{wins: Record<string, number>, games: number}} series
  * @property {Move} rematch
+ * @property {number | null} steadiness Of the last call, if it is a placement that the sensors measured.
+ * @property {Recap | null} recap
+ */
+
+/**
+ * @typedef {object} Recap
+ * @property {{height: number, player: string | null, steadiness: number | null, fell: number}[]} points
+ * @property {Record<string, number>} steadiness Each player's mean.
+ * @property {{label: string, player: string | null, detail: string}[]} highlights
  */
 
 /**

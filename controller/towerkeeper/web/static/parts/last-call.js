@@ -9,8 +9,13 @@ const CALLERS = { sensor: "Sensors", referee: "Referee", button: "Button", api: 
 export function lastCall() {
   const element = h("p", { class: "call", "aria-live": "polite" });
   on("state", () => {
-    const call = now.state?.call;
-    if (call) redraw(element, call, () => [h("small", {}, CALLERS[call.source]), h("span", {}, call.text)]);
+    if (!now.state?.call) return;
+    const { call, steadiness } = now.state;
+    redraw(element, call, () => [
+      h("small", {}, CALLERS[call.source]),
+      h("span", {}, call.text),
+      steadiness !== null && h("small", { class: "steadiness" }, `Steadiness ${steadiness}`),
+    ]);
   });
   return element;
 }

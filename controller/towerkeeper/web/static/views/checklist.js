@@ -94,7 +94,7 @@ export function checklistView(cards) {
   );
   let arriving = false;
 
-  /** @param {typeof parts | undefined} chosen */
+  /** @param {{element: HTMLElement} | undefined} chosen */
   function unfold(chosen) {
     for (const each of steps) each.element.open = each === chosen;
     if (!arriving) chosen?.element.scrollIntoView({ block: "nearest" });

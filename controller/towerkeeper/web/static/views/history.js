@@ -14,7 +14,7 @@ import { trophy } from "../parts/trophy.js";
  * @typedef {{title: string, started: number, players: string[], over: boolean, winners: string[],
  *   losers: string[], height: number, height_unit: string}} Game
  * @typedef {{game: string, title: string, games: number, height_unit: string, faces: Record<string, number>, tallest: Game[]}} Kind
- * @typedef {{name: string, played: number, won: number}} Standing
+ * @typedef {{name: string, played: number, won: number, steadiest: number | null, trend: number[]}} Standing
  * @typedef {{games: number, finished: number, calls: number, corrected: number, questions: number, by_game: Kind[], recent: Game[],
  *   players: Standing[], podium: Standing[]}} History
  */
@@ -60,6 +60,30 @@ function wins(history) {
     paint: seatPaint(seat),
   }));
   return h("section", { class: "card" }, h("h2", {}, "Wins"), podium(history.podium), bars(rows));
+}
+
+/** @param {Standing[]} players */
+function steadyHands(players) {
+  const row = (/** @type {Standing} */ { name, steadiest, trend }, /** @type {number} */ seat) =>
+    steadiest !== null &&
+    h(
+      "li",
+      { "--paint": seatPaint(seat) },
+      h("bdi", {}, name),
+      h(
+        "span",
+        { class: "trend", role: "img", "aria-label": `Latest games: ${trend.join(", ")}` },
+        trend.map((score) => h("i", { "--share": score / 100, title: score })),
+      ),
+      h("span", {}, `Best ${steadiest}`),
+    );
+  return h(
+    "section",
+    { class: "card" },
+    h("h2", {}, "Steady hands"),
+    h("p", { class: "muted" }, "Each bar is one game's steadiness out of 100, with the latest on the right."),
+    h("ul", { class: "bars" }, players.map(row)),
+  );
 }
 
 /** @param {Kind} kind */
@@ -128,6 +152,7 @@ function summary(history) {
       "div",
       { class: "masonry" },
       history.players.length > 0 && wins(history),
+      history.players.some(({ trend }) => trend.length) && steadyHands(history.players),
       history.by_game.map(records),
       recent(history.recent),
     ),

@@ -5,6 +5,7 @@ import { lookOf } from "../games/looks.js";
 import { now, on } from "../live.js";
 import { effects } from "../parts/effects.js";
 import { lastCall } from "../parts/last-call.js";
+import { recap } from "../parts/recap.js";
 import { seats } from "../parts/seats.js";
 import { towerPanel } from "../parts/tower-panel.js";
 import { turnPanel } from "../parts/turn-panel.js";
@@ -31,6 +32,7 @@ export function playView() {
     pad(),
     lastCall(),
     turnPanel(),
+    recap(),
     seats(),
     centre,
     virtualTable(),
