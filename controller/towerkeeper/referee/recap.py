@@ -67,6 +67,6 @@ def _highlights(log: CallLog, points: Sequence[Point], means: dict[str, int]) ->
         where = f"at {counted(closest.height, log.match.state.height_unit.removesuffix('s'))}"
         lean = f", leaning {closest.tilt_degrees:.0f} degrees" if closest.tilt_degrees else ""
         yield Highlight("Closest call", closest.player if steadiest else None, where + lean)
-    if falls := [move for _, move, _, _ in log.played() if isinstance(move, Fell)]:
+    if falls := [move for _, move, _, _ in log.played() if isinstance(move, Fell) and move.count > 1]:
         biggest = max(falls, key=lambda fall: fall.count)
         yield Highlight("Biggest fall", None, counted(biggest.count, biggest.piece))

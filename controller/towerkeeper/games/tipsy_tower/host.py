@@ -9,8 +9,13 @@ from towerkeeper.games.tipsy_tower.rules import Tipsy
 class TipsyHost(Host[Tipsy]):
     def call(self, moment: Moment[Tipsy]) -> str:
         """A pawn that went on before the rig's roll is news, since it may stand on the wrong ring."""
-        early = len(moment.moves) > 1 and moment.state.face in moment.state.rings
-        return moment.text if early or moment.kind == "fell" else ""
+        if (
+            len(moment.moves) > 1
+            and moment.moves[0].word() == "roll"
+            and moment.state.face in moment.state.rings
+        ):
+            return moment.text
+        return moment.text.rpartition(" placed a pawn. ")[2] if moment.kind == "fell" else ""
 
     def cue(self, moment: Moment[Tipsy]) -> str | None:
         state = moment.state

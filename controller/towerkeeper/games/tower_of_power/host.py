@@ -28,6 +28,10 @@ class PowerHost(Host[Power]):
             return f"Lift the {state.drinks[state.levels - 1]}."
         if state.phase == "rebuild":
             return f"Build it back to level {state.levels}."
+        if state.phase == "ready":
+            return "Press Roll to start the race."
+        if moment.kind == "drinking" and state.options.die != "box":
+            return f"Press Roll when {state.drinker} has finished."
         return "" if moment.kind == "roll" else None
 
     def remarks(self, moment: Moment[Power]) -> Iterator[str]:
