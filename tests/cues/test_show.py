@@ -142,7 +142,7 @@ def test_no_two_things_that_need_the_players_look_alike():
 
 
 def test_each_status_has_its_own_colour_and_its_own_number_of_winks_as_the_manual_says():
-    manual, seen = (Path(__file__).parents[2] / "docs/playing.md").read_text(), []
+    manual, seen = (Path(__file__).parents[2] / "docs/troubleshooting.md").read_text(), []
     for status in Status:
         colours = [frame.colour for frame in Front(game=None).watch(signals.WINK_EVERY_S - 1, status)]
         [colour] = set(colours) - {None}

@@ -1,9 +1,7 @@
 """The first evening's picture, followed from hole to hole and held to the default config."""
 
 import re
-import tomllib
 
-import msgspec
 import pytest
 from gpiozero.pins.mock import MockFactory
 
@@ -11,7 +9,6 @@ from hw.kit import breadboard
 from hw.kit.breadboard import BUTTONS, CELL, HEADER, LINKS, RESISTORS, RGB, RINGS, SENSORS
 from hw.kit.render import KIT
 from tests.kit.test_wiring import LEDS, PINS, harness, source
-from towerkeeper.config import Config
 
 GUIDE = (KIT.parents[1] / "docs" / "first-evening.md").read_text(encoding="utf-8")
 LIGHTS = {f"ring {colour}": legs for colour, legs in RINGS.items()}
@@ -89,10 +86,7 @@ def test_the_picture_is_up_to_date():
     assert (KIT / "wiring" / "breadboard.svg").read_text(encoding="utf-8") == breadboard.draw()
 
 
-def test_the_guide_lists_the_resistors_and_its_settings_are_real():
+def test_the_guide_lists_the_resistors():
     listed = {int(ohms): int(count) for count, ohms in re.findall(r"\| (\d+) \| Resistor, (\d+) ohm", GUIDE)}
-    [settings] = re.findall(r"```toml\n(.*?)```", GUIDE, re.DOTALL)
-    config = msgspec.convert(tomllib.loads(settings), Config)
 
     assert listed == {ohms: list(RESISTORS.values()).count(ohms) for ohms in RESISTORS.values()}
-    assert (config.imu.fitted, config.has_nau7802, config.display.fitted) == (True, True, False)

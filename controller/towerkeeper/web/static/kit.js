@@ -1,4 +1,4 @@
-/** All that a game's own page files may import. docs/plugins.md describes it. */
+/** All that a game's own page files may import. docs/plugins-more.md describes it. */
 
 export { explain, get, post } from "./api.js";
 export { callButton, orderButton, play } from "./commands.js";
