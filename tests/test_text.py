@@ -3,10 +3,10 @@
 import pytest
 
 from towerkeeper.errors import UserError
+from towerkeeper.files import MAX_SETTINGS_BYTES, read_toml
 from towerkeeper.games.teeter_tower.tiles_file import load_tiles
 from towerkeeper.store.calibration import load_calibration
 from towerkeeper.store.names import load_names
-from towerkeeper.text import MAX_SETTINGS_BYTES, read_toml
 
 DEEP = [
     "a = " + "[" * 5000,

@@ -1,25 +1,23 @@
 """Internal: the one TOML file, with its defaults."""
 
-import difflib
 import logging
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
+from typing import Annotated, Any
 
 import msgspec
-from msgspec import Meta, Struct, field
+from msgspec import Meta, field
 
 from towerkeeper.cues.speech import Level
-from towerkeeper.errors import UserError
+from towerkeeper.files import check_key, convert, read_toml, reading
 from towerkeeper.games import Game, installed_games
 from towerkeeper.rules import Refused, check_name
-from towerkeeper.text import plain, read_toml
+from towerkeeper.text import plain
 from towerkeeper_hw.config import RigConfig, Section
 
 log = logging.getLogger(__name__)
 
-T = TypeVar("T")
 Port = Annotated[int, Meta(ge=0, le=65535)]
 Grams = Annotated[float, Meta(gt=0, le=5000)]
 
@@ -110,14 +108,8 @@ def load_config(path: Path | None) -> Config:
     """Reads `path`, or else the system's file if there is one."""
     if (path := config_file(path)) is None:
         return Config()
-    try:
-        tables = read_toml(path, errors="strict")  # A password must not be garbled in silence.
-        return _checked(Config(), tables, path)
-    except OSError as error:
-        remedy = " Try again with sudo." if isinstance(error, PermissionError) else ""
-        raise UserError(f"Cannot read the config {path}: {error.strerror}.{remedy}") from error
-    except ValueError as error:
-        raise UserError(f"{path}: {str(error).rstrip('.')}.") from error
+    with reading(path):  # It is decoded strictly, so that no password is garbled in silence.
+        return _checked(Config(), read_toml(path, errors="strict"), path)
 
 
 def override(config: Config, changes: dict[str, Any], path: Path | None) -> Config:
@@ -126,11 +118,11 @@ def override(config: Config, changes: dict[str, Any], path: Path | None) -> Conf
     A game that is not installed is an error, or only a warning in changes that were saved at `path`.
     """
     for section, keys in changes.items():
-        _check_key(section, Config.__struct_fields__, "")
+        check_key(section, Config.__struct_fields__, "")
         if section != "boxes" and section not in SETTINGS:
             raise ValueError(f"{section} can be set only in the config file.")
         for key in keys if section in SETTINGS and isinstance(keys, dict) else ():
-            _check_key(key, getattr(config, section).__struct_fields__, f"{section}.")
+            check_key(key, getattr(config, section).__struct_fields__, f"{section}.")
             if key not in SETTINGS[section]:
                 raise ValueError(f"{section}.{key} can be set only in the config file.")
     changed = _checked(config, merged({}, changes), path)  # Without the nulls.
@@ -157,26 +149,15 @@ def merged(tables: dict[str, Any], patch: dict[str, Any]) -> dict[str, Any]:
 
 def _checked(base: Config, tables: dict[str, Any], path: Path | None) -> Config:
     """Raises a ValueError that names the key at fault."""
-    _check_keys(tables, base, prefix="")
     _check_by_game(tables, "weights", path, lambda game: dict.fromkeys(game.grams, Grams))
     _check_by_game(tables, "boxes", path, _counting_options)
-    config = _convert(merged(msgspec.to_builtins(base), tables), Config)
+    config = convert(merged(msgspec.to_builtins(base), tables), Config)
     if hidden := tables.get("table", {}).get("hidden_games"):
         for game in hidden:
             _find_game(game, path, "table.hidden_games")
         if set(hidden) >= installed_games().keys():
             raise ValueError("table.hidden_games hides every game. Leave at least one.")
     return config
-
-
-def _check_keys(table: dict[str, Any], defaults: Struct, prefix: str) -> None:
-    types = {each.name: each.type for each in msgspec.structs.fields(defaults)}
-    for key, value in table.items():
-        _check_key(key, types, prefix)
-        if get_origin(types[key]) is Literal and value not in (choices := get_args(types[key])):
-            raise ValueError(f"{prefix}{key} is one of {', '.join(map(repr, choices))}, not {value!r}.")
-        if isinstance(value, dict) and isinstance(section := getattr(defaults, key), Struct):
-            _check_keys(value, section, f"{prefix}{key}.")
 
 
 def _find_game(name: str, path: Path | None, key: str) -> Game | None:
@@ -193,34 +174,18 @@ def _check_by_game(
     tables: dict[str, Any], section: str, path: Path | None, types_of: Callable[[Game], dict[str, Any]]
 ) -> None:
     """Checks a section that has a table for each game. Only the game knows that table's keys."""
-    for name, table in _convert(tables.get(section, {}), dict[str, Any], section).items():
+    for name, table in convert(tables.get(section, {}), dict[str, Any], section).items():
         place = f"{section}.{plain(name[:64])}"
-        values, game = _convert(table, dict[str, Any], place), _find_game(name, path, section)
+        values, game = convert(table, dict[str, Any], place), _find_game(name, path, section)
         if not (game and values):
             continue
         if not (types := types_of(game)):
             raise ValueError(f"{place}: this game has no option that counts its pieces.")
         for key, value in values.items():
-            _check_key(key, types, f"{place}.")
-            _convert(value, types[key], f"{place}.{key}")
+            check_key(key, types, f"{place}.")
+            convert(value, types[key], f"{place}.{key}")
 
 
 def _counting_options(game: Game) -> dict[str, Any]:
     options = msgspec.structs.fields(game.rules.options)
     return {each.encode_name: each.type for each in options if type(each.default) is int}
-
-
-def _check_key(key: str, known: Collection[str], prefix: str) -> None:
-    if key not in known:
-        near = difflib.get_close_matches(key.lower(), known, n=1)
-        hint = f"Did you mean {prefix}{near[0]}?" if near else f"The keys here are {', '.join(known)}."
-        raise ValueError(f"unknown key {prefix}{plain(key[:64])}. {hint}")
-
-
-def _convert(value: object, kind: type[T], place: str = "") -> T:
-    try:
-        return msgspec.convert(value, kind)
-    except msgspec.ValidationError as error:
-        problem, _, within = str(error).partition(" - at `$.")
-        place = place or within.rstrip("`")
-        raise ValueError(f"{place}: {problem}." if place else problem) from error

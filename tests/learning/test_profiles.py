@@ -51,8 +51,8 @@ def test_a_profile_of_format_1_is_in_force_and_loses_nothing_when_it_is_saved_ag
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (None, "Cannot read the profile"),
-        ("{", "no profile, or a damaged one"),
+        (None, "rig.json: No such file"),
+        ("{", "rig.json is damaged"),
         ("{}", "names no format"),
         ({"format": 2}, "Upgrade Towerkeeper"),
         ({"game": "teeter-tower"}, "was learnt for teeter-tower"),

@@ -119,7 +119,7 @@ def test_a_damaged_file_gets_one_message_with_its_place(towerkeeper, folder, con
     ("setup", "message"),
     [
         (SETUP.replace("format = 1", "format = 2\nnovelty = 1"), "is in format 2"),
-        (SETUP.replace("piece_grams", "peice_grams"), "it may be piece_grams"),
+        (SETUP.replace("piece_grams", "peice_grams"), "Did you mean piece_grams?"),
         (SETUP.replace("= 4", "= nan"), "piece_grams: Expected"),
         (SETUP.replace("= 4", "= 4,5"), "at line 3"),
         (SETUP.replace("1000", "0"), "counts_per_gram cannot be 0"),

@@ -13,10 +13,10 @@ from towerkeeper.cli._options import AsJson, ConfigFile, Mock, StateFolder, chec
 from towerkeeper.cli._recording import Fault
 from towerkeeper.config import Config, load_config, state_folder
 from towerkeeper.doctor.storage import writable_bytes
+from towerkeeper.files import unless_damaged
 from towerkeeper.games import find_game, installed_games
 from towerkeeper.sim.mock.simulation import Simulation
 from towerkeeper.store.calibration import FILE_NAME, calibration_folder, load_calibration
-from towerkeeper.store.json_file import unless_damaged
 from towerkeeper_hw.clock import VirtualClock
 from towerkeeper_hw.mock.faults import with_part_for
 

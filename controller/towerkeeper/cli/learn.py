@@ -8,12 +8,13 @@ from typer import Argument, Option
 from towerkeeper.cli._recording import with_progress
 from towerkeeper.detect import Profile
 from towerkeeper.errors import UserError
+from towerkeeper.files import unless_damaged
 from towerkeeper.learning.describe import describe
 from towerkeeper.learning.fitting import Labelled, measure
 from towerkeeper.recordings.profile_file import encode_profile, read_profile
 from towerkeeper.recordings.reader import Recording, as_samples
 from towerkeeper.recordings.score import read_truth
-from towerkeeper.store.json_file import save_bytes, unless_damaged
+from towerkeeper.store.folder import save_bytes
 from towerkeeper.text import plain
 
 

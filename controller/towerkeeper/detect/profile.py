@@ -15,7 +15,7 @@ SAME_MOUNTING = math.cos(math.radians(25))
 Grams = Annotated[float, Meta(gt=0, le=1e5)]
 
 
-class Profile(Struct, frozen=True, kw_only=True):
+class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """An empty profile changes nothing."""
 
     format: int = FORMAT

@@ -1,6 +1,7 @@
 """The plug-in API. A game is one `Game`, found through the entry point group `towerkeeper.games`."""
 
 from towerkeeper.errors import UserError
+from towerkeeper.files import read_toml
 from towerkeeper.games.bundle import Game
 from towerkeeper.games.host import Host, Moment
 from towerkeeper.games.judge import Judge, counted
@@ -20,7 +21,6 @@ from towerkeeper.games.verdicts import (
     offer,
     yes_or_no,
 )
-from towerkeeper.text import read_toml
 from towerkeeper_hw.outputs import RINGS, Outputs
 
 __all__ = [

@@ -13,21 +13,20 @@ import numpy as np
 
 from towerkeeper.detect import Detector, Memory, Profile, Settings
 from towerkeeper.errors import UserError
-from towerkeeper.games import Game, find_game, installed_games
+from towerkeeper.files import check_format, convert, read_toml, reading
+from towerkeeper.games import Game, installed_games
 from towerkeeper.recordings.archive import unpack
 from towerkeeper.recordings.columns import UNIX_S, Hints, Rows
 from towerkeeper.recordings.profile_file import read_profile_for
 from towerkeeper.recordings.setup import (
     CALIBRATION_FILE,
     DISPUTE_FILE,
+    FORMAT,
     PROFILE_FILE,
     SETUP_FILE,
     Setup,
-    convert,
-    read_setup_fields,
 )
 from towerkeeper.recordings.table import open_table
-from towerkeeper.rules import Refused
 from towerkeeper_hw.samples import ImuSample, LoadSample, Sample
 
 
@@ -130,18 +129,14 @@ def _files(path: Path) -> list[Path]:
 
 
 def _setup(path: Path, given: Mapping[str, Any]) -> tuple[Setup, Game]:
-    file = path / SETUP_FILE
-    saved = read_setup_fields(file) if file.exists() else {}
-    fields = saved | {key: value for key, value in given.items() if value is not None}
-    place = file if file.exists() else path
-    if "game" not in fields:
-        lack = "names no game" if file.exists() else f"has no {SETUP_FILE} to name its game"
-        raise UserError(f"{place} {lack}. Pass --game with one of {', '.join(installed_games())}.")
-    try:
-        game = find_game(str(fields["game"]))
-        return convert({"piece_grams": min(game.grams.values())} | fields, Setup), game
-    except (Refused, ValueError) as error:
-        raise UserError(f"{place}: {str(error).rstrip('.')}.") from error
+    file, games = path / SETUP_FILE, installed_games()
+    with reading(file if file.exists() else path):
+        fields = check_format(file, read_toml(file), FORMAT) if file.exists() else {}
+        fields |= {key: value for key, value in given.items() if value is not None}
+        if not (game := games.get(name := str(fields.get("game", "")))):
+            lack = f"there is no game {name[:64]!r}" if name else f"no {SETUP_FILE} names the game"
+            raise ValueError(f"{lack}. The games are {', '.join(games)}. Pass one with --game")
+        return convert({"piece_grams": min(game.grams.values())} | fields, Setup, strict=False), game
 
 
 def _check_content(path: Path, holds: list[str | None], setup: Setup) -> None:

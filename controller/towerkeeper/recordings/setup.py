@@ -1,17 +1,13 @@
 """`recording.toml`, which says what was on the table and how to read the sensors."""
 
-import difflib
 import json
 import math
-from pathlib import Path
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Self
 
 import msgspec
 from msgspec import Meta, Struct
 
 from towerkeeper.detect import Memory, Settings
-from towerkeeper.errors import UserError
-from towerkeeper.text import read_toml
 
 FORMAT = 1
 SETUP_FILE = "recording.toml"
@@ -28,8 +24,6 @@ Grams = Annotated[float, Meta(ge=0.001, le=100_000)]
 CountsPerGram = Annotated[float, Meta(ge=-1e9, le=1e9)]
 TipDegrees = Annotated[float, Meta(ge=TIP_DEGREES[0], le=TIP_DEGREES[1])]
 _Part = Annotated[float, Meta(ge=-1e4, le=1e4)]
-
-_S = TypeVar("_S", bound=Struct)
 
 
 class Setup(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -64,41 +58,3 @@ class Setup(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         # JSON spells these strings, numbers and lists as TOML does.
         fields = msgspec.structs.asdict(self).items()
         return "".join(f"{key} = {json.dumps(value)}\n" for key, value in fields if value is not None)
-
-
-def read_setup_fields(path: Path) -> dict[str, Any]:
-    """The file's keys, unchecked, since options may still add to them."""
-    try:
-        fields = read_toml(path)
-    except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror}.") from error
-    except ValueError as error:
-        raise UserError(f"{path}: {error}.") from error
-    check_format(path, fields, FORMAT)
-    return fields
-
-
-def check_format(path: Path, fields: object, known: int) -> None:
-    version = fields.get("format", known) if isinstance(fields, dict) else known
-    if isinstance(version, int | float) and version > known:
-        raise NewerFormat(
-            f"{path} is in format {version}, and this version reads format {known}. Upgrade Towerkeeper."
-        )
-
-
-class NewerFormat(UserError):
-    """A later version wrote the file, so this one must leave it alone."""
-
-
-def convert(fields: object, kind: type[_S]) -> _S:
-    """Raises a ValueError that starts with the key at fault."""
-    for key in fields if isinstance(fields, dict) else ():
-        if key not in kind.__struct_fields__:
-            near = difflib.get_close_matches(key.lower(), kind.__struct_fields__, n=1)
-            hint = f"it may be {near[0]}" if near else f"the keys are {', '.join(kind.__struct_fields__)}"
-            raise ValueError(f"unknown key {key[:40]!r} ({hint})")
-    try:
-        return msgspec.convert(fields, kind, strict=False)
-    except msgspec.ValidationError as error:
-        problem, _, place = str(error).partition(" - at `$.")
-        raise ValueError(f"{place.rstrip('`')}: {problem}" if place else problem) from error

@@ -11,6 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from towerkeeper.detect import Event
+from towerkeeper.files import convert, read_json
 from towerkeeper.referee.call_log import CallLog, LoggedCall
 from towerkeeper.referee.view import View
 from towerkeeper.rules import Amend, Fell, State
@@ -19,8 +20,7 @@ from towerkeeper.service.messages import Samples
 from towerkeeper.service.plugin_guard import GameBug
 from towerkeeper.service.recorder import PLOT_AFTER_S, Recorder, TracePoint
 from towerkeeper.service.worker import Worker
-from towerkeeper.store.folder import replacing
-from towerkeeper.text import read_json
+from towerkeeper.store.folder import save_bytes
 
 FILE_NAME = "last-fall.json"
 
@@ -154,19 +154,16 @@ class FallReplay:
             saved = _Saved(
                 call_log.match.opening.seed, call_log.last.number, replace(fall, player=None), seat
             )
-            self._worker.later(partial(self._write, saved), "Cannot save the last fall's replay")
-
-    def _write(self, saved: _Saved) -> None:
-        with replacing(self._path, 0o644) as file:
-            file.write(msgspec.json.encode(saved))
+            write = partial(save_bytes, self._path, msgspec.json.encode(saved))
+            self._worker.later(write, "The last fall's replay is not saved")
 
     def _standing_fall(self) -> int | None:
         calls = self._core.call_log.calls if self._core.call_log else []
         return max((c.number for c in calls if any(isinstance(m, Fell) for m in c.moves)), default=None)
 
     def _load(self, call_log: CallLog) -> Fall | None:
-        with suppress(OSError, ValueError, IndexError, msgspec.ValidationError):
-            saved = msgspec.convert(read_json(self._path), _Saved)
+        with suppress(OSError, ValueError, IndexError):
+            saved = convert(read_json(self._path), _Saved)
             latest = (self._standing_fall() or 0) <= saved.number <= call_log.last.number
             if saved.seed == call_log.match.opening.seed and latest:
                 players = call_log.match.state.players

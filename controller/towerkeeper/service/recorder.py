@@ -12,6 +12,7 @@ from typing import NamedTuple
 import msgspec
 
 from towerkeeper.detect import Detector, Event, Profile, Reading
+from towerkeeper.files import pretty_json
 from towerkeeper.recordings.buffer import Files, SampleBuffer
 from towerkeeper.recordings.profile_file import encode_profile
 from towerkeeper.recordings.setup import CALIBRATION_FILE, PROFILE_FILE, SETUP_FILE, TRUTH_FILE, Setup
@@ -76,8 +77,8 @@ class LabelledRecording:
             SETUP_FILE: [self.setup.as_toml().encode()],
             TRUTH_FILE: [msgspec.json.Encoder().encode_lines(truths)],
             PROFILE_FILE: [encode_profile(self.profile)],
-            CALIBRATION_FILE: [msgspec.json.format(msgspec.json.encode(self.tuning.calibration))],
-            "config.json": [msgspec.json.format(msgspec.json.encode(config))],
+            CALIBRATION_FILE: [pretty_json(self.tuning.calibration)],
+            "config.json": [pretty_json(config)],
         }
 
 

@@ -1,15 +1,14 @@
 """Internal: the settings that the owner changes on the page. They are laid over the config file's."""
 
 import logging
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 from towerkeeper.config import Config, merged, override
 from towerkeeper.errors import UserError
-from towerkeeper.store.folder import replacing
-from towerkeeper.text import read_json
+from towerkeeper.files import convert, pretty_json, read_json
+from towerkeeper.store.folder import save_bytes
 
 log = logging.getLogger(__name__)
 
@@ -24,11 +23,11 @@ class Settings:
         self._path = folder / FILE_NAME
         self._changes: dict[str, Any] = {}
         try:
-            saved = msgspec.convert(read_json(self._path), dict[str, Any])
+            saved = convert(read_json(self._path), dict[str, Any])
             self.config, self._changes = override(from_file, saved, self._path), saved
         except FileNotFoundError:
             pass
-        except (OSError, ValueError, msgspec.ValidationError) as error:
+        except (OSError, ValueError) as error:
             log.error("Going on with the config file alone, since %s cannot be used: %s", self._path, error)
 
     def change(self, patch: dict[str, Any], *, must_save: bool = True) -> Config:
@@ -36,12 +35,9 @@ class Settings:
         changes = merged(self._changes, patch)
         try:
             config = override(self.from_file, changes, self._path)
-            with replacing(self._path, 0o600) as file:
-                file.write(msgspec.json.format(msgspec.json.encode(changes)))
         except ValueError as error:
             raise UserError(str(error)) from error
-        except OSError as error:
-            if must_save:
-                raise UserError(f"Cannot save the settings in {self._path}: {error.strerror}.") from error
+        with nullcontext() if must_save else suppress(UserError):
+            save_bytes(self._path, pretty_json(changes), 0o600)
         self.config, self._changes = config, changes
         return config

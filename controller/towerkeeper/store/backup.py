@@ -11,9 +11,8 @@ from importlib.metadata import entry_points, version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import msgspec
-
 from towerkeeper.errors import UserError
+from towerkeeper.files import pretty_json
 from towerkeeper.store import backup_file, journal_file, journal_rescue
 from towerkeeper.store.backup_file import MANIFEST, STATE, Manifest, is_state
 from towerkeeper.store.folder import CONFIG, DRAFT, dated, replacing
@@ -119,4 +118,4 @@ def _manifest(files: list[str], moves: int, config: Path | None) -> bytes:
         files=files,
         moves=moves,
     )
-    return msgspec.json.format(msgspec.json.encode(manifest))
+    return pretty_json(manifest)

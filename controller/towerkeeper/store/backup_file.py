@@ -13,14 +13,12 @@ from msgspec import Struct
 
 from towerkeeper.config import load_config
 from towerkeeper.errors import UserError
+from towerkeeper.files import MAX_SETTINGS_BYTES, check_format, convert, unless_damaged
 from towerkeeper.recordings.profile_file import read_profile
-from towerkeeper.recordings.setup import check_format
 from towerkeeper.store import journal_file
 from towerkeeper.store.calibration import load_calibration
 from towerkeeper.store.folder import CONFIG
-from towerkeeper.store.json_file import unless_damaged
 from towerkeeper.store.names import load_names
-from towerkeeper.text import MAX_SETTINGS_BYTES
 
 FORMAT = 1
 MANIFEST = "towerkeeper-backup.json"
@@ -74,8 +72,7 @@ def read_manifest(archive: zipfile.ZipFile) -> tuple[Manifest, dict[str, zipfile
         raise ValueError(f"it has {len(roots) or 'no'} files called {MANIFEST}")
     with archive.open(members[roots[0] + MANIFEST]) as file:
         fields = msgspec.json.decode(file.read(MAX_SETTINGS_BYTES))
-    check_format(Path(archive.filename or MANIFEST), fields, FORMAT)
-    manifest = msgspec.convert(fields, Manifest)
+    manifest = convert(check_format(Path(archive.filename or MANIFEST), fields, FORMAT), Manifest)
     for name in manifest.files:
         if name != CONFIG and not (name.startswith(STATE) and is_state(name.removeprefix(STATE))):
             raise ValueError(f"it holds {name[:80]!r}, which is no part of a table's state")

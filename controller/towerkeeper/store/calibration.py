@@ -1,13 +1,15 @@
 """Internal: what `calibrate` has learned about this rig, in one small file."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
 from msgspec import Meta, Struct, field
 
 from towerkeeper.config import state_folder
+from towerkeeper.files import convert, pretty_json, read_json, reading, unless_damaged
 from towerkeeper.recordings.setup import CountsPerGram, Grams, TipDegrees
-from towerkeeper.store.json_file import load_json, save_json, unless_damaged
+from towerkeeper.store.folder import save_bytes
 
 FORMAT = 1
 FILE_NAME = "calibration.json"
@@ -35,10 +37,11 @@ def calibration_folder(state: Path, *, mock: bool) -> Path:
 
 def load_calibration(folder: Path) -> Calibration | None:
     """None if the rig has never been calibrated."""
-    return load_json(folder / FILE_NAME, Calibration, FORMAT, "A new calibration will replace it.")
+    with reading(path := folder / FILE_NAME, "A new calibration will replace it."):
+        return convert(read_json(path, FORMAT), Calibration, strict=False) if os.path.lexists(path) else None
 
 
 def save_calibration(folder: Path, calibration: Calibration) -> None:
     """It replaces a damaged file, but not a later version's. Raises UserError."""
     unless_damaged(load_calibration, folder)
-    save_json(folder / FILE_NAME, calibration)
+    save_bytes(folder / FILE_NAME, pretty_json(calibration))

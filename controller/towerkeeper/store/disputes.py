@@ -6,16 +6,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict
 
 from towerkeeper.detect import Event
+from towerkeeper.files import convert, pretty_json, read_json
 from towerkeeper.recordings.buffer import Files
 from towerkeeper.recordings.setup import DISPUTE_FILE, TRUTH_FILE
-from towerkeeper.store.folder import replacing
+from towerkeeper.store.folder import save_bytes
 from towerkeeper.store.recordings import save_folder
-from towerkeeper.text import read_json
 
 FOLDER = "black-box"
 MAX_BYTES = 32 << 20
@@ -49,13 +48,11 @@ class Dispute(Struct, frozen=True, kw_only=True):
 def save_dispute(
     state: Path, dispute: Dispute, recording: Files, saved: Path | None = None, max_bytes: int = MAX_BYTES
 ) -> Path:
-    """Makes a new folder, or brings the note and the truth of a `saved` one up to date. Raises OSError."""
-    fields = (msgspec.json.encode({key: value})[1:-1] for key, value in asdict(dispute).items())
-    files = recording | {DISPUTE_FILE: [b"{\n  " + b",\n  ".join(fields) + b"\n}\n"]}
+    """Makes a new folder, or brings the note and the truth of a `saved` one up to date."""
+    files = recording | {DISPUTE_FILE: [pretty_json(dispute)]}
     if saved:
         for name in files.keys() & {DISPUTE_FILE, TRUTH_FILE}:
-            with replacing(saved / name, 0o644) as file:
-                file.writelines(files[name])
+            save_bytes(saved / name, b"".join(files[name]))
         return saved
     number = max((number for number, _ in _saved(state)), default=0) + 1
     folder = state / FOLDER / f"{number:05}-{re.sub(r'[^a-z0-9]+', '-', dispute.game)}"
@@ -72,8 +69,8 @@ def dispute_ids(state: Path) -> list[str]:
 def read_dispute(state: Path, name: str) -> dict[str, Any]:
     """A dispute with no note, or with a damaged one, is still a recording."""
     dispute = Dispute(game=name.partition("-")[2])
-    with suppress(OSError, ValueError, msgspec.ValidationError):
-        dispute = msgspec.convert(read_json(state / FOLDER / name / DISPUTE_FILE), Dispute)
+    with suppress(OSError, ValueError):
+        dispute = convert(read_json(state / FOLDER / name / DISPUTE_FILE), Dispute)
     return {"id": name} | asdict(dispute)
 
 

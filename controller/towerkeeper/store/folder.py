@@ -15,7 +15,7 @@ from typing import IO
 import msgspec
 from msgspec import Struct
 
-from towerkeeper.errors import UserError
+from towerkeeper.errors import UserError, os_error_as
 
 log = logging.getLogger(__name__)
 
@@ -122,6 +122,14 @@ def replacing(path: Path, mode: int, like: Path | None = None) -> Iterator[IO[by
         finally:
             draft.unlink(missing_ok=True)
     sync(path.parent)
+
+
+def save_bytes(path: Path, content: bytes, mode: int = 0o644) -> None:
+    """Like `replacing`, but it makes the folder too, and raises UserError."""
+    with os_error_as(f"Cannot save {path}", "The old one stays."):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path, mode) as file:
+            file.write(content)
 
 
 def hand_over(path: Path, like: Path) -> None:

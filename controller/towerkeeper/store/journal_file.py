@@ -16,8 +16,8 @@ from typing import Any, NamedTuple, Self
 import msgspec
 
 from towerkeeper.errors import UserError
+from towerkeeper.files import NewerFormat
 from towerkeeper.games import read_move
-from towerkeeper.recordings.setup import NewerFormat
 from towerkeeper.store.journal_summary import Entry, Summary
 
 FILE_NAME = "journal.sqlite3"

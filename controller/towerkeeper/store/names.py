@@ -1,5 +1,6 @@
 """Internal: the names file. It lists merged and hidden names, and forgotten ones until they are erased."""
 
+import os
 import sys
 from collections.abc import Sequence
 from itertools import count
@@ -8,7 +9,8 @@ from unicodedata import normalize
 
 from msgspec import Struct
 
-from towerkeeper.store.json_file import load_json, save_json
+from towerkeeper.files import convert, pretty_json, read_json, reading
+from towerkeeper.store.folder import save_bytes
 
 FORMAT = 1
 FILE_NAME = "names.json"
@@ -36,7 +38,7 @@ class Forget(Hide, frozen=True, tag="erase"):
 Change = Merge | Hide | Forget
 
 
-class Names(Struct, frozen=True):
+class Names(Struct, frozen=True, forbid_unknown_fields=True):
     format: int = FORMAT
     changes: tuple[Change, ...] = ()
     """Oldest first. Each applies to the names as the earlier ones left them."""
@@ -81,8 +83,9 @@ class Names(Struct, frozen=True):
 
 
 def load_names(folder: Path) -> Names:
-    return load_json(folder / FILE_NAME, Names, FORMAT, "Delete it, and merge the names again.") or Names()
+    with reading(path := folder / FILE_NAME, "Delete it, and merge the names again."):
+        return convert(read_json(path, FORMAT), Names, strict=False) if os.path.lexists(path) else Names()
 
 
 def save_names(folder: Path, *changes: Change) -> None:
-    save_json(folder / FILE_NAME, Names(changes=changes))
+    save_bytes(folder / FILE_NAME, pretty_json(Names(changes=changes)))

@@ -9,9 +9,9 @@ from urllib.parse import quote
 
 from towerkeeper.detect import Profile
 from towerkeeper.errors import UserError, os_error_as
+from towerkeeper.files import unless_damaged
 from towerkeeper.recordings.profile_file import encode_profile, read_profile
-from towerkeeper.store.json_file import save_bytes, unless_damaged
-from towerkeeper.text import plain
+from towerkeeper.store.folder import save_bytes
 
 log = logging.getLogger(__name__)
 
@@ -65,8 +65,4 @@ class Profiles:
             return Profile(game=game)
 
     def _read(self, game: str) -> Profile:
-        path = self.path(game)
-        profile = read_profile(path) if os.path.lexists(path) else Profile(game=game)
-        if profile.game != game:
-            raise UserError(f"The profile {path} was learnt for {plain(profile.game[:40])}.")
-        return profile
+        return read_profile(path, game) if os.path.lexists(path := self.path(game)) else Profile(game=game)

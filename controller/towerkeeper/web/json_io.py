@@ -1,6 +1,7 @@
 """Reads and checks the JSON of a request, and writes that of a response."""
 
 import asyncio
+from codecs import BOM_UTF8
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from inspect import isawaitable
@@ -10,7 +11,7 @@ import msgspec
 from aiohttp import web
 
 from towerkeeper.errors import UserError, plainly
-from towerkeeper.text import nests_beyond
+from towerkeeper.files import parse_shallow
 from towerkeeper.web.limits import NESTING
 
 T = TypeVar("T")
@@ -64,17 +65,12 @@ def reply(body: object, status: int = 200) -> web.Response:
 
 def parse_object(text: bytes) -> dict[str, Any]:
     """An empty text counts as an empty object."""
-    too_deep = UserError(f"The JSON nests more than {NESTING} deep, the limit.")
     try:
-        fields = msgspec.json.decode(text.removeprefix(b"\xef\xbb\xbf").strip() or b"{}")
-    except RecursionError as error:
-        raise too_deep from error
-    except (msgspec.DecodeError, UnicodeError) as error:
-        raise UserError(f"Send one JSON object, in UTF-8. {error}.") from error
+        fields = parse_shallow(msgspec.json.decode, text.removeprefix(BOM_UTF8).strip() or b"{}", NESTING)
+    except (msgspec.DecodeError, ValueError) as error:
+        raise UserError(f"Send one JSON object, in UTF-8: {error}.") from error
     if not isinstance(fields, dict):
         raise UserError('Send one JSON object, such as {"move": "roll"}.')
-    if nests_beyond(NESTING, fields):
-        raise too_deep
     return fields
 
 

@@ -1,15 +1,14 @@
 """A card to print and leave on the table: an A6 SVG with QR codes for home and for the hotspot."""
 
+from contextlib import suppress
 from html import escape
 from pathlib import Path
 
-import msgspec
 import segno
 from msgspec import Struct
 from segno.helpers import make_wifi_data
 
-from towerkeeper.errors import UserError
-from towerkeeper.text import read_toml
+from towerkeeper.files import convert, read_toml, reading
 
 WIDTH_MM, HEIGHT_MM = 148, 105
 INK = "#1d1740"
@@ -28,14 +27,9 @@ class Hotspot(Struct, frozen=True):
 
 
 def read_hotspot(path: Path) -> Hotspot | None:
-    try:
-        return msgspec.convert(read_toml(path), Hotspot)
-    except FileNotFoundError:
-        return None
-    except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror}. Try again with sudo.") from error
-    except (msgspec.ValidationError, ValueError) as error:
-        raise UserError(f"{path} is damaged: {error}. Run the installer again.") from error
+    with reading(path, "Run the installer again."), suppress(FileNotFoundError):
+        return convert(read_toml(path), Hotspot)
+    return None
 
 
 def draw_card(table: str, link: str, hotspot: Hotspot | None = None, hotspot_link: str = "") -> str:
