@@ -12,6 +12,7 @@ from towerkeeper.detect.events import Event
 from towerkeeper.recordings.buffer import LEAD_IN_S
 from towerkeeper.web.client import BACKLOG, Client
 from towerkeeper.web.limits import Limits
+from towerkeeper.web.live import LiveFeed
 
 HANDSHAKE = (
     b"GET /api/live HTTP/1.1\r\nHost: localhost\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"
@@ -83,14 +84,16 @@ def test_a_fall_that_a_new_game_cut_short_is_no_part_of_the_next_replay(served):
     assert fall["points"]
 
 
-def test_with_no_page_open_the_server_does_not_listen_to_the_core(served):
-    listeners = served.harness.core._subscriptions
-    before = len(listeners)
-    for _ in range(2):
-        with Listener(served) as page:
-            page.wait_for("reading", 2)
-            assert len(listeners) == before + 1
-        served.until(lambda: len(listeners) == before)
+def test_with_no_page_open_the_cores_news_does_not_wake_the_server(served, monkeypatch):
+    broadcasts = []
+    monkeypatch.setattr(LiveFeed, "_broadcast", lambda _, news: broadcasts.append(news))
+
+    served.start("tipsy-tower", "Red", "Blue")
+    assert broadcasts == []
+    with Listener(served) as page:
+        page.wait_for("reading", 2)
+        served.move("roll")
+        served.until(lambda: broadcasts)
 
 
 def test_a_service_that_stops_says_goodbye(served):

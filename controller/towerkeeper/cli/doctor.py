@@ -16,7 +16,7 @@ from towerkeeper.doctor.run import Target, examine
 from towerkeeper.doctor.walk import Signal
 from towerkeeper.errors import UserError
 from towerkeeper.service.settings import Settings
-from towerkeeper.web.checklist import Checklist
+from towerkeeper.web.guided import Checklist
 from towerkeeper.web.key import read_key
 from towerkeeper_hw.clock import VirtualClock
 from towerkeeper_hw.mock.faults import FAULTS, with_part_for

@@ -10,13 +10,11 @@ from typing import Any
 from towerkeeper.errors import UserError
 from towerkeeper.games import Game
 from towerkeeper.games.judge import counted
-from towerkeeper.guided.calibration_steps import plan
-from towerkeeper.guided.measurements import Measured
+from towerkeeper.guided.calibration_steps import Measured, plan
 from towerkeeper.guided.procedure import Procedure, SensorName, Step
 from towerkeeper.guided.steady import LEVEL_S, Level, degrees_between, is_shaken, steady_gravity, steady_level
 from towerkeeper.recordings.setup import TIP_DEGREES
 from towerkeeper.store.calibration import Calibration
-from towerkeeper_hw.config import ImuPlace
 from towerkeeper_hw.drift import USUAL_COUNTS_PER_GRAM
 from towerkeeper_hw.health import Health
 from towerkeeper_hw.samples import ImuSample, LoadSample, Sample
@@ -41,10 +39,6 @@ _IMPLAUSIBLE_RATIO = 4
 # Half-way to a slipped decimal point. Cells of 1 to 5 kg are all within this of the usual one.
 _DOUBTFUL_RATIO = math.sqrt(10)
 _AT_REST_DEGREES, _IN_HAND_DEGREES = 0.4, 1.5
-
-
-class _Refusal(Exception):
-    """The measurement cannot be used. The step can be tried again or skipped."""
 
 
 class CalibrationProcedure(Procedure):
@@ -73,16 +67,12 @@ class CalibrationProcedure(Procedure):
         self._last_base: Level | None = None
         """The base of the last step, for as long as the plate is still laid for that."""
         self._up: Sequence[float] | None = None
-
-    @property
-    def number(self) -> int:
-        numbers = range(len(self.steps))
-        return next((each for each in numbers if each not in self._done and self._can(each)), len(numbers))
+        self._update({}, None)
 
     @property
     def outcomes(self) -> list[str | None]:
         """What each step found. None if it was skipped, or is still to come."""
-        found = (self._can(number) and self._done.get(number) for number in range(len(self.steps)))
+        found = (self._is_possible(number) and self._done.get(number) for number in range(len(self.steps)))
         pairs = zip(found, self.steps, strict=True)
         return [measured.in_words(self.result, step) if measured else None for measured, step in pairs]
 
@@ -98,10 +88,6 @@ class CalibrationProcedure(Procedure):
     @property
     def changed(self) -> bool:
         return self.result != self._previous
-
-    @property
-    def imu_place(self) -> ImuPlace | None:
-        return "tower" if self.step and self.step.tilts else None
 
     def as_json(self) -> dict[str, Any]:
         return super().as_json() | {
@@ -132,7 +118,7 @@ class CalibrationProcedure(Procedure):
 
         Every other step keeps what it found, unless `number` is the reference that it was measured against.
         """
-        if 0 <= number < len(self.steps) and not self._can(number):
+        if 0 <= number < len(self.steps) and not self._is_possible(number):
             raise UserError("Pieces can be weighed only once the scale has had its known mass.")
         if number not in self._done:
             raise UserError("That step has not been done yet.")
@@ -168,7 +154,7 @@ class CalibrationProcedure(Procedure):
                 self._update(self._done | {self.number: measured}, base)
             else:
                 self._keep_waiting(step, self._began_at, now)
-        except _Refusal as refusal:
+        except UserError as refusal:  # The step can be tried again, or skipped.
             self.remark, self._began_at = str(refusal), None
 
     def _update(self, done: dict[int, Measured | None], last_base: Level | None) -> None:
@@ -177,14 +163,16 @@ class CalibrationProcedure(Procedure):
             if measured := done.get(number):
                 result = measured.added_to(result, step)
         self._done, self.result, self._last_base = done, result, last_base
-        self._began_at, self.remark = None, ""
+        due = (each for each in range(len(self.steps)) if each not in done and self._is_possible(each))
+        self.number, self._began_at, self.remark = next(due, len(self.steps)), None, ""
+        self.imu_place = "tower" if self.step and self.step.tilts else None
 
     def _group(self, number: int) -> list[int]:
         """Its reference comes first. It is empty beyond the last step."""
         groups = list(accumulate(int(step.is_reference) for step in self.steps))
         return [each for each, group in enumerate(groups) if group in groups[number : number + 1]]
 
-    def _can(self, number: int) -> bool:
+    def _is_possible(self, number: int) -> bool:
         """Pieces are weighed in grams, so they have to wait for the scale."""
         step = self.steps[number]
         return bool(self.result.counts_per_gram or step.tilts or not step.game)
@@ -193,16 +181,18 @@ class CalibrationProcedure(Procedure):
         window, sensor = (self._imu, self._health().imu) if step.tilts else (self._load, self._health().scale)
         cause = f"{sensor.detail} {sensor.remedy}".strip()
         if now - (window[-1].time_s if window else began_at) > _SILENT_S:
-            raise _Refusal(cause or "The sensor says nothing. Run `towerkeeper doctor`.")
+            raise UserError(cause or "The sensor says nothing. Run `towerkeeper doctor`.")
         if now - began_at < PATIENCE_S:
             return
         if step.kind == "tip" and steady_gravity(self._imu, _IN_HAND_DEGREES):
-            raise _Refusal(f"The tower did not tip by {TIP_DEGREES[0]}° or more. Is the sensor on the tower?")
+            raise UserError(
+                f"The tower did not tip by {TIP_DEGREES[0]}° or more. Is the sensor on the tower?"
+            )
         if step.tilts:
-            raise _Refusal("The tower keeps moving. It must be steady for two seconds.")
+            raise UserError("The tower keeps moving. It must be steady for two seconds.")
         if sensor.faulty:
-            raise _Refusal(f"The reading is never steady. {cause}")
-        raise _Refusal("The plate keeps moving. Take hands off it and off the table, and stop any draught.")
+            raise UserError(f"The reading is never steady. {cause}")
+        raise UserError("The plate keeps moving. Take hands off it and off the table, and stop any draught.")
 
     def _look(self, step: Step) -> Measured | None:
         """What the step found, or None until there is a steady reading."""
@@ -220,7 +210,7 @@ class CalibrationProcedure(Procedure):
             return None
         if self._empty.noise > _SHAKING_RATIO * level.noise and self.last == self._group(self.number)[0]:
             self.redo(self.last)
-            raise _Refusal("The plate was moving when it was zeroed. Clear it, and zero it again.")
+            raise UserError("The plate was moving when it was zeroed. Clear it, and zero it again.")
         value = self._take_mass(level) if step.kind == "mass" else self._take_handful(step, level)
         self._base = level
         return Measured(value, self._amount, self._empty.noise)
@@ -240,46 +230,43 @@ class CalibrationProcedure(Procedure):
         return bool(latest) and abs(median(latest) - self._base.mean) < _NOTHING_SIGMAS * self._base.noise
 
     def _take_mass(self, level: Level) -> float:
-        """Counts a gram."""
+        """Returns the counts per gram."""
         counts, grams = level.mean - self._base.mean, self._amount
         if abs(counts) < max(_NOTHING_SIGMAS * level.noise, _FEWEST_COUNTS_PER_GRAM * grams):
-            raise _Refusal(
+            raise UserError(
                 "There is no mass on the plate: the reading has hardly changed. If it is there, "
                 "the plate touches something, or the cell is not bolted at one end only."
             )
         if 3 * math.hypot(level.error, self._base.error) > _SCALE_SHARE * abs(counts):
-            raise _Refusal(f"{grams:g} g is too light for this noise. Still the table, or use more.")
+            raise UserError(f"{grams:g} g is too light for this noise. Still the table, or use more.")
         known = self._previous.counts_per_gram
         seeming = abs(counts / (known or USUAL_COUNTS_PER_GRAM))
         if not 1 / _DOUBTFUL_RATIO < seeming / grams < _DOUBTFUL_RATIO and grams != self._doubted_grams:
             self._doubted_grams = grams
             measure = "By the last calibration" if known else "On a usual cell"
-            raise _Refusal(
+            raise UserError(
                 f"Is that really {grams:g} g? {measure} it is about {seeming:.0f} g. "
                 "Correct the mass, or if it is right, give it again."
             )
         return round(counts / grams, 2)
 
     def _take_handful(self, step: Step, level: Level) -> float:
-        """Counts a piece."""
-        counts_per_gram, game, piece = self.result.counts_per_gram, step.game, step.piece
-        assert counts_per_gram
-        assert game
-        assert piece
+        """Returns the counts per piece."""
+        counts_per_gram, game, piece = self.result.counts_per_gram or 1, step.game or "", step.piece or ""
         total, guess = (level.mean - self._base.mean) / counts_per_gram, self._games[game].grams[piece]
         each, handful = total / self._amount, counted(int(self._amount), piece)
         if abs(total) < min(guess / _IMPLAUSIBLE_RATIO, _NOTHING_SIGMAS * level.noise / abs(counts_per_gram)):
-            raise _Refusal(f"The weight has not changed. Put {handful} on the plate.")
+            raise UserError(f"The weight has not changed. Put {handful} on the plate.")
         if total < 0:
-            raise _Refusal(f"The plate is {-total:.1f} g lighter than it was. Put back what was on it.")
+            raise UserError(f"The plate is {-total:.1f} g lighter than it was. Put back what was on it.")
         if not 1 / _IMPLAUSIBLE_RATIO < each / guess < _IMPLAUSIBLE_RATIO:
-            raise _Refusal(
+            raise UserError(
                 f"{total:.1f} g is not {handful}, at about {guess:g} g each. Count again. "
                 "If the count is right, the known mass may have been mistyped: do that step again. "
                 f"If both are right, set the weight in the config, under [weights.{game}]."
             )
         if 3 * math.hypot(level.error, self._base.error) > _PIECE_SHARE * abs(total * counts_per_gram):
-            raise _Refusal(f"{total:.1f} g is too light for this cell's noise. Weigh more at once, or skip.")
+            raise UserError(f"{total:.1f} g is too light for this cell's noise. Weigh more at once, or skip.")
         return each * counts_per_gram
 
     def _take_tip(self) -> Measured | None:
@@ -288,5 +275,5 @@ class CalibrationProcedure(Procedure):
         if not (gravity and self._up) or (degrees := round(degrees_between(self._up, gravity), 1)) < least:
             return None
         if degrees > most:
-            raise _Refusal(f"At {degrees:.0f}° the tower lies on its side. Hold it where it begins to go.")
+            raise UserError(f"At {degrees:.0f}° the tower lies on its side. Hold it where it begins to go.")
         return Measured(degrees)

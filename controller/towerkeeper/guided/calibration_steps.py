@@ -1,13 +1,17 @@
-"""What a calibration asks of a person, in order, and the answers that they may give."""
+"""A calibration's steps, the answers that a person may give, and what each step measures."""
 
 import re
 import unicodedata
 from collections.abc import Iterable
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from towerkeeper.errors import UserError
 from towerkeeper.games import Game
 from towerkeeper.games.judge import counted
 from towerkeeper.guided.procedure import Step
+from towerkeeper.store.calibration import Calibration
 
 COINS = {
     "us-nickel": 5.0,
@@ -26,6 +30,39 @@ LARGEST_HANDFUL = 200
 
 _MASS = re.compile(r"(\d*[.,]?\d+) ?(kg|g|grams?|)")
 _COUNT_OF_COINS = re.compile(r"(\d{1,4}) ?[x*\u00d7 ] ?(.+?)s?")
+
+
+class Measured(NamedTuple):
+    """The calibration is derived from these, so that any step can be done again."""
+
+    value: float = 0.0
+    """Counts a gram, counts a piece, or degrees. Pieces stay in counts, so that they follow a new scale."""
+    amount: float = 0.0
+    """As it was typed."""
+    noise_counts: float = 0.0
+
+    def added_to(self, result: Calibration, step: Step) -> Calibration:
+        if step.kind == "mass":
+            return replace(result, counts_per_gram=self.value, noise_grams=self._noise_grams(self.value))
+        if step.game and step.piece and (gain := result.counts_per_gram):
+            weighed = result.grams.get(step.game, {}) | {step.piece: round(self.value / gain, 3)}
+            grams = result.grams | {step.game: weighed}
+            return replace(result, grams=grams, noise_grams=self._noise_grams(gain))
+        return replace(result, tip_degrees=self.value) if step.kind == "tip" else result
+
+    def in_words(self, result: Calibration, step: Step) -> str:
+        match step.kind:
+            case "mass":
+                return f"{self.value:g} counts a gram, with {self._noise_grams(self.value):g} g of noise."
+            case "handful":
+                grams = self.value / (result.counts_per_gram or 1)
+                return f"{grams:.2f} g each." if self.amount > 1 else f"{grams:.2f} g."
+            case "tip":
+                return f"A tip is {self.value:g}° or more."
+        return "Zeroed." if step.kind == "zero" else "Upright."
+
+    def _noise_grams(self, counts_per_gram: float) -> float:
+        return float(f"{self.noise_counts / abs(counts_per_gram):.2g}")
 
 
 def plan(games: Iterable[Game], *, scale: bool, imu: bool) -> list[Step]:

@@ -6,7 +6,7 @@ from itertools import chain
 from statistics import median, pstdev
 from typing import Any
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from towerkeeper.detect import Detector, Event, Memory
 from towerkeeper.errors import UserError
@@ -19,7 +19,6 @@ from towerkeeper.recordings.truth import Truth
 from towerkeeper.rules import Refused
 from towerkeeper.service.recorder import LabelledRecording
 from towerkeeper.service.tuning import Tuning
-from towerkeeper_hw.config import ImuPlace
 from towerkeeper_hw.samples import LoadSample, Sample
 
 QUIET_S = 1.0
@@ -55,6 +54,7 @@ class Drill(Procedure):
         self.piece_grams = tuning.grams(game)[drilled_piece(game)]
         setup = Setup.of(game.rules.name, self.settings, Memory())
         self.recording = LabelledRecording(f"{game.rules.name}-drill", setup, profile, tuning, self._truths)
+        self.imu_place = "tower" if game.tower.rocks else "plate"
         self.done: list[tuple[Step, Truth]] = []
         self._detector = Detector(self.settings, Memory(), profile)
         self.steps, self._rounds = opening(game), deque(rounds(game))
@@ -63,24 +63,14 @@ class Drill(Procedure):
         """None during the opening, which puts on what the drilled pieces stand on."""
         self._clear_grams = 0.0
         """What the plate weighed when this round began."""
-        self._repeats, self._number, self._can_strike = 0, 0, False
+        self._repeats, self._can_strike = 0, False
         self._began_at = self._worked_at = self._asked_at = self._now = 0.0
         self._changes: list[Event] = []
         """Since this step was asked for."""
 
-    @property
-    def number(self) -> int:
-        return self._number
-
-    @property
-    def imu_place(self) -> ImuPlace:
-        return "tower" if self.game.tower.rocks else "plate"
-
     def as_json(self) -> dict[str, Any]:
-        to_come, step = chain(self.steps[self.number :], *self._rounds), self.step
-        left = sum(each.kind in _PIECES_ADDED for each in to_come)
-        shown = step and asdict(step) | {"action": step.kind, "count": int(step.kind in _PIECES_ADDED)}
-        return {"game": self.game.rules.name, "step": shown, "done": len(self.done), "left": left}
+        left = sum(step.kind in _PIECES_ADDED for step in chain(self.steps[self.number :], *self._rounds))
+        return {"game": self.game.rules.name, "done": len(self.done), "left": left}
 
     def feed(self, samples: Sequence[Sample]) -> None:
         self._changes += (e for e in self._detector.feed(samples) if e.event in ("placed", "removed", "fell"))
@@ -198,7 +188,7 @@ class Drill(Procedure):
         self._next(remark)
 
     def _next(self, remark: str = "") -> None:
-        self._number, self._can_strike = self._number + 1, False
+        self.number, self._can_strike = self.number + 1, False
         self._changes, self.remark, self._asked_at = [], remark, self._now
         if not self.step and self._rounds:
             self._round, self._clear_grams = self._rounds.popleft(), self._detector.reading.grams or 0.0

@@ -39,23 +39,17 @@ class Procedure(ABC):
 
     kind: Kind
     steps: list[Step]
+    number = 0
+    """Identifies the step that is due. A command names it, so that a double tap counts once."""
+    imu_place: ImuPlace | None = None
+    """Which of two IMUs it needs now."""
     remark = ""
     """What was wrong with the last step."""
-
-    @property
-    @abstractmethod
-    def number(self) -> int:
-        """Identifies the step that is due. A command names it, so that a double tap counts once."""
 
     @property
     def step(self) -> Step | None:
         """None once all are done."""
         return self.steps[self.number] if self.number < len(self.steps) else None
-
-    @property
-    def imu_place(self) -> ImuPlace | None:
-        """Which of two IMUs it wants now."""
-        return None
 
     def feed(self, samples: Sequence[Sample]) -> None:  # noqa: B027  Not every procedure needs them.
         """Takes both sensors' samples in time order."""

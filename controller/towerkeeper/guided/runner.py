@@ -48,8 +48,8 @@ class Runner:
         self._faults: dict[SensorName, str] = {}
         self._looked_at = 0.0
         self._said = -1, ""
-        self._calibration: Calibration | None = None
-        """One that has been saved, until the core has put it in force."""
+        self._saved: Calibration | None = None
+        """The core puts it in force only at its next step."""
         self._concluding = False
         self._report: Report | None = None
         self.tested: list[Check] = []
@@ -62,7 +62,6 @@ class Runner:
     def command(self, kind: Kind, name: str, step: int | None = None, **fields: Any) -> dict[str, Any]:
         """Does what POST /api/KIND/NAME does. Raises Refused or UserError."""
         with self._lock:
-            self._end_if_given_up()
             procedure, more = self._running(kind), {}
             if name == "start":
                 self._start(kind, **fields)
@@ -78,7 +77,6 @@ class Runner:
 
     def look(self, kind: Kind) -> dict[str, Any]:
         with self._lock:
-            self._end_if_given_up()
             run = None
             if procedure := self._running(kind):
                 run = {"number": procedure.number, "step": procedure.step, "remark": procedure.remark}
@@ -158,7 +156,7 @@ class Runner:
                 if calibration.changed:
                     save_calibration(self._service.calibration_folder, calibration.result)
                     self._core.recalibrate(calibration.result)
-                    self._calibration = calibration.result
+                    self._saved = calibration.result
                 self._end()
             case "strike", Drill() as drill:
                 drill.strike()
@@ -187,7 +185,9 @@ class Runner:
             return
         with self._lock:
             self._looked_at = now
-            self._end_if_given_up()
+            # Holding Undo gives a session up, so that a page which was closed holds up no game.
+            if self.settled and self.settled.done() and not self._core.view.calibrating:
+                self._end()
             if not (procedure := self.procedure):
                 return
             self._service.idle.stay_awake()
@@ -204,7 +204,7 @@ class Runner:
                 return
             self._speak(procedure)
             if isinstance(procedure, SelfTest) and not procedure.step:
-                self.tested = [check for check in procedure.checks if check]
+                self.tested = procedure.checks
                 self._end()
             if isinstance(procedure, Drill):
                 self._service.recorder.latest = procedure.recording
@@ -230,11 +230,6 @@ class Runner:
             self._core.notify(Say(f"{remark} {instruction}".strip()))
         elif remark and remark != said:
             self._core.notify(Say(remark))
-
-    def _end_if_given_up(self) -> None:
-        """Holding Undo gives a session up, so that a page which was closed holds up no game."""
-        if self.settled and self.settled.done() and not self._core.view.calibrating:
-            self._end()
 
     def _end(self) -> None:
         if not self.procedure:
@@ -275,9 +270,7 @@ class Runner:
 
     def _about_calibration(self) -> dict[str, Any]:
         running = self.procedure.result if isinstance(self.procedure, CalibrationProcedure) else None
-        if self.settled and self.settled.done():
-            self._calibration = None
-        calibration = running or self._calibration or self._core.calibration
+        calibration = running or self._saved or self._core.calibration
         findings: list[Fitness] = []
         for name, game in self._core.games.items() if calibration.counts_per_gram else ():
             # A game whose `cautions` fail on these weights must not keep the rig from being calibrated.

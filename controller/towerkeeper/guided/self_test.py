@@ -26,12 +26,7 @@ class SelfTest(Procedure):
             ),
         ]
         self._press: Press | None = None
-        self.checks: list[Check | None] = []
-        """One for each step that is done, and None for one that was skipped."""
-
-    @property
-    def number(self) -> int:
-        return len(self.checks)
+        self.checks: list[Check] = []
 
     def advance(self, now: float, faults: dict[SensorName, str]) -> None:
         if self.number < len(self._signals):
@@ -53,5 +48,5 @@ class SelfTest(Procedure):
         self._next(None)
 
     def _next(self, check: Check | None) -> None:
-        self.checks.append(check)
-        self._press = None
+        self.checks += [check] if check else []
+        self.number, self._press = self.number + 1, None

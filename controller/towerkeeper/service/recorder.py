@@ -1,15 +1,14 @@
 """Internal: keeps the game under way, or the last one, in memory as a labelled recording."""
 
 import logging
-import struct
-from bisect import bisect_left, bisect_right
-from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import count
 from math import inf, isnan, nan
 from typing import NamedTuple
 
 import msgspec
+import numpy as np
 
 from towerkeeper.detect import Detector, Event, Profile, Reading
 from towerkeeper.files import pretty_json
@@ -37,9 +36,7 @@ PLOT_BEFORE_S, PLOT_AFTER_S = 4.0, 3.0
 
 POINTS_PER_S = 50
 KEPT_POINTS = 15_000
-"""Five minutes or more, in 1 MB."""
-
-_POINT = struct.Struct("dfff")
+"""Five minutes or more, in 0.5 MB."""
 
 
 class TracePoint(NamedTuple):
@@ -87,7 +84,8 @@ class Recorder:
 
     def __init__(self, core: Core, sensing: Sensing) -> None:
         self._core, self._sensing = core, sensing
-        self._points: deque[bytes] = deque(maxlen=KEPT_POINTS)
+        self._points, self._point_numbers = np.full((KEPT_POINTS, 4), nan), count()
+        """A ring of `TracePoint`s, with NaN for None."""
         self._pointed_at = self._played_until = -inf
         self.on_correction: Callable[[Correction, bool], None] = lambda *_: None
         """Is told each correction once it is in the truth, and whether it only takes back a call by hand."""
@@ -95,14 +93,15 @@ class Recorder:
         """The game or the drill that was last recorded. Any thread may read it."""
         self._begin()
         core.subscribe(self._on_samples, Samples)
-        core.subscribe(self._on_news, View, Event, Commit)
+        core.subscribe(self._on_view, View)
+        core.subscribe(self._on_event, Event)
+        core.subscribe(self._on_commit, Commit)
 
     def points(self, first: float, last: float) -> list[TracePoint]:
         """The plot of what happened between these times."""
-        start = bisect_left(self._points, (first - PLOT_BEFORE_S,), key=_POINT.unpack)
-        end = bisect_right(self._points, (last + PLOT_AFTER_S,), key=_POINT.unpack)
-        points = (_POINT.unpack(self._points[index]) for index in range(start, end))
-        return [TracePoint.of(at, Reading(*figures)) for at, *figures in points]
+        times = self._points[:, 0]
+        points = self._points[(first - PLOT_BEFORE_S <= times) & (times <= last + PLOT_AFTER_S)]
+        return [TracePoint.of(at, Reading(*figures)) for at, *figures in sorted(points.tolist())]
 
     def _begin(self) -> None:
         sensing, self._serial = self._sensing, self._core.view.serial
@@ -129,7 +128,7 @@ class Recorder:
         reading, at, game = self._core.reading, samples[-1].time_s, self.game
         if at - self._pointed_at >= 1 / POINTS_PER_S:
             self._pointed_at = at
-            self._points.append(_POINT.pack(at, *(nan if x is None else x for x in reading[:3])))
+            self._points[next(self._point_numbers) % KEPT_POINTS] = at, *reading[:3]
         if not self._is_recording():
             return
         # Like the detector, the recording gets no counts that are not known to be grams.
@@ -141,23 +140,23 @@ class Recorder:
             game.setup, game.profile, game.tuning = self._setup(), self._sensing.profile, self._core.tuning
             self._described = detector if game.setup.up or reading.still_s > PLOT_AFTER_S else None
 
-    def _on_news(self, news: View | Event | Commit) -> None:
-        if isinstance(news, View):
-            if news.serial != self._serial:
-                self._begin()
-        elif isinstance(news, Event):
-            if self._is_recording():
-                self._labels.see(news)
-        elif news.call_log.last.number:  # The start of a game is committed before its view is shown.
-            try:
-                self._on_commit(news)
-            except Exception:  # It would be taken for a bug of the game's, and end that game.
-                log.exception("Cannot label that call.")
+    def _on_view(self, view: View) -> None:
+        if view.serial != self._serial:
+            self._begin()
+
+    def _on_event(self, event: Event) -> None:
+        if self._is_recording():
+            self._labels.see(event)
 
     def _on_commit(self, commit: Commit) -> None:
+        if not commit.call_log.last.number:  # A game's start is committed before `_on_view` has begun it.
+            return
         now, still_s = self._core.stepped_at, min(self._core.reading.still_s, NOTICED_S)
         disturbance = Event(event="bumped", at=now - still_s, known_at=now, unseen=not self._is_recording())
-        for undo in self._labels.follow(commit.call_log, commit.corrections, disturbance):
-            self.on_correction(undo, True)
-        for correction in commit.corrections:
-            self.on_correction(correction, False)
+        try:
+            for undo in self._labels.follow(commit.call_log, commit.corrections, disturbance):
+                self.on_correction(undo, True)
+            for correction in commit.corrections:
+                self.on_correction(correction, False)
+        except Exception:  # It would be taken for a bug of the game's, and end that game.
+            log.exception("Cannot label that call.")

@@ -1,4 +1,4 @@
-"""The routes of calibration, the drill and the self-test."""
+"""The routes that set a rig up: the checklist, calibration, the drill and the self-test."""
 
 import asyncio
 from functools import partial
@@ -8,8 +8,12 @@ from aiohttp import web
 from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
+from towerkeeper.doctor.check import Check
+from towerkeeper.doctor.service import ServiceChecks
 from towerkeeper.guided.procedure import Kind
 from towerkeeper.guided.runner import Runner
+from towerkeeper.service.app import Service
+from towerkeeper.store.history import every_game
 from towerkeeper.web.json_io import json_route, result_of
 
 
@@ -46,6 +50,14 @@ class Act(Answer):
     all: bool = False
 
 
+class Checklist(Struct):
+    """How far a new rig is from its first game."""
+
+    checks: list[Check]
+    self_test: list[Check]
+    played: bool
+
+
 _SHARED: dict[str, type[Struct]] = {"skip": Answer, "cancel": Nothing, "act": Act}
 COMMANDS: dict[Kind, dict[str, type[Struct]]] = {
     "calibration": _SHARED | {"start": SomeGames, "measure": Answer, "again": Again, "save": Nothing},
@@ -54,8 +66,13 @@ COMMANDS: dict[Kind, dict[str, type[Struct]]] = {
 }
 
 
-def guided_routes(runner: Runner, mock: bool) -> list[web.RouteDef]:
+def guided_routes(service: Service, runner: Runner) -> list[web.RouteDef]:
     """The runner is called on a thread, since it may wait for the core or for the disk."""
+    checks = ServiceChecks(service)
+
+    async def checklist() -> Checklist:
+        played = bool(service.core.view.state) or await asyncio.to_thread(any, every_game(service.folder))
+        return Checklist(list(checks), runner.tested, played)
 
     async def command(kind: Kind, name: str, body: Struct) -> object:
         answer = await asyncio.to_thread(runner.command, kind, name, **asdict(body))
@@ -63,11 +80,10 @@ def guided_routes(runner: Runner, mock: bool) -> list[web.RouteDef]:
             await result_of(runner.settled)
         return answer
 
-    return [
-        json_route(f"GET /api/{kind}", partial(asyncio.to_thread, runner.look, kind)) for kind in COMMANDS
-    ] + [
-        json_route(f"POST /api/{kind}/{name}", partial(command, kind, name), takes)
-        for kind, commands in COMMANDS.items()
-        for name, takes in commands.items()
-        if mock or name != "act"
-    ]
+    routes = [json_route("GET /api/checklist", checklist, gives=Checklist)]
+    for kind, commands in COMMANDS.items():
+        routes.append(json_route(f"GET /api/{kind}", partial(asyncio.to_thread, runner.look, kind)))
+        for name, takes in commands.items():
+            if service.simulation or name != "act":
+                routes.append(json_route(f"POST /api/{kind}/{name}", partial(command, kind, name), takes))
+    return routes

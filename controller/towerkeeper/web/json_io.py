@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 from aiohttp import web
+from aiohttp.typedefs import LooseHeaders
 
 from towerkeeper.errors import UserError, plainly
 from towerkeeper.files import parse_shallow
@@ -59,8 +60,9 @@ def types_of(handler: object) -> RouteTypes:
     return getattr(handler, "types", RouteTypes())
 
 
-def reply(body: object, status: int = 200) -> web.Response:
-    return web.Response(body=msgspec.json.encode(body), status=status, content_type="application/json")
+def reply(body: object, status: int = 200, headers: LooseHeaders | None = None) -> web.Response:
+    text = msgspec.json.encode(body)
+    return web.Response(body=text, status=status, headers=headers, content_type="application/json")
 
 
 def parse_object(text: bytes) -> dict[str, Any]:

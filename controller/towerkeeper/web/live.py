@@ -30,7 +30,7 @@ News = View | Event | Fall | Say | Config
 
 
 class LiveFeed:
-    """Passes on the core's news. It sends readings only while a page is open."""
+    """Passes on the core's news. With no page open, it never wakes the event loop."""
 
     def __init__(self, service: Service, access: Access, limits: Limits) -> None:
         self._service = service
@@ -78,12 +78,12 @@ class LiveFeed:
         if self._frames is None or self._frames.done():
             self._gauges.clear()
             self._frames = asyncio.create_task(self._send_frames())
+        self._pages.add(page)  # Before the state is read, so that no later one is missed.
         table, mock = self._service.config.table.name, self._service.simulation is not None
         page.send(message("hello", table=table, mock=mock, fall=self._service.fall_replay.last))
         page.send(_state_message(self._core.view))
         for gauge, value in self._gauges.items():
             page.send_latest(gauge, value)
-        self._pages.add(page)
         try:
             yield
         finally:
@@ -114,13 +114,13 @@ class LiveFeed:
                 page.send_latest(gauge, value)
 
     def _on_core_thread(self, news: News) -> None:
-        # The loop may close between the core's choosing to call this and its doing so.
-        with contextlib.suppress(RuntimeError):
-            self._loop.call_soon_threadsafe(self._broadcast, news)
+        if self._pages:
+            with contextlib.suppress(
+                RuntimeError
+            ):  # The loop may close just as the core makes its last call.
+                self._loop.call_soon_threadsafe(self._broadcast, news)
 
     def _broadcast(self, news: News) -> None:
-        if not self._pages:
-            return
         if isinstance(news, Event):
             text = message("event", **msgspec.structs.asdict(news))
         elif isinstance(news, Fall):

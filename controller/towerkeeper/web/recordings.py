@@ -37,8 +37,8 @@ def recording_routes(service: Service, runner: Runner) -> list[web.RouteDef]:
         found = (read_dispute(folder, name) for name in dispute_ids(folder))
         return {"disputes": [{key: each[key] for key in each if key != "points"} for each in found]}
 
-    def dispute(id: str) -> object:
-        return read_dispute(folder, known_dispute(folder, id))
+    async def dispute(id: str) -> object:
+        return await asyncio.to_thread(lambda: read_dispute(folder, known_dispute(folder, id)))
 
     def profiles() -> object:
         problems = learner.profiles.problems
@@ -61,7 +61,7 @@ def recording_routes(service: Service, runner: Runner) -> list[web.RouteDef]:
         json_route("GET /api/recording", recording),
         json_route("POST /api/recording/samples", samples, SamplesWanted),
         json_route("GET /api/disputes", partial(asyncio.to_thread, disputes)),
-        json_route("GET /api/disputes/{id}", partial(asyncio.to_thread, dispute)),
+        json_route("GET /api/disputes/{id}", dispute),
         json_route("GET /api/profiles", profiles),
         json_route("POST /api/profiles/forget", forget, OneGame),
     ]

@@ -19,7 +19,6 @@ from towerkeeper.service.app import Service
 from towerkeeper.web.access import Access, add_headers
 from towerkeeper.web.addresses import announced, is_loopback, url
 from towerkeeper.web.api import mock_routes, play_routes
-from towerkeeper.web.checklist import checklist_route
 from towerkeeper.web.downloads import download_routes
 from towerkeeper.web.games import game_routes
 from towerkeeper.web.guided import guided_routes
@@ -54,7 +53,7 @@ async def serve(
     if keyed is None:
         keyed = not all(is_loopback(address[0]) for address in addresses)
     runner = web.AppRunner(
-        make_app(service, limiter, keyed, limits),
+        _make_app(service, limiter, keyed, limits),
         logger=log,
         access_log=None,
         auto_decompress=False,
@@ -71,7 +70,7 @@ async def serve(
         await runner.cleanup()
 
 
-def make_app(service: Service, limiter: ConnectionLimiter, keyed: bool, limits: Limits) -> web.Application:
+def _make_app(service: Service, limiter: ConnectionLimiter, keyed: bool, limits: Limits) -> web.Application:
     if keyed:
         try:
             ensure_key(service.folder)
@@ -91,14 +90,13 @@ def make_app(service: Service, limiter: ConnectionLimiter, keyed: bool, limits: 
     app.add_routes(
         [
             web.get("/api/live", live.socket, allow_head=False),
-            checklist_route(service, guided),
             *play_routes(service),
             *access.routes(),
             *name_routes(service),
             *download_routes(service),
             *settings_routes(service),
             *file_routes(service.core.games),
-            *guided_routes(guided, mock=service.simulation is not None),
+            *guided_routes(service, guided),
             *recording_routes(service, guided),
             *(mock_routes(service, service.simulation) if service.simulation else ()),
             *game_routes(service),  # Last, so that no game can take over a route of the service's.
@@ -114,13 +112,9 @@ async def _listen(limiter: ConnectionLimiter, host: str, port: int) -> asyncio.S
         )
     except (socket.gaierror, UnicodeError) as error:
         raise UserError(f"Cannot listen on {host!r}: it is no address. Try 127.0.0.1 or 0.0.0.0.") from error
-    except OverflowError as error:
-        raise UserError(f"There is no port {port}. Choose one from 0 to 65535.") from error
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
-            raise UserError(
-                f"Port {port} is in use. Stop what has it, or choose another with --port."
-            ) from error
+            raise UserError(f"Port {port} is in use. Stop what has it, or give another --port.") from error
         reason = os.strerror(error.errno) if error.errno else "it is not this machine's"
         raise UserError(f"Cannot listen on {host} port {port}: {reason}. Check --host and --port.") from error
 
@@ -152,8 +146,5 @@ async def _errors_as_json(request: web.Request, handler: Handler) -> web.StreamR
     except (Malformed, UserError) as error:
         return reply({"error": str(error)}, 400)
     except web.HTTPError as error:
-        response = reply({"error": error.text}, error.status)
-        for name in (hdrs.ALLOW, hdrs.RETRY_AFTER):
-            if name in error.headers:
-                response.headers[name] = error.headers[name]
-        return response
+        kept = {name: error.headers[name] for name in (hdrs.ALLOW, hdrs.RETRY_AFTER) if name in error.headers}
+        return reply({"error": error.text}, error.status, kept)
