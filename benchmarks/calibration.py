@@ -53,7 +53,7 @@ def true_grams(seed: int) -> dict[str, dict[str, float]]:
 
 
 def calibrated(config: Config, simulation: Simulation) -> Calibration:
-    with tempfile.TemporaryDirectory() as folder, connect(config, Path(folder), lambda: simulation) as client:
+    with tempfile.TemporaryDirectory() as folder, connect(config, Path(folder), simulation) as client:
         answer = Guide(client, "calibration", Console(quiet=True), simulated=True).lead(games=GAMES)
     return msgspec.convert(answer["calibration"], Calibration)
 

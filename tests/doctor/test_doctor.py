@@ -14,7 +14,7 @@ import pytest
 from tests.hw.bench import HX711, Script
 from towerkeeper.cli.doctor import MockTester
 from towerkeeper.config import Config
-from towerkeeper.doctor.run import Target, examine
+from towerkeeper.doctor.run import examine
 from towerkeeper.store.calibration import Calibration, save_calibration
 from towerkeeper_hw.clock import VirtualClock
 from towerkeeper_hw.config import Pins
@@ -65,10 +65,9 @@ def checks_of(ran):
 def failures(tmp_path, *, config=None, wired=None, world=None, tester=MockTester, seed=0, calibrated=True):
     config = config or Config()
     mock = MockRig(wired or config, world or StillWorld(), VirtualClock(), seed)
-    target = Target(
-        config, mock.ports, tmp_path, None, tester(mock), mock.counts_per_gram if calibrated else None
-    )
-    return {check.check: check for check in examine(target) if not check.ok}
+    gain = mock.counts_per_gram if calibrated else None
+    checks = examine(config, mock.ports, tmp_path, None, tester(mock), gain)
+    return {check.check: check for check in checks if not check.ok}
 
 
 @pytest.fixture
@@ -124,7 +123,7 @@ def test_a_hung_bus_is_named_at_once_and_the_picos_scale_is_still_examined(tmp_p
 
     checks = {
         check.check: (check.ok, clock.now())
-        for check in examine(Target(config, mock.ports, tmp_path, None, None, mock.counts_per_gram))
+        for check in examine(config, mock.ports, tmp_path, mock_gain=mock.counts_per_gram)
     }
 
     assert [name for name, (ok, _) in checks.items() if not ok] == ["i2c-lines"]
@@ -138,7 +137,7 @@ def test_an_accelerometer_that_is_half_a_g_off_passes(tmp_path, seed):
     mock.imu.offset_g = 0.5
     mock.inject("imu-offset")
 
-    assert all(check.ok for check in examine(Target(Config(), mock.ports, tmp_path, None, None, 1000)))
+    assert all(check.ok for check in examine(Config(), mock.ports, tmp_path, mock_gain=1000))
 
 
 @pytest.mark.parametrize(("faults", "words"), [((), "works"), (("--fault", "imu-misplaced"), "unplugged")])

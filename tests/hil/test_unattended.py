@@ -38,7 +38,7 @@ def assert_works(health):
 @needs("i2c")
 def test_the_bus_answers_and_is_fast(station, bus):
     checks = list(bus_checks(station.config, bus, station.ports.clock))
-    assert [check.ok for check in checks] == [True, True], checks
+    assert [check.ok for check in checks] == [True] * 3, checks
 
 
 @needs("imu")

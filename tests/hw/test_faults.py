@@ -9,7 +9,7 @@ import pytest
 from tests.hw.bench import HX711, NAU7802, Bench, Script
 from towerkeeper_hw.config import Display, Imu, RigConfig
 from towerkeeper_hw.drivers.mpu6050 import FIFO_R_W
-from towerkeeper_hw.errors import PinsBusy
+from towerkeeper_hw.errors import HardwareError, PinsBusy
 from towerkeeper_hw.mock.cell import MockCell
 from towerkeeper_hw.mock.faults import FAULTS
 from towerkeeper_hw.outputs import Outputs
@@ -290,5 +290,5 @@ def test_a_second_copy_is_refused_the_pins_and_disturbs_nothing():
 
 
 def test_an_unknown_fault_is_refused_with_the_known_ones():
-    with pytest.raises(ValueError, match="imu-missing"):
+    with pytest.raises(HardwareError, match="imu-missing"):
         Bench().mock.inject("gremlins")

@@ -8,6 +8,7 @@ from towerkeeper.errors import UserError
 from towerkeeper.sim import CASES
 from towerkeeper.sim.mock.scenes import Scene
 from towerkeeper.sim.mock.truth import TipLabeller
+from towerkeeper_hw.errors import HardwareError
 from towerkeeper_hw.samples import ImuSample, LoadSample
 from training.scenes import ideal_readings, scene_names
 
@@ -66,7 +67,7 @@ def test_a_fault_holds_throughout():
 def test_an_unknown_scene_or_fault_lists_the_known_ones():
     with pytest.raises(UserError, match=r"no scene 'pour'.*mixed"):
         Scene("tipsy-tower", "pour")
-    with pytest.raises(UserError, match=r"no fault 'gremlins'.*imu-missing"):
+    with pytest.raises(HardwareError, match=r"no fault 'gremlins'.*imu-missing"):
         Scene("tipsy-tower", fault="gremlins")
 
 

@@ -5,6 +5,7 @@ from statistics import fmean
 import numpy as np
 import pytest
 
+from towerkeeper.errors import UserError
 from towerkeeper.games import advance, find_game, installed_games
 from towerkeeper.rules import Start
 from towerkeeper.sim.mock.scenes import Scene
@@ -127,7 +128,7 @@ def test_naming_the_table_changes_only_the_furniture():
     assert (stone.furniture.kind, cloth.furniture.kind) == ("stone", "cloth")
     assert replace(stone, furniture=cloth.furniture) == cloth
     assert {Venue.draw(seed).furniture.kind for seed in range(4)} == set(TABLES)
-    with pytest.raises(ValueError, match="stone, wood, folding, cloth"):
+    with pytest.raises(UserError, match="stone, wood, folding, cloth"):
         Venue.draw(5, "glass")
 
 

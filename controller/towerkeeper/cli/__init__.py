@@ -16,24 +16,12 @@ from towerkeeper.rules import Refused
 from towerkeeper.text import plain
 from towerkeeper_hw.errors import HardwareError
 
-COMMANDS = (
-    "run",
-    "demo",
-    "autoplay",
-    "link",
-    "history",
-    "replay",
-    "backup",
-    "restore",
-    "calibrate",
-    "drill",
-    "doctor",
-    "record",
-    "detect",
-    "plot",
-    "score",
-    "learn",
-)
+COMMANDS = {
+    "Playing": ("run", "demo", "autoplay", "link"),
+    "Past games": ("history", "replay", "backup", "restore"),
+    "The rig": ("calibrate", "drill", "doctor"),
+    "Recordings": ("record", "detect", "plot", "score", "learn"),
+}
 
 
 def _print_version(asked: bool) -> None:
@@ -49,7 +37,7 @@ def _towerkeeper(
 
 
 def load(name: str) -> Callable[..., None]:
-    """What imports make lives for ever, so the collector would only walk it again and again, in vain."""
+    """Imports a command with the garbage collector off, since nothing that an import creates is garbage."""
     gc.disable()
     try:
         command: Callable[..., None] = getattr(import_module(f"{__name__}.{name}"), name)
@@ -68,9 +56,10 @@ def main(arguments: list[str] | None = None) -> None:
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback()(_towerkeeper)
     # Importing only the command that was asked for saves seconds on a Pi Zero.
-    asked = [word for word in arguments[:1] if word in COMMANDS]
-    for name in asked or (() if arguments == ["--version"] else COMMANDS):
-        app.command(name)(load(name))
+    topics = {name: topic for topic, names in COMMANDS.items() for name in names}
+    asked = [word for word in arguments[:1] if word in topics]
+    for name in asked or (() if arguments == ["--version"] else topics):
+        app.command(name, rich_help_panel=topics[name])(load(name))
     try:
         app(arguments, prog_name="towerkeeper")
     except (UserError, HardwareError, Refused) as error:

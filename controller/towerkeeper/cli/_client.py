@@ -2,13 +2,13 @@
 
 import json
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from http import HTTPStatus
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Protocol
+from typing import Any
 
 import msgspec
 
@@ -25,62 +25,22 @@ from towerkeeper.web.addresses import ADDRESS_FILE
 from towerkeeper.web.key import read_key
 from towerkeeper_hw.clock import Clock, VirtualClock
 from towerkeeper_hw.errors import PinsBusy
-from towerkeeper_hw.ports import Ports, real_ports
+from towerkeeper_hw.ports import real_ports
 
 WAIT_S = 0.2
 TIMEOUT_S = 30.0
 LONGEST_STEP_S = 0.015
 
 
-class Client(Protocol):
-    def ask(self, route: str, **fields: Any) -> Any:
-        """The JSON answer of /api/ROUTE. A route with a slash is a POST. Raises UserError."""
-
-    def wait(self) -> None:
-        """Lets a moment pass."""
-
-
-@contextmanager
-def connect(
-    config: Config, folder: Path, simulation: Callable[[], Simulation] | None = None, own: bool = False
-) -> Iterator[Client]:
-    """With a `simulation` it never reaches a real rig. With `own` it never uses a running service."""
-    try:
-        with sole_writer(folder):
-            running = None
-    except UserError as taken:
-        if own or not (running := _find(folder)) or (simulation and not running.ask("drill")["mock"]):
-            raise taken from None
-    if running:
-        yield running
-        return
-    with ExitStack() as opened:
-        hardware = simulation() if simulation else real_ports(config)
-        clock = (hardware if isinstance(hardware, Ports) else hardware.ports).clock
-        virtual = isinstance(clock, VirtualClock)
-        speech = Settings(config, folder).config.speech
-        try:
-            service = Service(
-                config,
-                folder,
-                hardware,
-                # This service referees nothing, so it must not resume the table's game.
-                games_folder=Path(opened.enter_context(TemporaryDirectory())),
-                writer=InlineExecutor() if virtual else None,
-                shut_down=lambda: False,
-                say=(lambda _: None) if virtual else opened.enter_context(Speaker(lambda: speech)).say,
-            )
-        except PinsBusy as error:
-            raise UserError(f"{error.detail} If that is the service, use sudo, or its --state.") from error
-        yield OwnService(opened.enter_context(service), clock)
-
-
 class RunningService:
+    """Reached over HTTP."""
+
     def __init__(self, host: str, port: int, key: str | None) -> None:
         self._host, self._port = host, port
         self._headers = {"Authorization": f"Bearer {key}"} if key else {}
 
     def ask(self, route: str, **fields: Any) -> Any:
+        """The JSON answer of /api/ROUTE. A route with a slash is a POST. Raises UserError."""
         method, body = ("POST", json.dumps(fields)) if "/" in route else ("GET", None)
         try:
             with closing(HTTPConnection(self._host, self._port, timeout=TIMEOUT_S)) as connection:
@@ -98,10 +58,10 @@ class RunningService:
 
 
 class OwnService:
-    """It has no page and no thread for its core, which runs only while the command waits."""
+    """Asked in the same way. It has no page and no thread for its core, which runs only in `wait`."""
 
     def __init__(self, service: Service, clock: Clock) -> None:
-        self.service, self.runner, self._clock = service, Runner(service), clock
+        self._service, self._runner, self._clock = service, Runner(service), clock
         if not isinstance(clock, VirtualClock):
             service.rig.start()
         while not service.rig.ready:
@@ -110,12 +70,12 @@ class OwnService:
     def ask(self, route: str, **fields: Any) -> Any:
         kind: Any
         kind, _, name = route.partition("/")
-        self.service.step()
+        self._service.step()
         try:
             if kind == "recording":
-                answer = self.service.sample_feed.read(self.runner.game(fields["game"]), fields["after"])
+                answer = self._service.sample_feed.read(self._runner.game(fields["game"]), fields["after"])
             else:
-                answer = self.runner.command(kind, name, **fields) if name else self.runner.look(kind)
+                answer = self._runner.command(kind, name, **fields) if name else self._runner.look(kind)
         except Refused as refusal:
             raise UserError(str(refusal)) from refusal
         return msgspec.to_builtins(answer)
@@ -124,8 +84,44 @@ class OwnService:
         clock, until = self._clock, self._clock.now() + WAIT_S
         while clock.now() < until:
             if isinstance(clock, VirtualClock):
-                clock.sleep(min(self.service.rig.poll() - clock.now(), LONGEST_STEP_S))
-            self.service.step(0.0 if isinstance(clock, VirtualClock) else LONGEST_STEP_S)
+                clock.sleep(min(self._service.rig.poll() - clock.now(), LONGEST_STEP_S))
+            self._service.step(0.0 if isinstance(clock, VirtualClock) else LONGEST_STEP_S)
+
+
+Client = RunningService | OwnService
+
+
+@contextmanager
+def connect(
+    config: Config, folder: Path, simulation: Simulation | None = None, own: bool = False
+) -> Iterator[Client]:
+    """With a `simulation` it never reaches a real rig. With `own` it never uses a running service."""
+    try:
+        with sole_writer(folder):
+            running = None
+    except UserError as taken:
+        if own or not (running := _find(folder)) or (simulation and not running.ask("drill")["mock"]):
+            raise taken from None
+    if running:
+        yield running
+        return
+    with ExitStack() as opened:
+        ports = simulation.ports if simulation else real_ports(config)
+        virtual, speech = isinstance(ports.clock, VirtualClock), Settings(config, folder).config.speech
+        try:
+            service = Service(
+                config,
+                folder,
+                simulation or ports,
+                # This service referees nothing, so it must not resume the table's game.
+                games_folder=Path(opened.enter_context(TemporaryDirectory())),
+                writer=InlineExecutor() if virtual else None,
+                shut_down=lambda: False,
+                say=(lambda _: None) if virtual else opened.enter_context(Speaker(lambda: speech)).say,
+            )
+        except PinsBusy as error:
+            raise UserError(f"{error.detail} If that is the service, use sudo, or its --state.") from error
+        yield OwnService(opened.enter_context(service), ports.clock)
 
 
 def _find(folder: Path) -> RunningService | None:

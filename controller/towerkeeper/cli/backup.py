@@ -1,5 +1,3 @@
-"""`towerkeeper backup`."""
-
 import sys
 from pathlib import Path
 from typing import Annotated

@@ -1,5 +1,4 @@
 import json
-from functools import partial
 from typing import Annotated
 
 from rich.console import Console
@@ -11,7 +10,7 @@ from towerkeeper.cli._client import connect
 from towerkeeper.cli._guided import Guide
 from towerkeeper.cli._options import AsJson, ConfigFile, Mock, StateFolder, check_mock_only
 from towerkeeper.cli._recording import Fault
-from towerkeeper.config import Config, load_config, state_folder
+from towerkeeper.config import load_config, state_folder
 from towerkeeper.doctor.storage import writable_bytes
 from towerkeeper.files import unless_damaged
 from towerkeeper.games import find_game, installed_games
@@ -39,10 +38,13 @@ def calibrate(
     out = Console(stderr=as_json, markup=False, highlight=False)
     check_mock_only(mock, fault=fault)
     config = with_part_for(fault, config) if fault else config
+    simulation = Simulation(config, VirtualClock()) if mock else None
+    if simulation and fault:
+        simulation.chips.inject(fault)
     # Better found out now than after all the weighing.
     writable_bytes(calibration_folder(state, mock=mock))
     unless_damaged(load_calibration, calibration_folder(state, mock=mock))
-    with connect(config, state, partial(_simulation, config, fault) if mock else None, bool(fault)) as client:
+    with connect(config, state, simulation, own=bool(fault)) as client:
         answer = Guide(client, "calibration", out, simulated=mock).lead(games=games)
     findings = [finding for finding in answer["findings"] if finding["game"] in games or not games]
     for finding in findings:
@@ -58,10 +60,3 @@ def calibrate(
         out.print(f"Next, check the rig on this table, for each game that you play:\n  {command}")
     if as_json:
         print(json.dumps({"calibration": answer["calibration"], "findings": findings}))
-
-
-def _simulation(config: Config, fault: str | None) -> Simulation:
-    simulation = Simulation(config, VirtualClock())
-    if fault:
-        simulation.do({"do": "fault", "name": fault})
-    return simulation

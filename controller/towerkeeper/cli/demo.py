@@ -1,5 +1,3 @@
-"""`towerkeeper demo`."""
-
 import asyncio
 import socket
 from functools import partial
@@ -12,13 +10,12 @@ from rich.console import Console
 from rich.live import Live
 from typer import Argument, Option
 
-from towerkeeper.cli._game import read_opening
 from towerkeeper.cli._network import network
 from towerkeeper.config import Web
 from towerkeeper.errors import UserError
 from towerkeeper.service.runner import run_service
 from towerkeeper.terminal.runner import DemoRunner
-from towerkeeper.terminal.schedule import ALL_THREE, FEATURED, Schedule
+from towerkeeper.terminal.schedule import schedule
 from towerkeeper.terminal.screen import Screen
 from towerkeeper.text import plain
 from towerkeeper_hw.clock import SystemClock
@@ -44,10 +41,9 @@ def demo(
     speed = speed or (WATCHED_SPEED if console.is_terminal else PIPED_SPEED)
     if isnan(speed):
         raise UserError("--speed takes a number, such as 3.")
-    schedule = _schedule(game, seed)
     pictures = console.is_interactive and console.color_system and not console.no_color
     with TemporaryDirectory(prefix="towerkeeper-demo-") as folder:
-        runner = DemoRunner(Path(folder), schedule, speed, SystemClock())
+        runner = DemoRunner(Path(folder), schedule(game, seed), speed, SystemClock())
         show = partial(_draw, console, runner) if pictures else partial(_narrate, runner)
         service = runner.harness.service
         run_service(
@@ -55,12 +51,6 @@ def demo(
         )
     print(*map(plain, runner.observer.results.values()), sep="\n")
     print("To play yourself, run `towerkeeper run --mock` and open its page.")
-
-
-def _schedule(game: str | None, seed: int | None) -> Schedule:
-    usual = FEATURED.get(game) if game else ALL_THREE
-    usual = usual or Schedule(0, (read_opening(str(game), None, 0, None),))
-    return usual if seed is None else usual.reseeded(seed)
 
 
 def _free_port() -> int:

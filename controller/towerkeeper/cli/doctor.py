@@ -4,7 +4,7 @@ from typing import Annotated
 import msgspec
 import typer
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 from typer import Option
 
@@ -12,7 +12,7 @@ from towerkeeper.cli._client import RunningService
 from towerkeeper.cli._options import AsJson, ConfigFile, Mock, StateFolder, check_mock_only
 from towerkeeper.config import load_config, state_folder
 from towerkeeper.doctor.check import Check
-from towerkeeper.doctor.run import Target, examine
+from towerkeeper.doctor.run import examine
 from towerkeeper.doctor.walk import Signal
 from towerkeeper.errors import UserError
 from towerkeeper.service.settings import Settings
@@ -44,8 +44,6 @@ def doctor(
     config = Settings(load_config(config_file), folder).config
     loopback = "::1" if config.web.host in ("::", "::1") else "127.0.0.1"
     ask = partial(_checks_of, RunningService(loopback, port or config.web.port, read_key(folder)))
-    if unknown := [fault for fault in faults if fault not in FAULTS]:
-        raise UserError(f"There is no fault {unknown[0]!r}. The faults are {', '.join(FAULTS)}.")
     check_mock_only(mock, fault=faults or None)
     if mock:
         for fault in faults:
@@ -53,21 +51,20 @@ def doctor(
         rig = MockRig(config, StillWorld(), VirtualClock())
         for fault in faults:
             rig.inject(fault)
-        target = Target(
-            config, rig.ports, folder, ask if port else None, MockTester(rig), rig.counts_per_gram
-        )
+        tester, gain = MockTester(rig), rig.counts_per_gram
+        checks = examine(config, rig.ports, folder, ask if port else None, tester, gain)
     else:
-        target = Target(config, real_ports(config), folder, ask, _TerminalTester() if walk else None)
+        checks = examine(config, real_ports(config), folder, ask, _TerminalTester() if walk else None)
 
     console, failed = Console(highlight=False), 0
-    for check in examine(target):
+    for check in checks:
         failed += not check.ok
         if as_json:
             print(msgspec.json.encode(check).decode(), flush=True)
         else:
             console.print(_line(check))
     if not as_json:
-        console.print(_verdict(failed, walked=target.tester is not None))
+        console.print(_verdict(failed, walked=mock or walk))
     raise typer.Exit(1 if failed else 0)
 
 
@@ -107,23 +104,17 @@ class _TerminalTester:
 
 
 def _line(check: Check) -> Table:
-    mark, colour = (
-        ("FAIL", "red") if not check.ok else ("note", "yellow") if check.remedy else ("ok", "green")
-    )
+    mark = "FAIL" if not check.ok else "note" if check.remedy else "ok"
+    colour = {"FAIL": "red", "note": "yellow", "ok": "green"}[mark]
     words = Text(check.detail)
     if check.remedy:
         words.append(f"\n{check.remedy}", style=colour)
-    line = Table.grid(padding=(0, 1))
-    line.add_column(width=4)
-    line.add_column(width=17)
-    line.add_column(overflow="fold")
+    line = Table.grid(Column(width=4), Column(width=17), Column(overflow="fold"), padding=(0, 1))
     line.add_row(Text(mark, style=f"bold {colour}"), Text(check.check), words)
     return line
 
 
 def _verdict(failed: int, walked: bool) -> str:
     if failed:
-        return f"\n{failed} failed." + " Mend the first one first: it may be the cause of others." * (
-            failed > 1
-        )
+        return f"\n{failed} failed." + " Mend the first one first: it may cause the others." * (failed > 1)
     return "\nAll is well." + ("" if walked else " To try each light and button too, add --walk.")

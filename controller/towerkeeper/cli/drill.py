@@ -1,9 +1,8 @@
 import json
-from functools import partial
 from typing import Annotated, Any
 
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 from typer import Exit, Option
 
 from towerkeeper.cli._client import connect
@@ -37,7 +36,7 @@ def drill(
     check_mock_only(mock, venue=venue)
     writable_bytes(calibration_folder(state, mock=mock))  # Better found out now than after all the steps.
     place = None if venue is None else Venue.draw(venue)
-    simulation = partial(Simulation, config, VirtualClock(), venue=place) if mock else None
+    simulation = Simulation(config, VirtualClock(), venue=place) if mock else None
     with connect(config, state, simulation, own=venue is not None) as client:
         if not mock:
             out.print(preparation(game))
@@ -59,9 +58,8 @@ def drill(
 
 
 def _report(answer: dict[str, Any], out: Console) -> None:
-    report, table = answer["card"], Table("", "Right", "Asked", "Wrong", box=None)
-    for column in table.columns[1:]:
-        column.justify = "right"
+    report = answer["card"]
+    table = Table("", *(Column(mark, justify="right") for mark in ("Right", "Asked", "Wrong")), box=None)
     for when in ("before", "after"):
         table.add_row(when.title(), *(str(report[when][mark]) for mark in ("right", "asked", "wrong")))
     out.print("\nReport card: how the drill's steps were called", style="bold")

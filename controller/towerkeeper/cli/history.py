@@ -1,5 +1,3 @@
-"""`towerkeeper history`: past games, records and exports."""
-
 import csv
 import sys
 import unicodedata

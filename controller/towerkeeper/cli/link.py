@@ -1,5 +1,3 @@
-"""`towerkeeper link`: the page's address and key, as QR codes and as a card to print."""
-
 import json
 from pathlib import Path
 from typing import Annotated

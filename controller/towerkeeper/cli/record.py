@@ -75,10 +75,7 @@ def _venue(scene: str, seed: int, number: int | None, table: str | None) -> Venu
         return None
     if scene in TABLES and table not in (None, scene):
         raise UserError(f"--scene {scene} names a table already. Leave out --table, or use --scene wide.")
-    try:
-        return Venue.draw(seed if number is None else number, scene if scene in TABLES else table)
-    except ValueError as error:
-        raise UserError(str(error)) from error
+    return Venue.draw(seed if number is None else number, scene if scene in TABLES else table)
 
 
 def _from_scene(scene: Scene, folder: Path, packed: bool) -> float:

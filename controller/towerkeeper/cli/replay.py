@@ -1,5 +1,3 @@
-"""`towerkeeper replay`: the states that a file of moves leads to."""
-
 import io
 import sys
 from collections.abc import Iterable, Iterator

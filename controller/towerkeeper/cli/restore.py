@@ -1,5 +1,3 @@
-"""`towerkeeper restore`."""
-
 import shlex
 import sys
 from importlib.metadata import distributions

@@ -1,5 +1,3 @@
-"""`towerkeeper run`."""
-
 import logging
 from pathlib import Path
 from typing import Annotated

@@ -21,16 +21,14 @@ _FIRST_REGISTER, _LONG_READ = 1, 16
 _CLOCKS_A_BYTE = 9
 
 
-def lines_check(bus: Bus, clock: Clock) -> Check:
+def bus_checks(config: RigConfig, bus: Bus, clock: Clock) -> Iterator[Check]:
+    """Only the configured addresses are tried, since a read can upset a chip that is not ours."""
     try:
         check_sda(GuardedBus(bus, clock))
     except HardwareError as error:
-        return Check.failed(LINES, error)
-    return Check(LINES, True, "Neither SDA nor SCL is held low.")
-
-
-def bus_checks(config: RigConfig, bus: Bus, clock: Clock) -> Iterator[Check]:
-    """Only the configured addresses are tried, since a read can upset a chip that is not ours."""
+        yield Check.failed(LINES, error)
+        return
+    yield Check(LINES, True, "Neither SDA nor SCL is held low.")
     wanted = _addresses(config)
     found = [address for address in wanted if any(answers(bus, address) for _ in range(_TRIES))]
     yield Check.judged(
@@ -39,21 +37,18 @@ def bus_checks(config: RigConfig, bus: Bus, clock: Clock) -> Iterator[Check]:
         "; ".join(f"{'' if at in found else 'no '}{part} at {at:#04x}" for at, part in wanted.items()) + ".",
         "Nothing answers, so look at the wires that all share: 3.3 V, ground, SDA (pin 3) and SCL (pin 5).",
     )
-    if found and (khz := speed_khz(bus, found[0], clock)):
+    if not found:
+        return
+    # The speed shows in how much longer a long read takes than a short one.
+    short_s, long_s = (_quickest_read_s(bus, found[0], length, clock) for length in (1, _LONG_READ))
+    if short_s < long_s < math.inf:
+        khz = (_LONG_READ - 1) * _CLOCKS_A_BYTE / (long_s - short_s) / 1000
         yield Check.judged(
             "i2c-speed",
             khz >= _FAST_ENOUGH_KHZ,
             f"About {khz:.0f} kHz.",
             "Add dtparam=i2c_arm_baudrate=400000 to /boot/firmware/config.txt, and reboot.",
         )
-
-
-def speed_khz(bus: Bus, address: int, clock: Clock) -> float | None:
-    """From how much longer a long read takes than a short one. None if the reads fail, or take no time."""
-    short_s, long_s = (_quickest_read_s(bus, address, length, clock) for length in (1, _LONG_READ))
-    return (
-        (_LONG_READ - 1) * _CLOCKS_A_BYTE / (long_s - short_s) / 1000 if short_s < long_s < math.inf else None
-    )
 
 
 def _quickest_read_s(bus: Bus, address: int, length: int, clock: Clock) -> float:

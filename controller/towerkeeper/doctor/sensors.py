@@ -41,6 +41,8 @@ def sensor_checks(config: RigConfig, rig: Rig, counts_per_gram: float | None) ->
     for name, configured_hz in (("imu", mpu6050.RATE_HZ), ("scale", config.scale.rate_hz)):
         if getattr(health, name).ok:
             yield _rate(name, getattr(before, name), getattr(health, name), configured_hz)
+    if config.imu.tower_address and health.imu.ok:
+        yield from (_imu_at(place, rig) for place in get_args(ImuPlace))
 
 
 def part_checks(
@@ -58,7 +60,7 @@ def part_checks(
         if cut_off := [name for name, part in parts.items() if part.detail == error.detail]:
             yield Check.failed(LINES, error)
             parts = {name: part for name, part in parts.items() if name not in cut_off}
-    yield from (part_check(name, part, all_well[name]) for name, part in parts.items())
+    yield from (_part_check(name, part, all_well[name]) for name, part in parts.items())
     motions = [sample for sample in samples if isinstance(sample, ImuSample)]
     counts = [sample.counts for sample in samples if isinstance(sample, LoadSample)]
     if health.imu.ok and len(motions) >= _FEWEST_SAMPLES:
@@ -67,21 +69,17 @@ def part_checks(
         yield scale_noise(counts, counts_per_gram)
 
 
-def place_checks(config: RigConfig, rig: Rig) -> Iterator[Check]:
-    """Of each of two IMUs. Either may be unplugged until its game is played."""
-    if config.imu.tower_address is None or not rig.health().imu.ok:
-        return
-    for place in get_args(ImuPlace):
-        rig.use_imu(place)
-        rig.collect(_START_S)
-        health = rig.health().imu
-        if not health.ok and health.remedy == mpu6050.PLUG_IN[place]:
-            yield Check(f"imu-{place}", True, "It is unplugged, and some games need it.", health.remedy)
-        else:
-            yield part_check(f"imu-{place}", health, "It works.")
+def _imu_at(place: ImuPlace, rig: Rig) -> Check:
+    """One of two IMUs. Either may be unplugged until its game is played."""
+    rig.use_imu(place)
+    rig.collect(_START_S)
+    health = rig.health().imu
+    if not health.ok and health.remedy == mpu6050.PLUG_IN[place]:
+        return Check(f"imu-{place}", True, "It is unplugged, and some games need it.", health.remedy)
+    return _part_check(f"imu-{place}", health, "It works.")
 
 
-def part_check(name: str, health: SensorHealth, all_well: str) -> Check:
+def _part_check(name: str, health: SensorHealth, all_well: str) -> Check:
     if not health.ok:
         return Check(name, False, health.detail, health.remedy or "Check its power and its wires.")
     return Check(name, not health.faulty, health.detail or all_well, health.remedy)

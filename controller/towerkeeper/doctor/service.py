@@ -28,11 +28,6 @@ class ServiceChecks:
         yield from part_checks(service.config, service.rig.health(), fresh, gain)
         if service.config.scale.fitted:
             yield gain_check(gain)
-        yield Check.judged(
-            "disk",
-            report["saved"],
-            "Games are being saved."
-            if report["saved"]
-            else report["problem"] or "Games are not being saved.",
-            "Free some space, and see `journalctl -u towerkeeper`.",
-        )
+        detail = "Games are being saved." if report["saved"] else report["problem"]
+        remedy = "Free some space, and see `journalctl -u towerkeeper`."
+        yield Check.judged("disk", report["saved"], detail or "Games are not being saved.", remedy)

@@ -15,20 +15,18 @@ _ROOM_BYTES = 50 * 10**6
 _CALIBRATE = "Calibrate on the page, or run `towerkeeper calibrate`."
 
 
-def calibration_check(folder: Path, built_in: float | None) -> tuple[Check, float | None]:
-    """With the counts per gram. `built_in` is what a mock rig comes with."""
+def calibration_check(folder: Path, mock_gain: float | None) -> tuple[Check, float | None]:
+    """Also returns the counts per gram. A mock rig comes calibrated with `mock_gain`."""
     try:
-        saved = load_calibration(calibration_folder(folder, mock=built_in is not None))
+        saved = load_calibration(calibration_folder(folder, mock=mock_gain is not None))
     except UserError as error:
-        return Check("calibration", False, str(error), _CALIBRATE), built_in
-    gain = (saved and saved.counts_per_gram) or built_in
+        return Check("calibration", False, str(error), _CALIBRATE), mock_gain
+    gain = (saved and saved.counts_per_gram) or mock_gain
     return gain_check(gain), gain
 
 
 def gain_check(gain: float | None) -> Check:
-    detail = (
-        f"{gain:.1f} counts a gram." if gain else "The scale is not calibrated, so calls are made by hand."
-    )
+    detail = f"{gain:.1f} counts a gram." if gain else "The scale is not calibrated, so calls are by hand."
     return Check.judged("calibration", bool(gain), detail, _CALIBRATE)
 
 

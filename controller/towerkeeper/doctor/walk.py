@@ -44,37 +44,28 @@ class Tester(Protocol):
         """Asks for a press, and returns at once."""
 
 
-def walk(config: RigConfig, rig: Rig, clock: Clock, tester: Tester) -> Iterator[Check]:
+def console_checks(config: RigConfig, rig: Rig, clock: Clock, tester: Tester | None) -> Iterator[Check]:
+    """Without a tester, it only looks for buttons that are stuck."""
+    gpios, stuck = config.pins.buttons(), rig.pressed()
+    rig.collect(_SHOW_S)
+    stuck &= rig.pressed()
+    names = ", ".join(f"{button} (GPIO {gpios[button]})" for button in sorted(stuck))
+    remedy = "Free the button, or replace it. On a four-legged one, wire two legs that are diagonally apart."
+    yield Check.judged("buttons", not stuck, f"Stuck down: {names}." if stuck else "None is stuck.", remedy)
+    if not tester:
+        return
     for signal in signals(config, rig):
         rig.show(signal.outputs)
         rig.collect(_SHOW_S)
         yield signal.check(tester.sees(signal))
     rig.show(Outputs())
-    stuck = held_down(rig)
-    for button, gpio in config.pins.buttons().items():
+    for button, gpio in gpios.items():
         if button not in stuck:
             tester.press(button)
             press = Press(button, gpio, clock.now())
             while not (check := press.watch(clock.now(), rig.pressed() - stuck)):
                 rig.collect(_LOOK_S)
             yield check
-
-
-def held_down(rig: Rig) -> frozenset[str]:
-    held = rig.pressed()
-    rig.collect(_SHOW_S)
-    return held & rig.pressed()
-
-
-def stuck_check(config: RigConfig, rig: Rig) -> Check:
-    gpios = config.pins.buttons()
-    stuck = [f"{button} (GPIO {gpios[button]})" for button in sorted(held_down(rig))]
-    return Check.judged(
-        "buttons",
-        not stuck,
-        f"Stuck down: {', '.join(stuck)}." if stuck else "None is stuck.",
-        "Free the button, or replace it. On a four-legged one, wire two legs that are diagonally apart.",
-    )
 
 
 def signals(config: RigConfig, rig: Rig) -> Iterator[Signal]:
@@ -125,23 +116,16 @@ class Press:
             self._pressed, self._changed_at, self._closed = pressed, now, self._closed | pressed
             self._chatter_s = max(self._chatter_s, now - self._began_at)
         elif now >= self._until or (self._closed and not pressed and settled):
-            return self._check(f"button-{self._button}")
+            return Check.judged(f"button-{self._button}", *self._verdict())
         return None
 
-    def _check(self, name: str) -> Check:
+    def _verdict(self) -> tuple[bool, str, str]:
         if not self._closed:
-            return Check(
-                name, False, "No press came.", f"Wire the button between GPIO {self._gpio} and ground."
-            )
+            return False, "No press came.", f"Wire the button between GPIO {self._gpio} and ground."
         if others := ", ".join(sorted(self._closed - {self._button})):
-            return Check(
-                name, False, f"The press came from {others}.", "Swap the wires, or the config's pins."
-            )
+            return False, f"The press came from {others}.", "Swap the wires, or the config's pins."
         if self._pressed:
-            return Check(name, False, "It sticks down.", "Free the button, or replace it.")
-        return Check.judged(
-            name,
-            self._chatter_s <= _MAX_CHATTER_S,
-            f"Its contacts bounce for {1000 * self._chatter_s:.0f} ms.",
-            "The button is worn, or a wire is loose. Replace it, or put 100 nF across it.",
-        )
+            return False, "It sticks down.", "Free the button, or replace it."
+        remedy = "The button is worn, or a wire is loose. Replace it, or put 100 nF across it."
+        detail = f"Its contacts bounce for {1000 * self._chatter_s:.0f} ms."
+        return self._chatter_s <= _MAX_CHATTER_S, detail, remedy

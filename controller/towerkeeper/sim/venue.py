@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import NamedTuple, Self
 
+from towerkeeper.errors import UserError
+
 Span = tuple[float, float]
 
 
@@ -188,7 +190,7 @@ class Venue:
     def draw(cls, seed: int, table: str | None = None) -> Self:
         """Naming one of `TABLES` changes the furniture, and nothing else."""
         if table not in (None, *TABLES):
-            raise ValueError(f"There is no table {table!r}. The tables are {', '.join(TABLES)}.")
+            raise UserError(f"There is no table {table!r}. The tables are {', '.join(TABLES)}.")
 
         def rng(part: str) -> Random:
             return Random(f"venue {seed} {part}")

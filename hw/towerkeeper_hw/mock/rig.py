@@ -6,6 +6,7 @@ from random import Random
 
 from towerkeeper_hw.clock import Clock
 from towerkeeper_hw.config import NAU7802_ADDRESS, RigConfig
+from towerkeeper_hw.errors import HardwareError
 from towerkeeper_hw.mock.bus import Chip, MockBus
 from towerkeeper_hw.mock.cell import MockCell
 from towerkeeper_hw.mock.faults import FAULTS
@@ -77,7 +78,7 @@ class MockRig:
 
     def inject(self, fault: str) -> None:
         if fault not in FAULTS:
-            raise ValueError(f"There is no fault {fault!r}. The faults are {', '.join(FAULTS)}.")
+            raise HardwareError(f"There is no fault {fault!r}.", f"The faults are {', '.join(FAULTS)}.")
         self._faults.add(fault)
 
     def repair(self) -> None:

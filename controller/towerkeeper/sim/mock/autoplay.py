@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from towerkeeper.detect import Event
-from towerkeeper.games.verdicts import Ask
+from towerkeeper.games import Ask, advance, find_game
 from towerkeeper.referee.call_log import OWN_SOURCES, LoggedCall
 from towerkeeper.referee.commands import Matches, Play, TakeBack
 from towerkeeper.referee.view import View
@@ -61,55 +61,64 @@ class GameResult:
         }
 
 
-def opening(game: str, players: int, seed: int, options: Mapping[str, Any]) -> Start:
+def opening(game: str, players: int | None, seed: int, options: Mapping[str, Any]) -> Start:
+    """Without `players`, as near to three as the game allows. Raises `Refused` if it cannot start so."""
+    if players is None:
+        players = min(find_game(game).rules.players, key=lambda count: abs(count - 3))
     names = tuple(NAMES[seat] if seat < len(NAMES) else f"Player {seat + 1}" for seat in range(players))
-    return Start(game, names, seed=seed, options=dict(options))
+    advance(None, start := Start(game, names, seed=seed, options=dict(options)))
+    return start
 
 
 def autoplay(harness: Harness, start: Start) -> GameResult:
-    """Raises `Refused` if the game cannot start so."""
     harness.order(Play(start))
-    harness.simulation.bots()
-    scorer = _Scorer(harness)
-    stop_listening = harness.core.subscribe(scorer.hear, View, Event)
-    began, tally = harness.clock.now(), scorer.tally
-    while harness.simulation.bots_playing and tally.seconds < LONGEST_GAME_S:
-        harness.step()
-        tally.seconds = harness.clock.now() - began
-        if harness.simulation.turns:
-            scorer.score(harness.simulation.turns.pop())
-    stop_listening()
-    scorer.finish()
-    return tally
+    return _Scorer(harness).play()
 
 
 class _Scorer:
     def __init__(self, harness: Harness) -> None:
-        self.tally = GameResult()
-        self._harness = harness
+        self._harness, self._result = harness, GameResult()
         self._heard: dict[int, LoggedCall] = {}
         self._asked: dict[int, Ask] = {}
-        self._counted: set[int] = set()
         self._scored = 0
         self._agreed, self._agreed_s = harness.view.state, 0.0
 
-    def hear(self, news: View | Event) -> None:
+    def play(self) -> GameResult:
+        harness, simulation, result = self._harness, self._harness.simulation, self._result
+        simulation.bots()
+        stop_listening, began = harness.core.subscribe(self._hear, View, Event), harness.clock.now()
+        while simulation.bots_playing and result.seconds < LONGEST_GAME_S:
+            harness.step()
+            result.seconds = harness.clock.now() - began
+            if simulation.turns:
+                self._score(simulation.turns.pop())
+        stop_listening()
+        self._count_questions("no move")
+        # After the last turn the tower may still be called settled, and that is all.
+        if any(call.kind != "settled" for call in self._heard.values()):
+            self._miss("no move", behind=False)
+        if not (harness.state and harness.state.over):
+            text = f"the game did not end. {harness.view.prompt}"
+            result.misses.append(Miss(self._agreed_s, result.seconds, text))
+        return result
+
+    def _hear(self, news: View | Event) -> None:
         if isinstance(news, Event):
-            self.tally.tips += news.event == "tipped"
+            self._result.tips += news.event == "tipped"
             return
         if news.call and news.call.number > self._scored:
             self._heard[news.call.number] = news.call
         if news.question:
             self._asked[news.question.id] = news.question.ask
 
-    def score(self, turn: Turn) -> None:
-        tally, heard = self.tally, list(self._heard.values())
+    def _score(self, turn: Turn) -> None:
+        result, heard = self._result, list(self._heard.values())
         fell = any(isinstance(move, Fell) for move in turn.moves)
-        tally.calls += 1
-        tally.sensed += any(call.source in OWN_SOURCES for call in heard)
+        result.calls += 1
+        result.sensed += any(call.source in OWN_SOURCES for call in heard)
         self._count_questions(turn.truth)
-        tally.falls += fell
-        tally.false_falls += not fell and any(
+        result.falls += fell
+        result.false_falls += not fell and any(
             (call.kind, call.source) == ("fell", "sensor") for call in heard
         )
         # Bots take each turn from the referee's state, so a call between two turns would pass as true.
@@ -118,34 +127,22 @@ class _Scorer:
             self._put_right(turn)
         self._scored = max(self._heard, default=self._scored)
         self._heard.clear()
-        self._agreed, self._agreed_s = self._harness.view.state, tally.seconds
-
-    def finish(self) -> None:
-        """After the last turn the tower may still be called settled, and that is all."""
-        self._count_questions("no move")
-        if any(call.kind != "settled" for call in self._heard.values()):
-            self._miss("no move", behind=False)
-        view, tally = self._harness.view, self.tally
-        if not (view.state and view.state.over):
-            tally.misses.append(Miss(self._agreed_s, tally.seconds, f"the game did not end. {view.prompt}"))
+        self._agreed, self._agreed_s = self._harness.view.state, result.seconds
 
     def _count_questions(self, truth: str) -> None:
         """Each counts once it has been shown, even if it was withdrawn before anybody answered."""
-        tally = self.tally
-        for number in self._asked.keys() - self._counted:
-            tally.questions += 1
-            if (ask := self._asked[number]).doubt:
-                tally.doubted.append(
-                    f"{tally.seconds:.1f} s: it was {truth}, and the referee asked: {ask.text}"
-                )
-        self._counted = set(self._asked)
+        result = self._result
+        new = list(self._asked.values())[result.questions :]
+        result.questions += len(new)
+        asked = f"{result.seconds:.1f} s: it was {truth}, and the referee asked:"
+        result.doubted += [f"{asked} {ask.text}" for ask in new if ask.doubt]
 
     def _miss(self, truth: str, behind: bool) -> None:
-        tally, heard = self.tally, self._heard.values()
+        result, heard = self._result, self._heard.values()
         said = " ".join([*(call.text for call in heard), self._harness.view.prompt])
         text = f"it was {truth}, and the referee said: {said}"
         false_call = not behind and any(call.source in OWN_SOURCES for call in heard)
-        tally.misses.append(Miss(self._agreed_s, tally.seconds, text, false_call))
+        result.misses.append(Miss(self._agreed_s, result.seconds, text, false_call))
 
     def _put_right(self, turn: Turn) -> None:
         """Corrects the game as players would on a phone, so that one miss counts once."""

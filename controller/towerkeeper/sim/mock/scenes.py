@@ -15,7 +15,6 @@ from towerkeeper.sim.playlists import DRILL, Act
 from towerkeeper.sim.venue import TABLES, Venue
 from towerkeeper_hw.clock import VirtualClock
 from towerkeeper_hw.config import Display, Imu, RigConfig, ScaleSection
-from towerkeeper_hw.mock.faults import FAULTS
 from towerkeeper_hw.mock.rig import MockRig
 from towerkeeper_hw.rig import Rig
 from towerkeeper_hw.samples import LoadSample, Sample
@@ -71,8 +70,6 @@ class Scene:
         cases = {**self._playlist.cases, **dict.fromkeys(WIDE_SCENES, self._playlist.wide), "drill": DRILL}
         if name not in cases:
             raise UserError(f"{game} has no scene {name!r}. Its scenes are {', '.join(cases)}.")
-        if fault not in (None, *FAULTS):
-            raise UserError(f"There is no fault {fault!r}. The faults are {', '.join(FAULTS)}.")
         if name in WIDE_SCENES:
             venue = venue or Venue.draw(seed, name if name in TABLES else None)
             venue = venue.crowded() if name == "crowded" else venue
@@ -80,7 +77,6 @@ class Scene:
         self.venue, self._case = venue, cases[name]
         self.seconds = self._case.seconds if seconds is None else seconds
         self._rng = rng = Random(f"{game}:{name}:{seed}" + (f":{venue.seed}" if venue else ""))
-        self._fault = fault
 
         self.grams = venue_grams(bundle, venue) if venue else _drawn_grams(bundle, rng)
         state = first_state(bundle, seed, **rng.choice(self._playlist.options))
@@ -98,6 +94,8 @@ class Scene:
             display=Display(fitted=False),
         )
         self._mock = MockRig(self._config, self.table, self.clock, chips_seed)
+        if fault:
+            self._mock.inject(fault)
         self._tilt = TipLabeller()
 
         lightest, gain = min(self.grams.values()), round(self._mock.counts_per_gram, 2)
@@ -111,8 +109,6 @@ class Scene:
         held: list[Sample] = []
         handed_at = 0.0
         with Rig(self._config, self._mock.ports) as rig:
-            if self._fault:
-                self._mock.inject(self._fault)
             for now in self.play():
                 self.clock.sleep(rig.poll() - self.clock.now())
                 for batch in rig.take():

@@ -29,6 +29,7 @@ from towerkeeper.sim.venue import Venue
 from towerkeeper.store.calibration import Calibration, calibration_folder
 from towerkeeper_hw.clock import Clock
 from towerkeeper_hw.config import RigConfig
+from towerkeeper_hw.errors import HardwareError
 from towerkeeper_hw.mock.faults import FAULTS
 from towerkeeper_hw.mock.rig import MockRig
 from towerkeeper_hw.outputs import Outputs
@@ -152,7 +153,7 @@ class Simulation:
             with self._lock:
                 perform = acts_of(self).get(name) or partial(self.table.do, name)
                 perform(**{key: value for key, value in fields.items() if key != "do"})
-        except ValueError as error:
+        except (ValueError, HardwareError) as error:
             raise UserError(plainly(error)) from error
 
     @act
