@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from towerkeeper.config import Config
 from towerkeeper.sim.mock.harness import Harness
 
-__all__ = ["Harness", "set_up", "table"]
+__all__ = ["Config", "Harness", "set_up", "table"]
 
 
 @pytest.fixture

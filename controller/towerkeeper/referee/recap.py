@@ -64,9 +64,9 @@ def _highlights(log: CallLog, points: Sequence[Point], means: dict[str, int]) ->
         yield Highlight("Steadiest hand" if steadiest else "Steadiness", steadiest, f"{mean} out of 100")
         # A tower that cannot lean comes nearest to falling under the roughest placement.
         closest = max(measured, key=lambda point: (point.tilt_degrees, -(point.steadiness or 0)))
-        where = f"at {counted(closest.height, log.match.state.height_unit.removesuffix('s'))}"
-        lean = f", leaning {closest.tilt_degrees:.0f} degrees" if closest.tilt_degrees else ""
-        yield Highlight("Closest call", closest.player if steadiest else None, where + lean)
+        lean = closest.tilt_degrees
+        detail = f"a lean of {lean:.0f} degrees" if lean else f"a steadiness of {closest.steadiness}"
+        yield Highlight("Closest call", closest.player if steadiest else None, detail)
     if falls := [move for _, move, _, _ in log.played() if isinstance(move, Fell) and move.count > 1]:
         biggest = max(falls, key=lambda fall: fall.count)
         yield Highlight("Biggest fall", None, counted(biggest.count, biggest.piece))
