@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Meta, field
 
 from towerkeeper.cues.speech import Level
+from towerkeeper.errors import UserError
 from towerkeeper.files import check_key, convert, read_toml, reading
 from towerkeeper.games import Game, installed_games
 from towerkeeper.rules import Refused, check_name
@@ -113,25 +114,31 @@ def load_config(path: Path | None) -> Config:
 
 
 def override(config: Config, changes: dict[str, Any], path: Path | None) -> Config:
-    """The config with the page's settings laid over it. Raises ValueError, which names the key.
+    """The config with the page's settings laid over it. Raises a UserError that names the key.
 
     A game that is not installed is an error, or only a warning in changes that were saved at `path`.
     """
-    for section, keys in changes.items():
-        check_key(section, Config.__struct_fields__, "")
-        if section != "boxes" and section not in SETTINGS:
-            raise ValueError(f"{section} can be set only in the config file.")
-        for key in keys if section in SETTINGS and isinstance(keys, dict) else ():
-            check_key(key, getattr(config, section).__struct_fields__, f"{section}.")
-            if key not in SETTINGS[section]:
-                raise ValueError(f"{section}.{key} can be set only in the config file.")
-    changed = _checked(config, merged({}, changes), path)  # Without the nulls.
     try:
+        for section, keys in changes.items():
+            _check_settable(config, section, keys)
+        changed = _checked(config, merged({}, changes), path)  # Without the nulls.
         if "name" in (changes.get("table") or ()):
             check_name(changed.table.name)
     except Refused as error:
-        raise ValueError(f"table.name: {error}") from error
+        raise UserError(f"table.name: {error}") from error
+    except ValueError as error:
+        raise UserError(str(error)) from error
     return changed
+
+
+def _check_settable(config: Config, section: str, keys: object) -> None:
+    check_key(section, Config.__struct_fields__, "")
+    if section != "boxes" and section not in SETTINGS:
+        raise ValueError(f"{section} can be set only in the config file.")
+    for key in keys if section in SETTINGS and isinstance(keys, dict) else ():
+        check_key(key, getattr(config, section).__struct_fields__, f"{section}.")
+        if key not in SETTINGS[section]:
+            raise ValueError(f"{section}.{key} can be set only in the config file.")
 
 
 def merged(tables: dict[str, Any], patch: dict[str, Any]) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from towerkeeper.games import read_move
 from towerkeeper.referee.commands import Answer, Matches, Pause, Resume, TakeBack
 from towerkeeper.rules import Fell, Roll
 from towerkeeper.store.disputes import Dispute, dispute_files, dispute_ids, read_dispute, save_dispute
-from towerkeeper.store.recordings import zipped
+from towerkeeper.web.recordings import zipped
 
 TIPSY = "tipsy-tower"
 

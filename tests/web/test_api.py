@@ -285,7 +285,7 @@ def test_a_rematch_is_for_those_at_the_table_with_the_pieces_that_there_are(serv
 
     rematch = served.move("amend", piles={"Blue": 7}, pawns=23)["rematch"]
 
-    assert rematch == START | {"players": ["Blue", "Green"], "first": "Blue", "options": {"pawns": 23}}
+    assert rematch == START | {"players": ["Blue", "Green"], "first": "Green", "options": {"pawns": 23}}
 
 
 def test_a_new_name_that_cannot_be_seen_is_refused(served):

@@ -15,6 +15,7 @@ from towerkeeper.learning.describe import drag_grams
 from towerkeeper.learning.fitting import Labelled, Measured, measure
 from towerkeeper.recordings.truth import Scored, match_calls
 from towerkeeper.service.learning import differ
+from towerkeeper.service.tuning import Tuning
 
 FEWEST_STEPS = 8
 
@@ -75,7 +76,7 @@ def conclude(drill: Drill, old: Profile) -> tuple[Report, Profile]:
         new = recording.tuning.with_grams(game, new, {drilled_piece(game): weighed})
 
     def replay(profile: Profile) -> list[Scored]:
-        tuning = recording.tuning.with_profile(profile)
+        tuning = Tuning(recording.tuning.config, recording.tuning.calibration, {profile.game: profile})
         detector = Detector(tuning.settings(game), Memory(), tuning.profile(game))
         return list(match_calls(truths, detector.feed(recording.buffer.samples()), drill.piece_grams))
 

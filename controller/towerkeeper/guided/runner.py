@@ -25,7 +25,7 @@ from towerkeeper.service.app import Service
 from towerkeeper.service.messages import Samples, Say, Tick
 from towerkeeper.service.plugin_guard import GameBug
 from towerkeeper.store.calibration import Calibration, save_calibration
-from towerkeeper.store.recordings import save_folder
+from towerkeeper.store.folder import save_folder
 
 if TYPE_CHECKING:
     from towerkeeper.sim.mock.user import SimulatedUser

@@ -9,7 +9,7 @@ import numpy as np
 import numpy.typing as npt
 
 from towerkeeper.recordings import cells
-from towerkeeper.recordings.header import IMU_AXES, TIME_UNITS, Heading, per_unit, understand
+from towerkeeper.recordings.header import IMU_AXES, TIME_UNITS, Heading, parse_heading, per_unit
 from towerkeeper.recordings.layout import Layout
 
 UNIX_S = 1e9
@@ -31,7 +31,7 @@ class Unreadable(Exception):
 
 
 class Hints(NamedTuple):
-    """What the user has settled."""
+    """The options by which a user settles what a file leaves open."""
 
     columns: str | None = None
     time_unit: str | None = None
@@ -55,16 +55,17 @@ class Column(NamedTuple):
 
     @property
     def is_stamp(self) -> bool:
-        """It may be the time at which several rows arrived."""
+        """Whether several rows may share one time, as when a serial monitor stamps them on arrival."""
         return self.is_clock or len(set(self.head)) < len(self.head) - 1
 
     @property
     def label(self) -> str:
         return self.head[0].label if self.head else ""
 
-    def is_other(self, text: str) -> bool:
-        """As `Temp: 21.5` is, among cells of `Mass: 1.6`."""
-        return (cells.parse(text) or cells.Cell()).label not in ("", self.label)
+    def has_other_label(self, row: list[str]) -> bool:
+        """Such as `Temp: 21.5`, among rows of `Mass: 1.6`."""
+        cell = cells.parse(row[self.place]) if self.label and self.place < len(row) else None
+        return cell is not None and cell.label not in ("", self.label)
 
     def read(self, text: str, decimal: str) -> float:
         """NaN where there is no reading. Raises a ValueError for the user."""
@@ -111,7 +112,7 @@ def read_columns(layout: Layout, hints: Hints) -> tuple[list[Column], str]:
 def _column(place: int, name: str, texts: tuple[str, ...] | str) -> Column:
     head = [cell for cell in map(cells.parse, texts) if cell and cell.number]
     label, _, unit = head[0] if head else cells.Cell()
-    known = Heading("time") if unit == "clock" else understand(f"{name} {label} ({unit})")
+    known = Heading("time") if unit == "clock" else parse_heading(f"{name} {label} ({unit})")
     return Column(place, (name or label)[:40] or f"column {place + 1}", *known, head)
 
 
@@ -175,14 +176,16 @@ def _decimal(columns: list[Column], separator: str, whole: bool) -> str:
     numbers = [cell for column in columns if not column.is_clock for cell in column.head]
     if votes := sum((cell.value(".") is not None) - (cell.value(",") is not None) for cell in numbers):
         return "." if votes > 0 else ","
-    torn = next((cell.number for cell in numbers if cell.value(".") != cell.value(",")), "")
+    ambiguous = next((cell.number for cell in numbers if cell.value(".") != cell.value(",")), "")
     # Countries with a decimal comma separate columns with semicolons.
     usual = "," if separator == ";" else "."
-    mark = "," if "," in torn else "." if "." in torn else usual
+    mark = "," if "," in ambiguous else "." if "." in ambiguous else usual
     # Counts are whole, so a mark in them is likely one for thousands.
-    if not torn or (mark == usual == ".") or (mark in (usual, ".") and not whole):
+    if not ambiguous or (mark == usual == ".") or (mark in (usual, ".") and not whole):
         return mark
-    raise Unreadable(f"{torn!r} may have decimals or thousands. Pass --decimal point or --decimal comma.")
+    raise Unreadable(
+        f"{ambiguous!r} may have decimals or thousands. Pass --decimal point or --decimal comma."
+    )
 
 
 def _time_unit(column: Column, decimal: str, hints: Hints) -> float | None:

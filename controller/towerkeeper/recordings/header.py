@@ -9,24 +9,24 @@ from typing import NamedTuple
 IMU_AXES = ("ax", "ay", "az", "gx", "gy", "gz")
 
 
-def _spelt(units: dict[str, float]) -> dict[str, float]:
+def _by_word(units: dict[str, float]) -> dict[str, float]:
     return {word: per_unit for words, per_unit in units.items() for word in words.split()}
 
 
 # The words for each unit, and how many of it make one second, gram, g or degree a second.
-TIME_UNITS = _spelt(
+TIME_UNITS = _by_word(
     {"ms millis msec millisecond milliseconds": 1e3, "us micros usec microsecond microseconds": 1e6}
     | {"ns nanos nsec nanosecond nanoseconds": 1e9, "s sec secs second seconds": 1, "min minutes": 1 / 60}
 )
-_MASS = _spelt(
+_MASS = _by_word(
     {"g gr gm gms gf gram grams gramm gramme grammes": 1, "kg kgs kgf kilo kilogram kilograms": 1e-3}
     | {"mg milligram milligrams": 1e3, "oz ounce ounces": 1 / 28.349523125, "ozt": 1 / 31.1034768}
     | {"lb lbs lbf pound pounds": 1 / 453.59237, "gn grain grains": 1 / 0.06479891, "carat carats": 5}
     | {"n newton newtons": 9.80665e-3, "mn": 9.80665, "kn": 9.80665e-6}
 )
-_ACCELERATION = _spelt({"mg milli": 1e3, "m ms mps mss": 9.80665, "g": 1})
-_ROTATION = _spelt({"rad rads rps radians": math.pi / 180, "mdps": 1e3, "dps deg degrees": 1})
-_UNITS = {"time": TIME_UNITS, "weight": _MASS, "counts": _spelt({"counts count lsb": 1})}
+_ACCELERATION = _by_word({"mg milli": 1e3, "m ms mps mss": 9.80665, "g": 1})
+_ROTATION = _by_word({"rad rads rps radians": math.pi / 180, "mdps": 1e3, "dps deg degrees": 1})
+_UNITS = {"time": TIME_UNITS, "weight": _MASS, "counts": _by_word({"counts count lsb": 1})}
 _UNITS |= {axis: _ACCELERATION if axis[0] == "a" else _ROTATION for axis in IMU_AXES}
 UNIT_WORDS = {word for units in _UNITS.values() for word in units} | {
     "m/s2",
@@ -57,7 +57,7 @@ class Heading(NamedTuple):
     """What to divide by, if the name gives a unit."""
 
 
-def understand(name: str) -> Heading:
+def parse_heading(name: str) -> Heading:
     """Reads `time_ms`, `Weight (kg)`, `accelX [m/s²]` and their like."""
     words = _words(name)
     if found := _AXIS.search(" ".join(words)):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from towerkeeper.errors import UserError
 from towerkeeper.recordings import cells
-from towerkeeper.recordings.header import understand
+from towerkeeper.recordings.header import parse_heading
 from towerkeeper.recordings.text import TextFile
 
 MAX_LINES_ABOVE = 1000
@@ -47,10 +47,13 @@ def find_layout(file: TextFile, head: list[tuple[int, str]], decimal: str | None
         raise UserError(f"{file.path} is empty.")
     last = [line for _, line in lines if re.match(r"(?!#).*\d", line)][-ROWS_TO_JUDGE:]
     separators = [each for each in cells.SEPARATORS if each != decimal or '"' in "".join(last)]
-    merit = {each: _merit([cell for line in last for cell in cells.split(line, each)]) for each in separators}
-    best = [each for each in separators if merit[each] == max(merit.values())]
+    scores = {
+        each: _separator_score([cell for line in last for cell in cells.split(line, each)])
+        for each in separators
+    }
+    best = [each for each in separators if scores[each] == max(scores.values())]
     layouts = [layout for each in best if (layout := _layout(lines, last, each))]
-    if not layouts and any(understand(name).role == "time" for name in re.split("[\t;,|]", lines[0][1])):
+    if not layouts and any(parse_heading(name).role == "time" for name in re.split("[\t;,|]", lines[0][1])):
         return None
     # Rows of one value suit any separator, so the header decides.
     layout = max(layouts, key=lambda layout: layout.header is not None, default=None)
@@ -65,7 +68,7 @@ def find_layout(file: TextFile, head: list[tuple[int, str]], decimal: str | None
     return layout
 
 
-def _merit(texts: list[str]) -> tuple[int, int]:
+def _separator_score(texts: list[str]) -> tuple[int, int]:
     """The right separator leaves the fewest digits outside values, and then gives the most values."""
     digits = [sum(map(str.isdigit, text)) for text in texts if cells.parse(text)]
     return sum(digits), sum(map(bool, digits))
@@ -82,7 +85,7 @@ def _layout(lines: list[tuple[int, str]], last: list[str], separator: str) -> La
         return None
     # Where `Mass: 1.6` takes turns with `Temp: 21.5`, the known label wins.
     pattern = max(
-        patterns, key=lambda one: patterns[one] * (1 + 2 * any(understand(name).role for _, name in one))
+        patterns, key=lambda one: patterns[one] * (1 + 2 * any(parse_heading(name).role for _, name in one))
     )
     header, names, known, first_line, rows = None, [], 1, 0, list[list[str]]()
     for number, line in lines:
@@ -111,8 +114,8 @@ def _roles(names: list[str], pattern: Pattern, separator: str) -> int:
         return 0
     if separator == " " and len(names) != pattern[-1][0] + 1:
         return 0
-    known = [name for name in names if ":" not in name.strip(": ") and understand(name).role]
+    known = [name for name in names if ":" not in name.strip(": ") and parse_heading(name).role]
     is_title = (
-        len(known) == 1 < len(pattern) and " " in known[0].strip() and not understand(known[0]).per_unit
+        len(known) == 1 < len(pattern) and " " in known[0].strip() and not parse_heading(known[0]).per_unit
     )
     return 0 if is_title else len(known)  # As `Scale log, kitchen` is.

@@ -12,7 +12,7 @@ from towerkeeper.errors import UserError
 from towerkeeper.files import convert, pretty_json, read_json, reading
 from towerkeeper.text import plain
 
-MOST_APART = 2.5
+MAX_WEIGHT_RATIO = 2.5
 """Pieces that differ by more than this many times come from another box."""
 
 RETIRED_KEYS = ("examples", "tables", "caution")
@@ -35,7 +35,7 @@ def read_profile(path: Path, game: str | None = None) -> Profile:
 
 def read_profile_for(path: Path, game: str, piece_grams: float) -> Profile:
     profile = read_profile(path, game)
-    if not 1 / MOST_APART < (profile.piece_grams or piece_grams) / piece_grams < MOST_APART:
+    if not 1 / MAX_WEIGHT_RATIO < (profile.piece_grams or piece_grams) / piece_grams < MAX_WEIGHT_RATIO:
         raise UserError(
             f"The profile {path} was learnt with pieces of {profile.piece_grams:g} g, and these weigh "
             f"{piece_grams:g} g. It belongs to another rig."

@@ -105,7 +105,7 @@ class SampleTable:
         if is_filler(line, layout.separator) or line == layout.header:
             return None
         row = cells.split(line, layout.separator)
-        if any(one.label and one.place < len(row) and one.is_other(row[one.place]) for one in self.columns):
+        if any(one.has_other_label(row) for one in self.columns):
             self._skip(number, "with another label")
             return None
         if len(row) < self._least_width or any(row[layout.width :]):

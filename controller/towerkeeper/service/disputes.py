@@ -52,13 +52,13 @@ class DisputeRecorder:
         self._open: _OpenDispute | None = None
         recorder.on_correction = self._note
 
-    def _note(self, correction: Correction, only_adds: bool) -> None:
+    def _note(self, correction: Correction, undoes_call_by_hand: bool) -> None:
         current = self._open
         if current and self._belongs(correction, current):
             # An answer belongs to it only if the question arose from it.
             if not (correction.disputes or set(correction.events) & set(current.dispute.events)):
                 return
-        elif correction.disputes and not only_adds:
+        elif correction.disputes and not undoes_call_by_hand:
             current = self._open = self._begin(correction)
         else:
             return

@@ -19,7 +19,7 @@ class FaultLog:
 
     def __init__(self, rig: Rig) -> None:
         self._rig = rig
-        self._told = dict.fromkeys(_NAMES, "")
+        self._logged = dict.fromkeys(_NAMES, "")
 
     def check(self) -> None:
         health = self._rig.health()
@@ -30,9 +30,9 @@ class FaultLog:
                 continue
             # A measured rate wavers, so numbers do not count as a change.
             news = re.sub(r"\d+", "0", part.detail)
-            if news == self._told[key]:
+            if news == self._logged[key]:
                 continue
-            self._told[key] = news
+            self._logged[key] = news
             if news:
                 level = logging.WARNING if part.faulty else logging.INFO
                 log.log(level, "%s: %s", name, f"{part.detail} {part.remedy}".strip())

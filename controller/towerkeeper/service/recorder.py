@@ -86,9 +86,9 @@ class Recorder:
         self._core, self._sensing = core, sensing
         self._points, self._point_numbers = np.full((KEPT_POINTS, 4), nan), count()
         """A ring of `TracePoint`s, with NaN for None."""
-        self._pointed_at = self._played_until = -inf
+        self._last_point_at = self._played_until = -inf
         self.on_correction: Callable[[Correction, bool], None] = lambda *_: None
-        """Is told each correction once it is in the truth, and whether it only takes back a call by hand."""
+        """Gets each correction once it is in the truth, and whether it undoes a call by hand."""
         self.latest: LabelledRecording | None = None
         """The game or the drill that was last recorded. Any thread may read it."""
         self._begin()
@@ -126,8 +126,8 @@ class Recorder:
         if not self._core.view.state:
             return
         reading, at, game = self._core.reading, samples[-1].time_s, self.game
-        if at - self._pointed_at >= 1 / POINTS_PER_S:
-            self._pointed_at = at
+        if at - self._last_point_at >= 1 / POINTS_PER_S:
+            self._last_point_at = at
             self._points[next(self._point_numbers) % KEPT_POINTS] = at, *reading[:3]
         if not self._is_recording():
             return

@@ -8,7 +8,7 @@ from towerkeeper.service.tuning import Tuning
 from towerkeeper_hw.samples import Batch, ImuSample, Sample
 
 LIGHTER = 0.85
-"""A detector doubts pieces that are much lighter than it was told. Heavier ones are all the plainer."""
+"""Pieces below this share of their stated weight need a new detector. Heavier ones are easier to see."""
 
 
 class Sensing:

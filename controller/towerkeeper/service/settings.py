@@ -27,16 +27,13 @@ class Settings:
             self.config, self._changes = override(from_file, saved, self._path), saved
         except FileNotFoundError:
             pass
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, UserError) as error:
             log.error("Going on with the config file alone, since %s cannot be used: %s", self._path, error)
 
     def change(self, patch: dict[str, Any], *, must_save: bool = True) -> Config:
         """A null gives a key back to the config file. Raises UserError, and then nothing has changed."""
         changes = merged(self._changes, patch)
-        try:
-            config = override(self.from_file, changes, self._path)
-        except ValueError as error:
-            raise UserError(str(error)) from error
+        config = override(self.from_file, changes, self._path)
         with nullcontext() if must_save else suppress(UserError):
             save_bytes(self._path, pretty_json(changes), 0o600)
         self.config, self._changes = config, changes

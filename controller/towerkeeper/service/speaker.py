@@ -91,7 +91,7 @@ class Speaker:
         self._piper_for: object = None
         self._lines: SimpleQueue[str | None] = SimpleQueue()
         self._thread = threading.Thread(target=self._speak, name="speaker")
-        self._told: set[str] = set()
+        self._logged: set[str] = set()
 
     def say(self, line: str) -> None:
         """Only hands over. Any thread may call it. An empty line silences the last."""
@@ -117,14 +117,14 @@ class Speaker:
         while True:
             line = self._lines.get()
             if utterance:
-                self._tell(utterance.cut())
+                self._log_once(utterance.cut())
                 utterance = None
             if line is None:
                 return
             try:
                 utterance = self._utter(line) if line and self._lines.empty() else None
             except OSError as error:
-                self._tell(str(error))
+                self._log_once(str(error))
 
     def _utter(self, line: str) -> Utterance | None:
         speech = self._settings()
@@ -138,7 +138,7 @@ class Speaker:
             return None
         return Utterance(line, speech, self._piper.files(as_text(line)) if self._piper else ())
 
-    def _tell(self, failure: str | None) -> None:
-        if failure and failure not in self._told:
-            self._told.add(failure)
+    def _log_once(self, failure: str | None) -> None:
+        if failure and failure not in self._logged:
+            self._logged.add(failure)
             log.info("Playing without speech. %s", failure)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from towerkeeper.config import Config
 from towerkeeper.detect import Profile, Settings
 from towerkeeper.games import Game
-from towerkeeper.recordings.profile_file import MOST_APART
+from towerkeeper.recordings.profile_file import MAX_WEIGHT_RATIO
 from towerkeeper.store.calibration import Calibration
 
 
@@ -38,7 +38,7 @@ class Tuning:
             for piece, grams in (lightest | profile.grams).items()
             if piece in stated
             and profile.stated_grams.get(piece, stated[piece]) == stated[piece]
-            and 1 / MOST_APART < grams / stated[piece] < MOST_APART
+            and 1 / MAX_WEIGHT_RATIO < grams / stated[piece] < MAX_WEIGHT_RATIO
         }
 
     def with_grams(self, game: Game, profile: Profile, grams: Mapping[str, float]) -> Profile:
@@ -52,18 +52,15 @@ class Tuning:
             stated_grams=profile.stated_grams | {piece: stated[piece] for piece in grams},
         )
 
-    def with_profile(self, profile: Profile) -> "Tuning":
-        return Tuning(self.config, self.calibration, {**self.profiles, profile.game: profile})
-
     def settings(self, game: Game) -> Settings:
-        guess = Settings(piece_grams=0)
+        default = Settings(piece_grams=0)
         return Settings(
             tower=game.tower,
             piece_grams=min(self.grams(game).values()),
-            counts_per_gram=self.calibration.counts_per_gram or guess.counts_per_gram,
+            counts_per_gram=self.calibration.counts_per_gram or default.counts_per_gram,
             tip_degrees=self.config.thresholds.tip_degrees
             or self.calibration.tip_degrees
-            or guess.tip_degrees,
+            or default.tip_degrees,
         )
 
     def _profile(self, game: Game) -> Profile:

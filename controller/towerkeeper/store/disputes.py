@@ -13,8 +13,7 @@ from towerkeeper.detect import Event
 from towerkeeper.files import convert, pretty_json, read_json
 from towerkeeper.recordings.buffer import Files
 from towerkeeper.recordings.setup import DISPUTE_FILE, TRUTH_FILE
-from towerkeeper.store.folder import save_bytes
-from towerkeeper.store.recordings import save_folder
+from towerkeeper.store.folder import save_bytes, save_folder
 
 FOLDER = "black-box"
 MAX_BYTES = 32 << 20

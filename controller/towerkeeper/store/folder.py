@@ -6,7 +6,7 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -130,6 +130,18 @@ def save_bytes(path: Path, content: bytes, mode: int = 0o644) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path, mode) as file:
             file.write(content)
+
+
+def save_folder(folder: Path, files: Mapping[str, Iterable[bytes]]) -> None:
+    """Replaces the folder. It appears whole, or not at all. Raises OSError."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=DRAFT) as scratch:
+        (draft := Path(scratch, folder.name)).mkdir()
+        for name, pieces in files.items():
+            with (draft / name).open("wb") as file:
+                file.writelines(pieces)
+        shutil.rmtree(folder, ignore_errors=True)
+        draft.rename(folder)
 
 
 def hand_over(path: Path, like: Path) -> None:

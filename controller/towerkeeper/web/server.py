@@ -19,7 +19,6 @@ from towerkeeper.service.app import Service
 from towerkeeper.web.access import Access, add_headers
 from towerkeeper.web.addresses import announced, is_loopback, url
 from towerkeeper.web.api import mock_routes, play_routes
-from towerkeeper.web.downloads import download_routes
 from towerkeeper.web.games import game_routes
 from towerkeeper.web.guided import guided_routes
 from towerkeeper.web.json_io import reply
@@ -27,7 +26,7 @@ from towerkeeper.web.key import ensure_key
 from towerkeeper.web.limits import BODY_BYTES, ConnectionLimiter, Limits
 from towerkeeper.web.live import LiveFeed
 from towerkeeper.web.names import name_routes
-from towerkeeper.web.recordings import recording_routes
+from towerkeeper.web.recordings import download_routes, recording_routes
 from towerkeeper.web.settings import settings_routes
 from towerkeeper.web.static_files import file_routes
 

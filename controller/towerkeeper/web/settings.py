@@ -38,10 +38,7 @@ def _as_json(config: Config) -> dict[str, Any]:
 
 def _check(config: Config, from_file: Config, patch: dict[str, Any]) -> None:
     """A saved setting may name a game or a voice that has since been removed. A new one may not."""
-    try:
-        changed = override(config, patch, None)
-    except ValueError as error:
-        raise UserError(str(error)) from error
+    changed = override(config, patch, None)
     # A pin or a bus that cannot be opened stops the service, and then no page could put the setting right.
     if changed.pins.outputs().items() - from_file.pins.outputs().items() - config.pins.outputs().items():
         raise UserError(
