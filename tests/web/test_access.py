@@ -96,7 +96,7 @@ def test_a_key_that_cannot_be_kept_shuts_the_page_and_stops_nothing(serving, tmp
     (tmp_path / "state" / "key").mkdir(parents=True)
 
     assert serving(keyed=True).get("/api/state").status == 401
-    assert "Cannot keep a key" in caplog.text
+    assert "Cannot keep the key" in caplog.text
 
 
 def test_the_key_is_never_logged(serving, caplog):

@@ -77,7 +77,7 @@ def test_a_stored_game_keeps_a_name_that_a_new_start_or_a_join_may_not_have(serv
 
 
 def standings(served, which="players"):
-    return [tuple(each.values()) for each in served.get("/api/history").json[which]]
+    return [(each["name"], each["played"], each["won"]) for each in served.get("/api/history").json[which]]
 
 
 def test_the_podium_leaves_out_unnamed_seats(served):
