@@ -25,6 +25,8 @@ FIRST_RETRY_S, LONGEST_RETRY_S = 0.5, 15.0
 # A broker ends a connection when another table connects under the same name. That one is back within
 # a second, so a connection this short has met it. The newcomer gives way.
 CLASH_WITHIN_S, CLASH_RETRY_S = 5.0, 60.0
+# A broker that stops drops its clients a moment before it closes its port. That is no clash.
+STOPPING_S = 0.25
 _CLASH = (
     "The MQTT broker at %s is up, but ended the connection. It does so when another table is also "
     "named %r. Give each table its own table.name."
@@ -62,6 +64,7 @@ async def keep_publishing(outbox: Outbox, config: Config) -> None:
 
 
 async def _is_up(config: Config) -> bool:
+    await asyncio.sleep(STOPPING_S)
     with suppress(OSError):
         _, writer = await asyncio.wait_for(
             asyncio.open_connection(config.mqtt.host, config.mqtt.port), TIMEOUT_S
