@@ -126,7 +126,7 @@ def test_a_known_mass_and_a_handful_can_be_weighed_beside_the_tower():
     bench.do("load", grams=100)
     bench.do("load", piece="pawn", count=12)
 
-    assert bench.weighs() - empty - 100 == pytest.approx(12 * bench.table.true_grams("pawn"), rel=0.03)
+    assert bench.weighs() - empty - 100 == pytest.approx(12 * bench.table.mean_grams["pawn"], rel=0.03)
     assert abs(bench.table.tilt) < 0.01
 
 

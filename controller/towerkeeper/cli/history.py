@@ -106,8 +106,7 @@ def _report(found: History) -> Iterator[RenderableType]:
 
 
 def _records(kind: GameTotals) -> Iterator[RenderableType]:
-    facts = Table.grid(padding=(0, 2))
-    facts.add_column(style="dim", width=9)
+    facts = Table.grid(Column(style="dim", width=9), padding=(0, 2))
     for rank, past in enumerate(kind.tallest):
         facts.add_row("" if rank else "Tallest", f"{_height(past)} in game {past.id}, {_when(past)}")
     if kind.calls:
@@ -122,9 +121,7 @@ def _records(kind: GameTotals) -> Iterator[RenderableType]:
 
 
 def _bars(faces: dict[str, int]) -> Table:
-    bars = Table.grid(padding=(0, 1))
-    bars.add_column()
-    bars.add_column(justify="right")
+    bars = Table.grid(Column(), Column(justify="right"), padding=(0, 1))
     for face, count in faces.items():
         bar = "▇" * max(1, round(BAR_WIDTH * count / max(faces.values())))
         bars.add_row(plain(face), f"{count:,}", Text(bar, "cyan"))

@@ -7,7 +7,7 @@ from towerkeeper.sim.motion import Ramp
 from towerkeeper.sim.palette import CORK, INK, NAMED, NIGHT, STEEL, WALL, mix
 from towerkeeper.sim.pieces import MIDDLE, Deed, Piece, Spot, overhangs
 from towerkeeper.sim.playlists import CASES, WIDE, Act, Case, Playlist, mostly_placing, only, stacking
-from towerkeeper.sim.scenery import Figure, Json, Scenery, Viewpoint
+from towerkeeper.sim.scenery import Figure, Json, Scenery
 from towerkeeper.sim.shapes import Shape, disc, standing
 from towerkeeper.sim.stand import REARM_DEGREES, TIP_DEGREES, Wobble, any_direction
 from towerkeeper.sim.table import Outlook, VirtualTable
@@ -48,7 +48,6 @@ __all__ = [
     "Shape",
     "Spot",
     "Venue",
-    "Viewpoint",
     "VirtualTable",
     "Wobble",
     "act",

@@ -65,9 +65,9 @@ class Bots(ABC, Generic[S, Table]):
     fidgeting = 0.08
     """The chance of doing something that is no move, and must not be called as one."""
 
-    def __init__(self, rules: Rules[S], table: Table, around: Console, rng: Random) -> None:
+    def __init__(self, rules: Rules[S], table: Table, rig: Console, rng: Random) -> None:
         self.rules, self.table, self.rng = rules, table, rng
-        self._around = around
+        self._rig = rig
         self._no_move, self._slip_was_called = "no move", False
 
     @abstractmethod
@@ -95,15 +95,15 @@ class Bots(ABC, Generic[S, Table]):
         truth = self._after(state, moves)
 
         def agreed() -> bool:
-            return self._agree(self._around.view.state, truth) and not self._interrupted
+            return self._agree(self._rig.view.state, truth) and not self._interrupted
 
-        while (yield from self._until(lambda: agreed() or bool(self._around.view.question))):
+        while (yield from self._until(lambda: agreed() or bool(self._rig.view.question))):
             if agreed():
                 break
             yield from self._answer(truth)
         stands = self.pieces(truth) in (None, len(self.table.pieces))
         parts = [self._after(state, moves[:length]) for length in range(len(moves) + 1)]
-        behind = self._around.view.state in parts and not self._slip_was_called
+        behind = self._rig.view.state in parts and not self._slip_was_called
         return Turn(state, moves, agreed() and stands and not self._slip_was_called, behind, self._no_move)
 
     def slips(self, chance: float) -> bool:
@@ -125,18 +125,18 @@ class Bots(ABC, Generic[S, Table]):
         return []
 
     def _slip(self, mistake: Doing, remedy: Doing) -> Script[None]:
-        around, before = self._around, self._around.view.state
+        rig, before = self._rig, self._rig.view.state
         self.table.enqueue(mistake)
         yield from self.watch()
-        while (yield from self._until(lambda: self._interrupted, SLIP_NOTICED_S)) and around.view.question:
+        while (yield from self._until(lambda: self._interrupted, SLIP_NOTICED_S)) and rig.view.question:
             yield from self._answer(None)
-        self._slip_was_called = around.view.state != before
+        self._slip_was_called = rig.view.state != before
         self.table.enqueue(remedy)
         yield from self.watch()
 
     @property
     def _interrupted(self) -> bool:
-        return bool(self._around.view.question or self._around.view.mismatch)
+        return bool(self._rig.view.question or self._rig.view.mismatch)
 
     def watch(self) -> Script[list[Deed]]:
         """Waits for the table to come to rest, and returns what has happened on it."""
@@ -147,37 +147,34 @@ class Bots(ABC, Generic[S, Table]):
         return deeds
 
     def wait(self, seconds: float) -> Script[None]:
-        until = self._around.now() + seconds
-        while self._around.now() < until:
+        until = self._rig.now() + seconds
+        while self._rig.now() < until:
             yield
 
     def press(self, *buttons: str, hold: bool = False) -> Script[None]:
         seconds = HOLD_S + 0.3 if hold else TAP_S
         for button in buttons:
-            self._around.press(button, seconds)
+            self._rig.press(button, seconds)
         yield from self.wait(seconds + 0.2)
 
     def roll(self, read: Callable[[Outputs], Face | None]) -> Script[Roll]:
         """Presses Roll, and has the die `read` off its pins once it has stopped."""
-        moves, began = self._around.view.moves, self._around.now()
-        while self._around.view.moves == moves:
-            if self._around.now() - began > ROLL_PATIENCE_S:
+        moves, began = self._rig.view.moves, self._rig.now()
+        while self._rig.view.moves == moves:
+            if self._rig.now() - began > ROLL_PATIENCE_S:
                 raise ValueError("Roll does not roll the die. Have `Judge.press` return `call(Roll())`.")
-            yield from self._answer(None) if self._around.view.question else self.press("roll")
-            yield from self._until(lambda: self._around.view.moves != moves, patience_s=2.5)
+            yield from self._answer(None) if self._rig.view.question else self.press("roll")
+            yield from self._until(lambda: self._rig.view.moves != moves, patience_s=2.5)
         yield from self.wait(TUMBLE_S)
-        yield from self._until(lambda: _shows_a_face(self._around.outputs()))
-        view = self._around.view
-        if view.state and (
-            view.question or view.mismatch
-        ):  # Their lights hide the die, so they read a phone.
-            return Roll(face=view.state.face)
-        return Roll(face=read(self._around.outputs()))
+        yield from self._until(lambda: _shows_a_face(self._rig.outputs()))
+        if self._interrupted and (state := self._rig.view.state):
+            return Roll(face=state.face)  # The question's lights hide the die, so they read a phone.
+        return Roll(face=read(self._rig.outputs()))
 
     def _until(self, condition: Callable[[], bool], patience_s: float = PATIENCE_S) -> Script[bool]:
-        until = self._around.now() + patience_s
+        until = self._rig.now() + patience_s
         while not condition():
-            if self._around.now() > until:
+            if self._rig.now() > until:
                 return False
             yield
         return True
@@ -185,7 +182,7 @@ class Bots(ABC, Generic[S, Table]):
     def _answer(self, truth: S | None) -> Script[None]:
         """Gives the answer that leads to the truth. If none does, it gives the last, which is a denial."""
         yield from self.wait(NOTICE_S + 0.1)
-        view = self._around.view
+        view = self._rig.view
         if not (question := view.question):
             return
         choices = question.ask.choices
@@ -194,7 +191,7 @@ class Bots(ABC, Generic[S, Table]):
         if question.ask.paired:
             yield from self.press("undo" if choice == 1 else "roll", hold=choice == 2)
             return
-        while (shown := self._around.view.question) and shown.id == question.id and shown.selected != choice:
+        while (shown := self._rig.view.question) and shown.id == question.id and shown.selected != choice:
             yield from self.press("undo")
         yield from self.press("roll")
 

@@ -25,12 +25,6 @@ NAMED: dict[str, Rgb] = {
 RED, GREEN, YELLOW, CYAN = (NAMED[name] for name in ("red", "green", "yellow", "cyan"))
 
 
-def seat_colour(player: str, players: tuple[str, ...]) -> Rgb:
-    """A player who is named after a colour has it."""
-    colours = list(NAMED.values())
-    return NAMED.get(player.lower(), colours[players.index(player) % len(colours)])
-
-
 def mix(under: Rgb, over: Rgb, share: float) -> Rgb:
     red, green, blue = (round(old + (new - old) * share) for old, new in zip(under, over, strict=True))
     return red, green, blue

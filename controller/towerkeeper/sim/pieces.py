@@ -1,9 +1,9 @@
 """What lies on a virtual table, and what happens to it."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, to_builtins
 
 Where = Literal["tower", "plate", "table"]
 
@@ -30,17 +30,6 @@ class Spot(Struct, frozen=True, forbid_unknown_fields=True):
 MIDDLE = Spot(0.0, 0.0)
 
 
-class _Ids:
-    last = 0
-
-    def next(self) -> int:
-        self.last += 1
-        return self.last
-
-
-_IDS = _Ids()
-
-
 @dataclass(frozen=True, eq=False, slots=True)
 class Piece:
     """Two pieces that look alike are still two pieces, so it compares by identity."""
@@ -54,28 +43,19 @@ class Piece:
     colour: str | None = None
     number: int | None = None
     turn_degrees: float = 0.0
-    id: int = field(default_factory=_IDS.next)
+    id: int = field(default_factory=lambda: Piece._last_id + 1)
     """Lets a picture follow it as it moves."""
+    _last_id: ClassVar[int] = 0
 
     def __post_init__(self) -> None:
         if not 0 < self.grams < 1e6:
             raise ValueError(f"A piece cannot weigh {self.grams} g")
-        _IDS.last = max(_IDS.last, self.id)  # It may come from a file.
+        Piece._last_id = max(Piece._last_id, self.id)  # It may come from a file.
 
     def as_json(self) -> dict[str, Any]:
-        return {
-            "id": self.id,
-            "kind": self.kind,
-            "grams": round(self.grams, 2),
-            "x": round(self.spot.x, 3),
-            "y": round(self.spot.y, 3),
-            "level": self.level,
-            "ring": self.ring,
-            "label": self.label,
-            "colour": self.colour,
-            "number": self.number,
-            "turn_degrees": self.turn_degrees,
-        }
+        fields = to_builtins(self)
+        spot = {axis: round(place, 3) for axis, place in fields.pop("spot").items()}
+        return {**fields, **spot, "grams": round(self.grams, 2)}
 
 
 class Deed(NamedTuple):
@@ -91,7 +71,7 @@ class Deed(NamedTuple):
     """Where the pieces were put, were taken from, or landed."""
 
 
-def weight(pieces: list[Piece] | tuple[Piece, ...]) -> float:
+def weight(pieces: list[Piece]) -> float:
     return sum(piece.grams for piece in pieces)
 
 
@@ -100,7 +80,5 @@ def overhangs(load: list[Piece], supports: list[Piece], reach: float) -> bool:
     centre = sum(piece.grams * piece.spot.point for piece in load) / weight(load)
     xs = [piece.spot.x for piece in supports] or [0.0]
     ys = [piece.spot.y for piece in supports] or [0.0]
-    return (
-        max(min(xs) - centre.real, centre.real - max(xs), min(ys) - centre.imag, centre.imag - max(ys))
-        > reach
-    )
+    beyond = min(xs) - centre.real, centre.real - max(xs), min(ys) - centre.imag, centre.imag - max(ys)
+    return max(beyond) > reach

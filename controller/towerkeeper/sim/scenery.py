@@ -3,20 +3,11 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from towerkeeper.sim.palette import NIGHT, STEEL, mix, seat_colour
+from towerkeeper.sim.palette import NIGHT, STEEL, mix
 from towerkeeper.sim.shapes import Shape, standing
 from towerkeeper_hw.outputs import Outputs, Rgb
 
 Json = Mapping[str, Any]
-
-
-class Viewpoint(NamedTuple):
-    facing: complex
-    """The direction on the table that is to the viewer's right."""
-    players: tuple[str, ...]
-    owners: Mapping[int, str]
-    """Who put each piece on, by its id."""
-    outputs: Outputs
 
 
 class Figure(NamedTuple):
@@ -35,8 +26,9 @@ class Scenery:
     """The view is at least this high, and zooms out as the tower grows."""
     LEVEL = 0.22
 
-    def __init__(self, viewpoint: Viewpoint, picture: Json) -> None:
-        self.viewpoint, self.picture = viewpoint, picture
+    def __init__(self, picture: Json, facing: complex, owners: Mapping[int, Rgb], outputs: Outputs) -> None:
+        """`facing` points to the viewer's right. `owners` has, by each piece's id, its player's colour."""
+        self.picture, self.facing, self._owners, self.outputs = picture, facing, owners, outputs
 
     @classmethod
     def figures(cls, state: Any) -> list[Figure]:
@@ -62,8 +54,7 @@ class Scenery:
 
     def seen(self, spot: Json) -> complex:
         """To the viewer's right, and away from them."""
-        return complex(spot["x"], spot["y"]) / self.viewpoint.facing
+        return complex(spot["x"], spot["y"]) / self.facing
 
     def owner_colour(self, piece: Json) -> Rgb:
-        players, owner = self.viewpoint.players, self.viewpoint.owners.get(piece["id"])
-        return seat_colour(owner, players) if players and owner else STEEL
+        return self._owners.get(piece["id"], STEEL)

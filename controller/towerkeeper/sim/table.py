@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from itertools import takewhile
 from random import Random
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
 from msgspec import Meta
 
@@ -35,28 +35,25 @@ Plan = Callable[[Outlook], object]
 """Changes the outlook as its act will change the table, or raises ValueError if the act is impossible."""
 
 
-class _Queued(NamedTuple):
-    script: Doing
-    plan: Plan | None
-    risky: bool | None
-
-
 class VirtualTable(TowerPhysics):
     """Acts queue up, and run as `sense` moves time on. A game's table adds its own with `@act`.
 
     Unless it is subclassed, it stacks the pieces named in `grams` on an empty plate. It is not thread-safe.
     """
 
+    rings: tuple[str, ...] = ()
+    """What `place` takes for its `ring`."""
+
     def __init__(self, state: State, grams: Mapping[str, float], seed: int) -> None:
         super().__init__(state, grams, seed)
         self.risky = False
         """Whether pieces may fall by themselves, as they may after an act with a `spot`."""
-        self.queue: deque[_Queued] = deque()
-        """The act that is running, and those that wait."""
+        self.queue: deque[tuple[Doing, Plan | None, bool | None]] = deque()
+        """The arguments of `enqueue` for the act that is running, and for those that wait."""
         if standing := self.standing_in(state):
             self.pieces = standing
             self.reweigh()
-        self._outlook = self.current_outlook()
+        self._outlook = self._outlook_now()
         self._acting = False
         self._music: Doing | None = None
         self._ready_at = float("inf")
@@ -98,7 +95,9 @@ class VirtualTable(TowerPhysics):
         grams: Grams | None = None,
     ) -> None:
         """Without a spot, nothing falls. `grams` makes each piece an odd one of that weight."""
-        self.check_ring(ring)
+        if ring is not None and ring not in self.rings:
+            rings = ", ".join(self.rings) or "none"
+            raise ValueError(f"There is no ring {ring[:40]!r}. This tower has {rings}.")
 
         def script() -> Doing:
             pieces = self.fetch(piece, count, spot, ring)
@@ -192,8 +191,8 @@ class VirtualTable(TowerPhysics):
     @act
     def load(self, grams: Grams | None = None, piece: str | None = None, count: HowMany = 1) -> None:
         """Puts a known mass or a handful of pieces on the plate, as calibration asks."""
-        if (grams is None) == (piece is None) or (piece is not None and piece not in self._nominal):
-            raise ValueError(f"`load` takes either `grams` or a `piece`: {', '.join(self._nominal)}.")
+        if (grams is None) == (piece is None) or (piece is not None and piece not in self.mean_grams):
+            raise ValueError(f"`load` takes either `grams` or a `piece`: {', '.join(self.mean_grams)}.")
         pieces = [
             Piece(piece or "mass", grams or self.piece_grams(piece or "", index)) for index in range(count)
         ]
@@ -268,18 +267,15 @@ class VirtualTable(TowerPhysics):
 
     def kind_of(self, tower: list[str], piece: str | None) -> str:
         """What `piece` means on top of `tower`. Raises ValueError if it cannot go there."""
-        if piece is not None and piece not in self._nominal:
-            raise ValueError(f"There is no piece {piece[:40]!r}. The pieces are {', '.join(self._nominal)}.")
-        return piece or next(iter(self._nominal))
+        kinds = list(self.mean_grams)
+        if piece is not None and piece not in kinds:
+            raise ValueError(f"There is no piece {piece[:40]!r}. The pieces are {', '.join(kinds)}.")
+        return piece or kinds[0]
 
     def make(self, kind: str, tower: list[Piece], spot: Spot | None, ring: str | None) -> Piece:
         """The next piece for `tower`."""
         above = tower[-1].spot if tower else MIDDLE
         return Piece(kind, self.piece_grams(kind, len(tower)), spot or above, level=len(tower))
-
-    def check_ring(self, ring: str | None) -> None:
-        if ring is not None:
-            raise ValueError("This tower has no rings.")
 
     def exposed(self, count: int) -> list[Piece]:
         """The pieces that a careless hand catches."""
@@ -322,7 +318,7 @@ class VirtualTable(TowerPhysics):
         for _ in range(spells):
             yield from gestures.press(self.stand, self.rng.uniform(least, most), seconds / spells, tremor)
 
-    def current_outlook(self) -> Outlook:
+    def _outlook_now(self) -> Outlook:
         return Outlook([piece.kind for piece in self.pieces], len(self.on_plate))
 
     def _stand_still(self, seconds: float) -> Doing:
@@ -334,10 +330,10 @@ class VirtualTable(TowerPhysics):
         if len(self.queue) >= LONGEST_QUEUE:
             raise ValueError(f"{LONGEST_QUEUE} acts are waiting already. Let the table catch up.")
         if not self.queue:
-            self._outlook = self.current_outlook()
+            self._outlook = self._outlook_now()
         if plan:
             plan(self._outlook)
-        self.queue.append(_Queued(script, plan, risky))
+        self.queue.append((script, plan, risky))
         if not self._acting:
             self._acting = True
             self.start_script(self._work())
@@ -348,21 +344,17 @@ class VirtualTable(TowerPhysics):
             yield REACH_S
             while self.is_swinging():
                 yield 0.05
-            queued = self.queue[0]
-            if self._is_possible(queued):
-                self.risky = self.risky if queued.risky is None else queued.risky
-                yield from queued.script
+            script, plan, risky = self.queue[0]
+            try:
+                if plan:
+                    plan(self._outlook_now())
+            except ValueError:
+                pass  # Pieces have fallen since it was queued, so nobody reaches for them.
+            else:
+                self.risky = self.risky if risky is None else risky
+                yield from script
             while self._falling:
                 yield 0.05
             self.queue.popleft()
             yield max(self.pause_s * self.rng.uniform(0.9, 1.15) - REACH_S, 0.0)
         self._acting = False
-
-    def _is_possible(self, queued: _Queued) -> bool:
-        """Pieces may have fallen since it was queued. Then nobody reaches for them."""
-        try:
-            if queued.plan:
-                queued.plan(self.current_outlook())
-        except ValueError:
-            return False
-        return True

@@ -55,7 +55,8 @@ class TowerPhysics:
         self.deeds: list[Deed] = []
         self._falling: list[Piece] = []
         self.in_hand: list[Piece] = []
-        self._nominal = dict(grams)
+        self.mean_grams = dict(grams)
+        """The true mean weight of each kind of piece."""
         self.seed = seed
         self._timeline = Timeline()
         self._calm = Sensed()
@@ -73,7 +74,7 @@ class TowerPhysics:
 
     def _set_up(self, venue: Venue, rng: Random, empty_grams: float) -> None:
         self.venue, self.rng, self._vary = venue, rng, Variation(rng, venue)
-        self.stand = Stand(rng, venue, empty_grams, self.wobble, min(self._nominal.values()))
+        self.stand = Stand(rng, venue, empty_grams, self.wobble, min(self.mean_grams.values()))
         self.hands = Hands(self.stand, rng, venue, self.finger)
         self.pause_s = venue.habits.pause_s
         """Roughly how long players wait after each act."""
@@ -87,10 +88,6 @@ class TowerPhysics:
     def tilt(self) -> complex:
         """Where the top leans, in degrees from how the empty tower stood."""
         return self.stand.slope.at(self.stand.now) * self.stand.downhill
-
-    def true_grams(self, piece: str) -> float:
-        """The mean weight of such pieces. Each is within 3% of it."""
-        return self._nominal[piece]
 
     def sense(self, time_s: float) -> Sensed:
         stand, timeline = self.stand, self._timeline
@@ -172,7 +169,7 @@ class TowerPhysics:
 
     def piece_grams(self, kind: str, index: int) -> float:
         """It depends on the seed and not on the game so far, so that a restart finds the same weight."""
-        return self._nominal[kind] * Random(f"{self.seed}:{kind}:{index}").uniform(1 - SPREAD, 1 + SPREAD)
+        return self.mean_grams[kind] * Random(f"{self.seed}:{kind}:{index}").uniform(1 - SPREAD, 1 + SPREAD)
 
     def reweigh(self, within_s: float = 0.0) -> None:
         self.stand.carry(self.grams, within_s)

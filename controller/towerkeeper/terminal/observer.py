@@ -9,10 +9,12 @@ from typing import NamedTuple
 from towerkeeper.detect import Event, Reading
 from towerkeeper.games import find_game
 from towerkeeper.referee.view import View
+from towerkeeper.rules import State
 from towerkeeper.service.core import Core
 from towerkeeper.sim.mock.simulation import Simulation
+from towerkeeper.sim.palette import NAMED
 from towerkeeper.sim.scenery import Json
-from towerkeeper_hw.outputs import Outputs
+from towerkeeper_hw.outputs import Outputs, Rgb
 
 TRACE_EVERY_S = 0.4
 TRACE_POINTS = 200  # One for each column of a wide terminal.
@@ -57,8 +59,8 @@ class Frame(NamedTuple):
     facing: complex = 1 + 0j
     """The direction on the table that is to the viewer's right."""
     debris: tuple[Debris, ...] = ()
-    owners: Mapping[int, str] = {}
-    """Who put each piece on, by its id."""
+    owners: Mapping[int, Rgb] = {}
+    """The colour of the player who put each piece on, by its id."""
     trace: tuple[float, ...] = ()
     lines: tuple[Comment, ...] = ()
     alert: str = ""
@@ -83,6 +85,7 @@ class Observer:
         now, picture, trace = self._simulation.now(), self._simulation.look()["table"], frame.trace
         if reading.grams is not None and now - self._traced_at >= TRACE_EVERY_S:
             self._traced_at, trace = now, (*trace, reading.grams)[-TRACE_POINTS:]
+        colours = {piece["id"]: seat_colour(state.turn, state) for piece in picture["pieces"] if state}
         self.frame = frame._replace(
             now=now,
             reading=reading,
@@ -91,7 +94,7 @@ class Observer:
             picture=picture,
             facing=_turned(frame.facing, picture, now - frame.now),
             debris=_debris(frame.debris, picture, now),
-            owners={**{piece["id"]: state.turn for piece in picture["pieces"] if state}, **frame.owners},
+            owners={**colours, **frame.owners},
             trace=trace,
             alert=frame.alert if now < frame.alert_until else "",
         )
@@ -137,6 +140,12 @@ def _turned(facing: complex, picture: Json, seconds: float) -> complex:
     # Either side will do, so the angle that counts is the doubled one.
     off = math.sin(2 * (math.radians(picture["lean_degrees"]) - cmath.phase(facing)))
     return facing * cmath.rect(1.0, off * picture["tilt_degrees"] * TURN_PER_DEGREE_S * seconds)
+
+
+def seat_colour(player: str, state: State) -> Rgb:
+    """A player who is named after a colour has it."""
+    colours = list(NAMED.values())
+    return NAMED.get(player.lower(), colours[state.players.index(player) % len(colours)])
 
 
 def minutes(seconds: float) -> str:

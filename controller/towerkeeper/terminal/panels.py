@@ -8,22 +8,9 @@ from rich.text import Text
 from towerkeeper.games import find_game
 from towerkeeper.rules import State
 from towerkeeper.sim import Figure
-from towerkeeper.sim.palette import (
-    CYAN,
-    GREEN,
-    INK,
-    MUTED,
-    NAMED,
-    NIGHT,
-    RED,
-    TRACK,
-    WALL,
-    YELLOW,
-    mix,
-    seat_colour,
-)
+from towerkeeper.sim.palette import CYAN, GREEN, INK, MUTED, NAMED, NIGHT, RED, TRACK, WALL, YELLOW, mix
 from towerkeeper.terminal.canvas import style
-from towerkeeper.terminal.observer import Frame
+from towerkeeper.terminal.observer import Frame, seat_colour
 from towerkeeper.text import plain
 from towerkeeper_hw.outputs import PIP_PATTERNS, RINGS, Outputs, Rgb
 
@@ -56,7 +43,7 @@ def score(state: State, rows: int) -> list[Text]:
 
 
 def _player(state: State, name: str) -> Text:
-    colour = seat_colour(name, state.players)
+    colour = seat_colour(name, state)
     mark = ("★ " if name in state.winners else "  ") if state.over else "► " if name == state.turn else "  "
     label = line((name, colour))
     label.truncate(NAME_WIDTH, pad=True)

@@ -7,7 +7,6 @@ from typing import Any
 
 from towerkeeper.referee.commands import Play
 from towerkeeper.referee.view import View
-from towerkeeper.rules import Start
 from towerkeeper.sim.mock.autoplay import LONGEST_GAME_S
 from towerkeeper.sim.mock.harness import Harness
 from towerkeeper.sim.mock.simulation import Simulation
@@ -47,7 +46,6 @@ class DemoRunner:
         self.finished = False
         self._speed, self._wall, self._due = speed, wall, -inf
         self._view, self._called_at = self.harness.view, 0.0
-        self._opening = False
         self._script = self._run(schedule)
         self.harness.core.subscribe(self._hear, View)
 
@@ -71,26 +69,21 @@ class DemoRunner:
 
     def _run(self, schedule: Schedule) -> Iterator[None]:
         for self.game, start in enumerate(schedule.openings, 1):
-            self._open(start)
+            self.harness.order(Play(start))
+            self._simulation.visited_at = -inf  # That command was no guest's.
+            self._simulation.bots()
             began = self._simulation.now()
             while self.guest_s or (self._going_on() and self._simulation.now() - began < LONGEST_GAME_S):
                 yield
         self.finished = True
 
-    def _open(self, start: Start) -> None:
-        self._opening = True
-        self.harness.order(Play(start))
-        self._opening = False
-        self._simulation.bots()
-
     def _going_on(self) -> bool:
         over = self._view.state and self._view.state.over
         return self._simulation.now() - self._called_at < (RESULT_SHOWN_S if over else STALLED_S)
 
-    def _hear(self, news: View) -> None:
-        before, self._view = self._view, news
-        by_api = False
-        if news.call and news.has_new_call(before):
-            self._called_at, by_api = self._simulation.now(), news.call.source == "api"
-        if (by_api or news.paused != before.paused) and not self._opening:
-            self._simulation.visited_at = self._simulation.now()
+    def _hear(self, view: View) -> None:
+        before, self._view, now = self._view, view, self._simulation.now()
+        if call := view.has_new_call(before) and view.call:
+            self._called_at = now
+        if (call and call.source == "api") or view.paused != before.paused:
+            self._simulation.visited_at = now

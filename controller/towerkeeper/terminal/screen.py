@@ -6,7 +6,7 @@ from rich.console import Console, ConsoleOptions, Group, RenderableType
 from rich.layout import Layout
 from rich.padding import Padding
 from rich.styled import Styled
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from towerkeeper.games import find_game
@@ -65,11 +65,10 @@ def _panels(frame: Frame, width: int, rows: int) -> Layout:
     state = frame.view.state
     score_rows = max(LIGHTS_ROWS, rows // 5)
     score = panels.score(state, score_rows) if state else []
-    top = Table.grid(padding=(0, 1))
-    top.add_column(width=max(width - LIGHTS_WIDTH - 1, 1))
-    top.add_column(width=LIGHTS_WIDTH)
+    players_width = max(width - LIGHTS_WIDTH - 1, 1)
+    top = Table.grid(Column(width=players_width), Column(width=LIGHTS_WIDTH), padding=(0, 1))
     top.add_row(
-        Group(heading("Players", width - LIGHTS_WIDTH - 1), *score),
+        Group(heading("Players", players_width), *score),
         Group(heading("Console", LIGHTS_WIDTH), *panels.lights(frame.outputs)),
     )
     gap = [line()] * (rows >= 30)
@@ -98,8 +97,6 @@ def _prompt(frame: Frame) -> Padding:
 
 
 def _apart(left: Text, right: Text) -> Table:
-    row = Table.grid(expand=True)
-    row.add_column(ratio=1)
-    row.add_column()
+    row = Table.grid(Column(ratio=1), Column(), expand=True)
     row.add_row(left, right)
     return row

@@ -9,7 +9,7 @@ from rich.segment import Segment
 
 from towerkeeper.games import find_game
 from towerkeeper.sim.palette import INK, NAMED, NIGHT, RED, STEEL, TRACK, WALL, WOOD, YELLOW, mix
-from towerkeeper.sim.scenery import Json, Scenery, Viewpoint
+from towerkeeper.sim.scenery import Json, Scenery
 from towerkeeper.sim.shapes import Shape, standing
 from towerkeeper.terminal.canvas import ACROSS, UP, Canvas
 from towerkeeper.terminal.observer import Debris, Frame
@@ -25,6 +25,7 @@ CONFETTI = 36
 class SideView:
     def __init__(self, frame: Frame) -> None:
         self._frame = frame
+        self._scenery = _scenery(frame, frame.picture)
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Segment]:
         frame = self._frame
@@ -33,7 +34,7 @@ class SideView:
         unit = UP // 2 * max(canvas.height // (16 * UP), 1)
         plate = complex(canvas.width / 2, 5 * unit)
         scale = max(min(canvas.width / LEAST_WIDTH, (canvas.height - plate.imag) / self._height()), 1.0)
-        shapes = [*_scenery(frame, frame.picture).tower(), *self._on_plate(), *self._hand()]
+        shapes = [*self._scenery.tower(), *self._on_plate(), *self._hand()]
         for debris in frame.debris:
             shapes += self._fallen(debris, floor=-3 * unit / scale, side=canvas.width / 2 / scale)
         for shape in (*self._confetti(canvas), *self._rig(canvas, unit, PLATE_WIDTH * scale)):
@@ -44,8 +45,7 @@ class SideView:
 
     def _height(self) -> float:
         """What has just fallen still counts, or the view would jump as it fell."""
-        frame = self._frame
-        view = _scenery(frame, frame.picture)
+        frame, view = self._frame, self._scenery
         pieces = (*frame.picture["pieces"], *(debris.piece for debris in frame.debris))
         return max([view.least_height, *(view.piece(piece)[0].top for piece in pieces)]) + HEADROOM
 
@@ -60,9 +60,8 @@ class SideView:
             yield standing(middle + (index + 0.5 - len(strip) / 2) * width, 2 * unit, width, unit, colour)
 
     def _on_plate(self) -> Iterator[Shape]:
-        view = _scenery(self._frame, self._frame.picture)
         for index, piece in enumerate(self._frame.picture["on_plate"]):
-            colour = view.piece(piece | {"level": 0})[0].colour
+            colour = self._scenery.piece(piece | {"level": 0})[0].colour
             yield standing((-1) ** index * (PLATE_WIDTH / 2 - 0.2), 0.2 * (index // 2), 0.3, 0.2, colour)
 
     def _hand(self) -> Iterator[Shape]:
@@ -70,7 +69,7 @@ class SideView:
         picture = self._frame.picture
         if not picture["hand"] or not picture["pieces"]:
             return
-        shapes = _scenery(self._frame, picture).piece(picture["pieces"][-1])
+        shapes = self._scenery.piece(picture["pieces"][-1])
         tip = complex(shapes[0].centre.real, max(shape.top for shape in shapes))
         glove = (
             Shape(tip + 0.25j, 0.18, 0.5, INK, radius=0.09),
@@ -101,7 +100,4 @@ class SideView:
 
 
 def _scenery(frame: Frame, picture: Json) -> Scenery:
-    players = frame.view.state.players if frame.view.state else ()
-    return find_game(picture["game"]).scenery(
-        Viewpoint(frame.facing, players, frame.owners, frame.outputs), picture
-    )
+    return find_game(picture["game"]).scenery(picture, frame.facing, frame.owners, frame.outputs)

@@ -1,6 +1,7 @@
 """What people do at a table of Teeter Tower, in recorded scenes."""
 
 from random import Random
+from typing import Any
 
 from towerkeeper.sim import CASES, Act, Case, Playlist, VirtualTable, mostly_placing, only
 
@@ -8,11 +9,10 @@ from towerkeeper.sim import CASES, Act, Case, Playlist, VirtualTable, mostly_pla
 def _ordinary(table: VirtualTable, rng: Random) -> Act:
     on_tile = sum(piece.level == table.pieces[-1].level for piece in table.pieces) - 1
     if on_tile < 0 or rng.random() < on_tile / 3:
-        return mostly_placing(rng, {"piece": "tile", "spot": table.aim(rng, 0.75, "tile")}, lifts=0.08)
-    count = rng.randint(1, 4 - on_tile) if rng.random() < 0.4 else 1
-    return mostly_placing(
-        rng, {"piece": "die", "count": count, "spot": table.aim(rng, 0.75, "die")}, lifts=0.08
-    )
+        placing: dict[str, Any] = {"piece": "tile"}
+    else:
+        placing = {"piece": "die", "count": rng.randint(1, 4 - on_tile) if rng.random() < 0.4 else 1}
+    return mostly_placing(rng, placing | {"spot": table.aim(rng, 0.75, placing["piece"])}, lifts=0.08)
 
 
 def _part_fumbled(rng: Random) -> list[Act]:

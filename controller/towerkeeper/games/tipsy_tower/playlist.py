@@ -4,13 +4,12 @@ import cmath
 import math
 from random import Random
 
-from towerkeeper.sim import CASES, WIDE, Act, Case, Playlist, VirtualTable, mostly_placing
+from towerkeeper.sim import CASES, WIDE, Act, Case, Playlist, Spot, VirtualTable, mostly_placing
 
 
 def _ordinary(table: VirtualTable, rng: Random) -> Act:
-    direction = table.aim(rng, skill=0.0).point
-    point = direction * rng.uniform(0.5, 1.0)
-    return mostly_placing(rng, {"spot": {"x": point.real, "y": point.imag}}, lifts=0.06)
+    point = table.aim(rng, skill=0.0).point * rng.uniform(0.5, 1.0)
+    return mostly_placing(rng, {"spot": Spot.near(point)}, lifts=0.06)
 
 
 def _leaning(rng: Random) -> list[Act]:
@@ -33,7 +32,7 @@ def _wide(rng: Random) -> list[Act]:
         return WIDE.episode(rng)
     side = rng.uniform(0, math.tau)
     points = [cmath.rect(rng.uniform(0.7, 1.0), rng.gauss(side, 0.3)) for _ in range(rng.randint(4, 6))]
-    return [("place", {"spot": {"x": point.real, "y": point.imag}}) for point in points]
+    return [("place", {"spot": Spot.near(point)}) for point in points]
 
 
 PLAYLIST = Playlist(

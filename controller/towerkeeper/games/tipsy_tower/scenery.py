@@ -42,7 +42,7 @@ class TipsyScenery(Scenery):
         if ball := self.picture["ball"]:
             shapes.append(disc(complex(0.55 * self.seen(ball).real, 0.6 * self.BASE), 0.13, (70, 76, 96)))
         for level, ring in enumerate(rings):
-            lit = ring["colour"] in self.viewpoint.outputs.rings
+            lit = ring["colour"] in self.outputs.rings
             colour = mix(NAMED[ring["colour"]], *((INK, 0.25) if lit else (NIGHT, 0.3)))
             width = 2 * (ring["radius"] + self.RIM)
             shapes.append(standing(0, self.BASE + level * self.LEVEL, width, self.RING, colour))
@@ -51,5 +51,5 @@ class TipsyScenery(Scenery):
     def _leaning(self, shapes: list[Shape]) -> list[Shape]:
         """The round base rolls, so the tower turns about a point above the plate."""
         lean = cmath.rect(self.picture["tilt_degrees"], math.radians(self.picture["lean_degrees"]))
-        turn, pivot = -math.radians(round((lean / self.viewpoint.facing).real)), 2j * self.BASE
+        turn, pivot = -math.radians(round((lean / self.facing).real)), 2j * self.BASE
         return [shape.turned(turn, pivot).moved(-turn * pivot.imag) for shape in shapes]

@@ -61,7 +61,7 @@ class TipsyTable(VirtualTable):
 
     def __init__(self, state: Tipsy, grams: Mapping[str, float], seed: int) -> None:
         super().__init__(state, grams, seed)
-        self._rings = state.rings
+        self.rings = state.rings
         self._pitch = math.tau / self.rng.uniform(1.45, 1.75)
         softer = 1.0 if state.rings == RING_ORDERS["standard"] else CHALLENGE_SOFTER
         self._empty_degrees_per_gram = softer * PAWN_DEGREES / grams["pawn"]
@@ -93,7 +93,7 @@ class TipsyTable(VirtualTable):
 
     def picture(self) -> dict[str, Any]:
         ball = {"x": round(self._ball.real, 3), "y": round(self._ball.imag, 3)} if self._ball else None
-        rings = [{"colour": colour, "radius": RADII[colour]} for colour in self._rings]
+        rings = [{"colour": colour, "radius": RADII[colour]} for colour in self.rings]
         return super().picture() | {"ball": ball, "rings": rings}
 
     def own_memory(self) -> dict[str, Any]:
@@ -157,26 +157,22 @@ class TipsyTable(VirtualTable):
             raise ValueError(f"The box has only {PAWNS} pawns.")
         return kind
 
-    def check_ring(self, ring: str | None) -> None:
-        if ring not in (None, *self._rings):
-            raise ValueError(f"There is no ring {str(ring)[:40]!r}. The rings are {', '.join(self._rings)}.")
-
     def make(self, kind: str, tower: list[Piece], spot: Spot | None, ring: str | None) -> Piece:
         if spot:
             wanted = spot.point
-            ring = ring or min(self._rings, key=lambda colour: abs(RADII[colour] - abs(wanted)))
+            ring = ring or min(self.rings, key=lambda colour: abs(RADII[colour] - abs(wanted)))
         else:
             in_hand = sum(pawn.grams * pawn.spot.point for pawn in tower[len(self.pieces) :])
             wanted = -(self._balance() + in_hand * self._degrees_per_gram)
             # Not dead opposite, or gentle pawns would all stand on one line.
             wanted = (wanted or 1) * cmath.rect(1.0, self.rng.uniform(-0.5, 0.5))
-            ring = ring or self.rng.choice(self._rings)
+            ring = ring or self.rng.choice(self.rings)
         spot = Spot.near(cmath.rect(RADII[ring], cmath.phase(wanted)))
-        return Piece(kind, self.piece_grams(kind, len(tower)), spot, self._rings.index(ring), ring)
+        return Piece(kind, self.piece_grams(kind, len(tower)), spot, self.rings.index(ring), ring)
 
     def finger(self) -> float:
         """Players feel the tower give, and so press about as hard as a pawn does."""
-        return self.rng.uniform(0.35, 1.0) * self.true_grams("pawn")
+        return self.rng.uniform(0.35, 1.0) * self.mean_grams["pawn"]
 
     def exposed(self, count: int) -> list[Piece]:
         """Those without which it stands straightest, so that no others follow them."""

@@ -38,9 +38,8 @@ class PowerBots(Bots[Power, PowerTable]):
     def _roll(self, state: Power) -> Script[Sequence[Move]]:
         if state.options.die != "box":
             if self.slips(0.012):  # Somebody moves without a six.
-                return (
-                    yield from self.place_too_early("level") if state.round == 1 else self.lift_and_put_back()
-                )
+                slip = self.place_too_early("level") if state.round == 1 else self.lift_and_put_back()
+                return (yield from slip)
             return [(yield from self.roll(lambda shown: shown.pips))]
         # With their own dice they tell the rig nothing until someone has a six, and has acted on it.
         beer = state.round == 2 and state.levels == 1

@@ -82,11 +82,10 @@ class PowerTable(VirtualTable):
             flows = [self.rng.uniform(0.7, 1.3) for _ in range(max(round(seconds / SPLASH_S), 1))]
             grams_per_flow = grams / sum(flows)
             for flow in flows:
-                self.pieces[-1] = replace(
-                    self.pieces[-1], grams=self.pieces[-1].grams + flow * grams_per_flow
-                )
+                cup, splash = self.pieces[-1], flow * grams_per_flow
+                self.pieces[-1] = replace(cup, grams=cup.grams + splash)
                 self.reweigh(within_s=SPLASH_S)
-                self.stand.hit_plate(flow * grams_per_flow, self.rng.uniform(-0.3, 0.3))
+                self.stand.hit_plate(splash, self.rng.uniform(-0.3, 0.3))
                 yield SPLASH_S
             self.record(Deed("placed", self.stand.now, (), grams))
 

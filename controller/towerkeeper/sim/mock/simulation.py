@@ -93,11 +93,8 @@ class Simulation:
         """From now on it follows that core's games, and keeps its table in that state folder."""
         self._plugin_guard = core.plugin_guard
         self._file = TableFile(self.own_folder(state))
-        if (
-            (resumed := core.view.state)
-            and self.view.state is None
-            and not self._restore_table(resumed, self._file)
-        ):
+        resumed = core.view.state
+        if resumed and not self.view.state and not self._restore_table(resumed, self._file):
             self.set_table(resumed)
             core.zero_afresh()
         self.view = core.view
