@@ -1,6 +1,5 @@
 """Which gpiochip is the Pi's header. Its number changes with the board and the kernel."""
 
-import os
 import struct
 from contextlib import suppress
 from fcntl import ioctl
@@ -61,15 +60,7 @@ def _examine(number: int) -> _Chip:
     name, label, compatibles = f"gpiochip{number}", None, []
     with suppress(OSError):
         compatibles = (SYSFS / name / "of_node/compatible").read_bytes().split(b"\0")
-    with suppress(OSError):
-        label = _label(DEV / name)
+    with suppress(OSError), (DEV / name).open("r+b", buffering=0) as device:
+        _, padded, _ = _CHIP_INFO.unpack(ioctl(device.fileno(), _GET_CHIP_INFO, bytes(_CHIP_INFO.size)))
+        label = padded.rstrip(b"\0").decode(errors="replace")
     return _Chip(number, label, label in _LABELS or not _COMPATIBLES.isdisjoint(compatibles))
-
-
-def _label(device: Path) -> str:
-    handle = os.open(device, os.O_RDWR)
-    try:
-        label: bytes = _CHIP_INFO.unpack(ioctl(handle, _GET_CHIP_INFO, bytes(_CHIP_INFO.size)))[1]
-    finally:
-        os.close(handle)
-    return label.rstrip(b"\0").decode(errors="replace")

@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple, Protocol
 
+from serial.tools.list_ports_common import ListPortInfo
+
 from towerkeeper_hw.clock import Clock, SystemClock
 from towerkeeper_hw.config import RigConfig
 from towerkeeper_hw.linux import LinuxBus, list_serial, open_pins, open_serial
@@ -27,15 +29,6 @@ def answers(bus: Bus, address: int) -> bool:
     return True
 
 
-class SerialInfo(Protocol):
-    """What pyserial's `comports` says of a port."""
-
-    device: str
-    vid: int | None
-    pid: int | None
-    serial_number: str | None
-
-
 class SerialPort(Protocol):
     """The part of `serial.Serial` that is used. Neither reading nor writing ever waits."""
 
@@ -53,7 +46,7 @@ class Ports(NamedTuple):
     open_bus: Callable[[], Bus]
     open_pins: Callable[[], Any]
     """Makes a gpiozero pin factory."""
-    list_serial: Callable[[], Sequence[SerialInfo]]
+    list_serial: Callable[[], Sequence[ListPortInfo]]
     open_serial: Callable[[str], SerialPort]
 
 

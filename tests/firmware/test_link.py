@@ -168,7 +168,7 @@ def test_a_pico_without_the_firmware_is_told_to_be_flashed(echoes):
 
 
 def test_other_serial_devices_are_left_alone():
-    printer = PortInfo("/dev/ttyACM0", "cc33", vid=USB_ID[0], pid=0x000A)
+    printer = PortInfo("/dev/ttyACM0", "cc33", usb_id=(USB_ID[0], 0x000A))
 
     assert "No Pico is on USB" in connect([printer], pytest.fail)
 

@@ -4,21 +4,14 @@ import contextlib
 import errno
 import math
 
+from serial.tools.list_ports_common import ListPortInfo
+
 from towerkeeper_hw.config import RigConfig
-from towerkeeper_hw.drivers.pico_protocol import (
-    USB_ID,
-    VERSION,
-    WRAP,
-    Decoder,
-    TickClock,
-    ahead,
-    encode,
-    pack,
-)
-from towerkeeper_hw.drivers.source import UNHURRIED_S, Source, Waits
+from towerkeeper_hw.drivers.pico_protocol import USB_ID, VERSION, WRAP, Decoder, Session, encode, pack
+from towerkeeper_hw.drivers.source import NOTHING, UNHURRIED_S, Source, Waits
 from towerkeeper_hw.errors import HardwareError
 from towerkeeper_hw.outputs import Rgb
-from towerkeeper_hw.ports import Ports, SerialInfo, SerialPort
+from towerkeeper_hw.ports import Ports, SerialPort
 from towerkeeper_hw.samples import Batch, LoadSample
 
 # Out of step with 10 and 80 samples/s, so that some samples are read just as they come and fix the clock.
@@ -37,23 +30,6 @@ FLASH = "Flash it as docs/firmware.md says: mpremote cp firmware/*.py : + reset"
 CABLE = "Plug the Pico in again, with a short USB cable that carries data."
 
 
-class Session:
-    """One connection. Messages of another session, and repeated ones, are ignored."""
-
-    def __init__(self, number: int, clock: TickClock) -> None:
-        self.number = number
-        self.clock = clock
-        self.lost = 0
-        self._sequence = 0
-
-    def is_new(self, sequence: int) -> bool:
-        step = ahead(sequence, self._sequence)
-        if step > 0:
-            self._sequence = sequence
-            self.lost += step - 1
-        return step > 0
-
-
 class Pico(Source):
     due_at = 0.0
 
@@ -66,9 +42,7 @@ class Pico(Source):
         self._session: Session | None = None
         self._decoder = Decoder()
         self._bands: list[int] = []
-        self._sent_bands: list[int] | None = None
-        self._request = self._unanswered = 0
-        self._sent_at = self._garbage_at = self._sampled_at = -math.inf
+        self._garbage_at = self._sampled_at = -math.inf
 
     @property
     def note(self) -> str | None:
@@ -104,16 +78,20 @@ class Pico(Source):
             raise HardwareError("The Pico's serial port is gone.", CABLE) from error
         poll_s = SCALE_POLL_S if self._weighs else STRIP_POLL_S
         self.due_at = self._clock.now() + (UNHURRIED_POLL_S if self.unhurried else poll_s)
-        samples = [LoadSample(self._time(session, ticks_us), counts) for ticks_us, counts in readings]
-        if not samples:
-            return Batch(samples)
+        if not (readings and self._weighs):
+            return NOTHING
+        samples = []
+        for time_s, counts in readings:
+            # A better fit of the clocks must not put a sample before one that has been handed on.
+            self._sampled_at = max(time_s, self._sampled_at + 1e-6)
+            samples.append(LoadSample(self._sampled_at, counts))
         lost, session.lost = session.lost, 0
         return Batch(samples, lost)
 
     def show(self, strip: tuple[Rgb, ...]) -> None:
         """Any thread may call it. The next read sends it, or whatever has replaced it by then."""
         self._bands = pack(strip)
-        if self._bands != self._sent_bands and not self._unanswered:
+        if (session := self._session) and session.has_news(self._bands):
             self.due_at = self._clock.now()
 
     def close(self) -> None:
@@ -123,9 +101,9 @@ class Pico(Source):
             return
         with contextlib.suppress(OSError), contextlib.closing(port):
             if session:
-                port.write(encode("SHOW", session.number, self._request))
+                port.write(session.show([], self._clock.now()))
 
-    def _find(self) -> SerialInfo:
+    def _find(self) -> ListPortInfo:
         picos = [port for port in self._ports.list_serial() if (port.vid, port.pid) == USB_ID]
         if not picos:
             raise HardwareError(
@@ -159,43 +137,21 @@ class Pico(Source):
                     detail = f"The Pico's firmware speaks protocol {version}, and this program {VERSION}."
                     raise HardwareError(detail, FLASH)
                 case "READY", (_, echoed, ticks_us) if echoed == number:
-                    self._session = Session(number, TickClock(ticks_us, self._clock.now()))
-                    self._sent_bands, self._unanswered = None, 0
+                    self._session = Session(number, ticks_us, self._clock.now())
                     self.due_at = self._clock.now()
                     return True
         return False
 
-    def _receive(self, port: SerialPort, session: Session) -> list[tuple[int, int]]:
+    def _receive(self, port: SerialPort, session: Session) -> list[tuple[float, int]]:
         garbage_before = self._decoder.garbage_bytes
         messages = self._decoder.feed(port.read(READ_BYTES))
-        now = self._clock.now()
         if self._decoder.garbage_bytes > garbage_before:
-            self._garbage_at = now
-        readings = []
-        for message in messages:
-            match message:
-                case "LOAD", (session.number, sequence, ticks_us, counts) if session.is_new(sequence):
-                    session.clock.learn(ticks_us, now)
-                    readings.append((ticks_us, counts))
-                case "SHOWN", (session.number, self._request, ticks_us) if self._unanswered:
-                    session.clock.learn(ticks_us, now)
-                    self._unanswered = 0
-        return readings if self._weighs else []
+            self._garbage_at = self._clock.now()
+        return session.receive(messages, self._clock.now())
 
     def _send(self, port: SerialPort, session: Session) -> None:
-        """One request at a time, so that a fast animation cannot outrun the Pico."""
-        now = self._clock.now()
-        changed = self._bands != self._sent_bands and not self._unanswered
-        if not changed and now - self._sent_at < REPEAT_S:
-            return
-        if self._unanswered >= MAX_UNANSWERED:
-            raise HardwareError("The Pico has stopped answering.", CABLE)
-        self._request = (self._request + 1) % WRAP
-        self._unanswered += 1
-        self._sent_bands, self._sent_at = self._bands, now
-        port.write(encode("SHOW", session.number, self._request, *self._bands))
-
-    def _time(self, session: Session, ticks_us: int) -> float:
-        """A better fit of the clocks must not put a sample before one that has been handed on."""
-        self._sampled_at = max(session.clock.host_time(ticks_us), self._sampled_at + 1e-6)
-        return self._sampled_at
+        bands, now = self._bands, self._clock.now()
+        if session.has_news(bands) or now - session.sent_at >= REPEAT_S:
+            if session.unanswered >= MAX_UNANSWERED:
+                raise HardwareError("The Pico has stopped answering.", CABLE)
+            port.write(session.show(bands, now))

@@ -1,5 +1,6 @@
 """The Pico's serial protocol, without any I/O. docs/firmware.md describes it."""
 
+import math
 import re
 from binascii import crc32
 from collections.abc import Sequence
@@ -77,3 +78,38 @@ class TickClock:
 
     def host_time(self, ticks_us: int) -> float:
         return self._time_s + ahead(ticks_us, self._ticks_us) * 1e-6
+
+
+class Session:
+    """One connection, from the Pico's READY on. It ignores repeated messages, and those of other sessions."""
+
+    def __init__(self, number: int, ticks_us: int, now: float) -> None:
+        self._number, self._clock = number, TickClock(ticks_us, now)
+        self._sequence = self._request = self.unanswered = self.lost = 0
+        self._sent_bands: list[int] | None = None
+        self.sent_at = -math.inf
+
+    def receive(self, messages: list[Message], now: float) -> list[tuple[float, int]]:
+        """The new readings, each as the host's time and the counts."""
+        readings = []
+        for message in messages:
+            match message:
+                case "LOAD", (self._number, sequence, ticks_us, counts):
+                    if (step := ahead(sequence, self._sequence)) > 0:
+                        self._sequence, self.lost = sequence, self.lost + step - 1
+                        self._clock.learn(ticks_us, now)
+                        readings.append((ticks_us, counts))
+                case "SHOWN", (self._number, self._request, ticks_us) if self.unanswered:
+                    self._clock.learn(ticks_us, now)
+                    self.unanswered = 0
+        return [(self._clock.host_time(ticks_us), counts) for ticks_us, counts in readings]
+
+    def has_news(self, bands: list[int]) -> bool:
+        """One request goes at a time, so that a fast animation cannot outrun the Pico."""
+        return bands != self._sent_bands and not self.unanswered
+
+    def show(self, bands: list[int], now: float) -> bytes:
+        self._request = (self._request + 1) % WRAP
+        self.unanswered += 1
+        self._sent_bands, self.sent_at = bands, now
+        return encode("SHOW", self._number, self._request, *bands)

@@ -8,9 +8,10 @@ from towerkeeper_hw.clock import Clock
 from towerkeeper_hw.world import Sensed
 
 _SELF_TEST, _SMPLRT_DIV, _CONFIG, _GYRO_CONFIG, _ACCEL_CONFIG = 0x0D, 0x19, 0x1A, 0x1B, 0x1C
-_FIFO_EN, _INT_STATUS, _ACCEL_OUT, _GYRO_OUT, _SIGNAL_PATH_RESET = 0x23, 0x3A, 0x3B, 0x43, 0x68
+_FIFO_EN, _ACCEL_OUT, _GYRO_OUT, _SIGNAL_PATH_RESET = 0x23, 0x3B, 0x43, 0x68
 _USER_CTRL, _PWR_MGMT_1, _FIFO_COUNT, _FIFO_R_W, _WHO_AM_I = 0x6A, 0x6B, 0x72, 0x74, 0x75
-_DEVICE_RESET, _SLEEP, _FIFO_ON, _FIFO_RESET, _OVERFLOWED = 0x80, 0x40, 0x40, 0x04, 0x10
+_DEVICE_RESET, _SLEEP, _FIFO_ON, _FIFO_RESET = 0x80, 0x40, 0x40, 0x04
+_NOT_STORED = (_WHO_AM_I, _SIGNAL_PATH_RESET)
 # Each bit of FIFO_EN, with the bytes of a frame that it lets in.
 _FIFO_PARTS = ((0x08, slice(0, 6)), (0x40, slice(6, 8)), (0x20, slice(8, 10)), (0x10, slice(10, 12)))
 _COUNTS_PER_DPS = (131.0, 65.5, 32.8, 16.4)
@@ -65,9 +66,7 @@ class MockMpu6050:
             if enabled != 0x78:
                 frame = b"".join(frame[part] for bit, part in _FIFO_PARTS if enabled & bit)
             self._fifo += frame
-            if len(self._fifo) > self._fifo_bytes:
-                del self._fifo[: -self._fifo_bytes]
-                self._registers[_INT_STATUS] |= _OVERFLOWED
+            del self._fifo[: -self._fifo_bytes]  # An overflow drops the oldest bytes.
 
     def write(self, data: bytes) -> None:
         self._apply_faults()
@@ -79,9 +78,7 @@ class MockMpu6050:
                 if value & _FIFO_RESET and not value & _FIFO_ON:
                     self._fifo.clear()
                 self._registers[register] = value & ~_FIFO_RESET
-            elif (
-                register not in (_WHO_AM_I, _SIGNAL_PATH_RESET) and self._clock.now() > self._resetting_until
-            ):
+            elif register not in _NOT_STORED and self._clock.now() > self._resetting_until:
                 self._registers[register] = value
         self._apply_settings()
 
@@ -97,8 +94,6 @@ class MockMpu6050:
         registers[_FIFO_COUNT : _FIFO_COUNT + 2] = len(self._fifo).to_bytes(2)
         if self._clock.now() < self._resetting_until:
             registers[_PWR_MGMT_1] |= _DEVICE_RESET
-        if register <= _INT_STATUS < register + length:
-            self._registers[_INT_STATUS] = 0
         return bytes(registers[register : register + length])
 
     def _pop(self, length: int) -> bytes:

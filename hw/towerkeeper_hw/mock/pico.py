@@ -3,9 +3,9 @@
 import errno
 import random
 from collections.abc import Callable, Container, Iterable
-from dataclasses import dataclass
 
 from serial import SerialException
+from serial.tools.list_ports_common import ListPortInfo
 
 from towerkeeper_hw.clock import Clock
 from towerkeeper_hw.config import RigConfig
@@ -27,12 +27,10 @@ BOOT_TEXT = b'MPY: soft reboot\r\nMicroPython on Raspberry Pi Pico with RP2040\r
 TakeLoads = Callable[[], Iterable[tuple[float, int]]]
 
 
-@dataclass
-class PortInfo:
-    device: str
-    serial_number: str | None
-    vid: int | None = USB_ID[0]
-    pid: int | None = USB_ID[1]
+class PortInfo(ListPortInfo):
+    def __init__(self, device: str, serial_number: str | None, usb_id: tuple[int, int] = USB_ID) -> None:
+        super().__init__(device, skip_link_detection=True)
+        self.serial_number, (self.vid, self.pid) = serial_number, usb_id
 
 
 class MockPort:
