@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from towerkeeper.config import Config
+from towerkeeper.config import load_config
 from towerkeeper.sim.mock.harness import Harness
 
-__all__ = ["Config", "Harness", "set_up", "table"]
+__all__ = ["Harness", "load_config", "set_up", "table"]
 
 
 @pytest.fixture
