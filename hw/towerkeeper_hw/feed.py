@@ -1,4 +1,4 @@
-"""One sensor's stream of samples, and the account of it."""
+"""One sensor's stream of samples, with its measured rate, its losses and its health."""
 
 import math
 from collections import deque
@@ -28,7 +28,7 @@ class Feed:
         self._rate_hz = 0.0
         self._counted, self._counted_from = 0, 0.0
         self._connected_at = self._heard_at = self._good_at = -math.inf
-        self._lost = self._rejected = self._owed = 0
+        self._lost = self._rejected = self._pending_lost = 0
         self._glanced = False
 
     def step(self, glance: bool = False) -> Batch:
@@ -47,17 +47,17 @@ class Feed:
         if not (batch := self._screen(batch)).samples:
             return NOTHING
         self._good_at = self._heard_at
-        if self._owed or batch.lost:
-            batch, self._owed = Batch(batch.samples, self._owed), 0
+        if self._pending_lost or batch.lost:
+            batch, self._pending_lost = Batch(batch.samples, self._pending_lost), 0
         return batch
 
-    def give_back(self, batch: Batch) -> None:
-        """Nobody took it."""
+    def discard(self, batch: Batch) -> None:
+        """Counts it as lost, because the reader's queue is full."""
         self._lose(len(batch.samples))
-        self._owed += batch.lost
+        self._pending_lost += batch.lost
 
-    def tried(self, now: float) -> bool:
-        """It has worked, or it is known why not."""
+    def has_started(self, now: float) -> bool:
+        """Start-up is over: it has worked, or it is known why not."""
         return self._rate_hz > 0 or self.connection.problem is not None or self._is_silent(now)
 
     def needs_watching(self, now: float) -> bool:
@@ -75,18 +75,18 @@ class Feed:
         return batch
 
     @property
-    def _has_begun(self) -> bool:
+    def _has_delivered(self) -> bool:
         return self._good_at > -math.inf
 
     def _lose(self, samples: int) -> None:
-        if self._has_begun:
+        if self._has_delivered:
             self._lost += samples
-            self._owed += samples
+            self._pending_lost += samples
 
     def _resume(self, gap_s: float) -> int:
         """Returns how many samples the outage cost."""
         self._connected_at, self.connection.problem = self.connection.connected_at, None
-        return round(gap_s * (self._rate_hz or self._nominal_hz)) - 1 if self._has_begun else 0
+        return round(gap_s * (self._rate_hz or self._nominal_hz)) - 1 if self._has_delivered else 0
 
     def _count(self, samples: int, gap_s: float) -> None:
         self._counted += samples
@@ -148,9 +148,9 @@ class ScaleFeed(Feed):
             if self._spikes.problem:
                 self._lose(1)
                 self._suspects = 0  # Its first readings were no spikes after all.
-            elif self._has_begun:
+            elif self._has_delivered:
                 self._rejected += 1
-                self._owed += 1
+                self._pending_lost += 1
                 self._suspects += 1
         return batch if len(good) == len(batch.samples) else Batch(good)
 

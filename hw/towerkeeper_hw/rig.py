@@ -57,7 +57,7 @@ class Rig:
     def __init__(self, config: RigConfig, ports: Ports) -> None:
         self._ports, self._clock = ports, ports.clock
         self.imu_misplaced: HardwareError | None = None
-        """Set by whoever knows what the IMU should have felt. Health tells of it."""
+        """Set by the service when the IMU does not feel what the game needs. `health` reports it."""
         self.test_pattern: Outputs | None = None
         """While it is set, `show` shows this instead. Any thread may set it."""
         self._open(config)
@@ -209,7 +209,7 @@ class Rig:
     def ready(self) -> bool:
         """Start-up is over: each fitted part works, or has failed. It takes about a second."""
         others = all(connection.connected or connection.problem for connection in self._others)
-        return others and all(feed.tried(self._clock.now()) for feed in self._feeds)
+        return others and all(feed.has_started(self._clock.now()) for feed in self._feeds)
 
     def health(self) -> Health:
         now, parts = self._clock.now(), (self._imu, self._scale, self._display, self._pico)
@@ -243,7 +243,7 @@ class Rig:
             if (along and feed.connection.connected) or feed.connection.due_at <= now:
                 batch = feed.step(self._glancing)
                 if batch.samples and self._queue.qsize() >= _QUEUE_PASSES:
-                    feed.give_back(batch)
+                    feed.discard(batch)
                 elif batch.samples:
                     taken.append(batch)
         if taken and not (self._resting or self._glancing):

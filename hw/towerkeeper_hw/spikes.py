@@ -1,4 +1,4 @@
-"""Keeps from the detector those readings of a scale that no weight on the plate could have caused."""
+"""Filters out a scale's readings that no weight on the plate could have caused."""
 
 from towerkeeper_hw.errors import HardwareError
 from towerkeeper_hw.samples import FULL_SCALE

@@ -51,7 +51,7 @@ def test_a_referee_that_miscounts_a_fall_is_caught(table, monkeypatch):
         TipsyJudge, "_fall", lambda judge, state, net, change: fall(judge, state, net - 1, change)
     )
 
-    tally = autoplay(table, opening("tipsy-tower", 2, 1, {}))
+    tally = autoplay(table, opening("tipsy-tower", 2, 1, {"pawns": 12}))
 
     assert 0 < tally.wrong_calls <= tally.falls
 

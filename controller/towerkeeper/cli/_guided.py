@@ -28,6 +28,7 @@ class Guide:
 
     def __init__(self, client: Client, kind: Kind, out: Console, simulated: bool) -> None:
         self._client, self._kind, self._out, self._simulated = client, kind, out, simulated
+        self._calibrating = kind == "calibration"
         self._shown: dict[str, Any] = {}
         self._prompted = False
 
@@ -63,11 +64,11 @@ class Guide:
                     self._client.wait()  # A drill's report is being made.
                     continue
                 self._show(run)
-                saves = self._attend(run)
+                saves = self._take_input(run)
             except KeyboardInterrupt:
                 if not (run and run.get("changed")):
                     raise
-                saves, self._shown = self._stops_and_saves(), {}
+                saves, self._shown = self._ask_whether_to_save(), {}
             if saves:
                 return self._send("save") | {"changed": run["changed"]}
         if not (answer["problem"] or answer.get("card")):
@@ -87,13 +88,13 @@ class Guide:
         if moved and (step := run["step"]):
             total = run["done"] + run["left"]
             place = Text(f"{min(run['done'] + 1, total)}/{total}  ", "dim")
-            title = Text(f"{step['title']}\n", "bold") if "steps" in run else Text()
+            title = Text(f"{step['title']}\n", "bold") if self._calibrating else Text()
             out.print(Text.assemble("\n" * bool(title), place, title, step["instruction"]))
         self._prompted &= not moved
 
-    def _attend(self, run: dict[str, Any]) -> bool:
+    def _take_input(self, run: dict[str, Any]) -> bool:
         """Waits a moment, or obeys a line of input. True when the calibration is to be saved."""
-        step, asks = run["step"], "steps" in run and not run["measuring"]
+        step, asks = run["step"], self._calibrating and not run["measuring"]
         if self._simulated or run.get("measuring"):
             self._client.wait()
             return not step
@@ -110,13 +111,13 @@ class Guide:
             return False
         self._prompted = False
         try:
-            return self._obey(run, line)
+            return self._run_line(run, line)
         except UserError as refusal:
             self._out.print(str(refusal), style="red")
         return False
 
-    def _obey(self, run: dict[str, Any], line: str) -> bool:
-        if "steps" in run and (back := _BACK.fullmatch(line)):
+    def _run_line(self, run: dict[str, Any], line: str) -> bool:
+        if self._calibrating and (back := _BACK.fullmatch(line)):
             if (to := int(back[1]) - 1 if back[1] else run["last"]) is None:
                 raise UserError("This is the first step.")
             self._send("again", step=run["number"], to=to)
@@ -125,7 +126,7 @@ class Guide:
             return True
         elif line in ("s", "skip"):
             self._send("skip", step=run["number"])
-        elif "steps" in run:
+        elif self._calibrating:
             self._shown = self._send("measure", step=run["number"], answer=line)["run"]
         elif line == "x":
             self._send("strike", step=run["number"])
@@ -139,7 +140,7 @@ class Guide:
                 return None
         return input().strip().lower()
 
-    def _stops_and_saves(self) -> bool:
+    def _ask_whether_to_save(self) -> bool:
         self._out.print("\nType `save` or `discard` for what has been measured, or Enter to go on. ", end="")
         if (line := self._read(blocking=True)) in ("d", "discard"):
             raise KeyboardInterrupt

@@ -1,10 +1,10 @@
-"""What the commands for recordings and calibration share."""
+"""What the commands for recordings share."""
 
 import inspect
 import sys
 import time
 from collections.abc import Callable, Iterator
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -16,40 +16,32 @@ from towerkeeper.recordings.reader import Recording
 from towerkeeper.recordings.signals import MAX_RATE_HZ
 from towerkeeper.text import plain
 
-_BARE, _AMBIGUOUS = "For a bare CSV, or to override recording.toml", "Where a file is ambiguous"
+_bare = partial(Option, rich_help_panel="For a bare CSV, or to override recording.toml")
+_hint = partial(Option, rich_help_panel="Where a file is ambiguous")
 
-Fault = Annotated[str | None, Option(metavar="NAME", help="With --mock: a fault of the hardware.")]
 ProfileFile = Annotated[Path | None, Option(metavar="FILE", help="What `learn` has learnt of this rig.")]
 
 _PROGRESS_EVERY_S = 2.0
-
-
-def _option(metavar: str | None, words: str, panel: str) -> Any:
-    return Option(metavar=metavar, help=words, rich_help_panel=panel)
 
 
 def _open_recording(
     source: Annotated[Path, Argument(metavar="RECORDING", help="A recording's folder, or one CSV file.")],
     *,
     profile: ProfileFile = None,
-    game: Annotated[str | None, _option("NAME", "The game.", _BARE)] = None,
-    piece_grams: Annotated[float | None, _option("GRAMS", "The lightest piece.", _BARE)] = None,
+    game: Annotated[str | None, _bare(metavar="NAME", help="The game.")] = None,
+    piece_grams: Annotated[float | None, _bare(metavar="GRAMS", help="The lightest piece.")] = None,
     counts_per_gram: Annotated[
-        float | None, _option("COUNTS", "If the file holds raw counts.", _BARE)
+        float | None, _bare(metavar="COUNTS", help="If the file holds raw counts.")
     ] = None,
-    tip_degrees: Annotated[float | None, _option("DEGREES", "The tilt that is a tip.", _BARE)] = None,
+    tip_degrees: Annotated[float | None, _bare(metavar="DEGREES", help="The tilt that is a tip.")] = None,
     rate: Annotated[
-        float | None, _option("HZ", "Samples a second, in place of the file's times.", _AMBIGUOUS)
+        float | None, _hint(metavar="HZ", help="Samples a second, in place of the file's times.")
     ] = None,
     columns: Annotated[
-        str | None, _option("NAMES", "As in time_ms,-,counts. - ignores one.", _AMBIGUOUS)
+        str | None, _hint(metavar="NAMES", help="As in time_ms,-,counts. - ignores one.")
     ] = None,
-    time_unit: Annotated[
-        Literal["s", "ms", "us", "ns"] | None, _option(None, "The unit of the times.", _AMBIGUOUS)
-    ] = None,
-    decimal: Annotated[
-        Literal["point", "comma"] | None, _option(None, "The decimal mark.", _AMBIGUOUS)
-    ] = None,
+    time_unit: Annotated[Literal["s", "ms", "us", "ns"] | None, _hint(help="The unit of the times.")] = None,
+    decimal: Annotated[Literal["point", "comma"] | None, _hint(help="The decimal mark.")] = None,
 ) -> Recording:
     if rate is not None and not 1 <= rate <= MAX_RATE_HZ:
         raise UserError(f"--rate takes from 1 to {MAX_RATE_HZ} samples a second, not {rate:g}.")
@@ -82,20 +74,20 @@ class Progress:
     """A line on stderr now and then, so that a short run prints none."""
 
     def __init__(self) -> None:
-        self._told_at = time.monotonic()
+        self._reported_at = time.monotonic()
 
-    def tell(self, text: str) -> None:
-        if time.monotonic() - self._told_at >= _PROGRESS_EVERY_S:
-            self._told_at = time.monotonic()
+    def report(self, text: str) -> None:
+        if time.monotonic() - self._reported_at >= _PROGRESS_EVERY_S:
+            self._reported_at = time.monotonic()
             print(plain(text), file=sys.stderr)
 
 
 def with_progress(recording: Recording) -> Iterator[tuple[Rows, Rows]]:
-    """The recording's arrays. Tells stderr how far a long run has come, and at the end what was skipped."""
+    """The recording's arrays. Prints a long run's progress to stderr, and at the end what was skipped."""
     progress = Progress()
     for imu, load in recording.arrays():
         yield imu, load
         minute = max(rows[-1, 0] for rows in (imu, load) if len(rows)) / 60
-        progress.tell(f"{recording.path.name}: at minute {minute:.0f}")
+        progress.report(f"{recording.path.name}: at minute {minute:.0f}")
     for note in recording.notes:
         print(plain(note), file=sys.stderr)

@@ -21,7 +21,9 @@ def autoplay(
     game: Annotated[str, Argument(metavar="GAME", help=f"One of {', '.join(installed_games())}.")],
     players: Annotated[int | None, Option(metavar="N", min=0, max=1000, help="Three, if allowed.")] = None,
     seed: Annotated[int, Option(metavar="S", help="Fixes the die, the bots and the rig's flaws.")] = 0,
-    option: Annotated[list[str] | None, Option(metavar="KEY=VALUE", help="Such as difficulty=hard.")] = None,
+    option: Annotated[
+        list[str] | None, Option(metavar="KEY=VALUE", help="An option of the game, such as difficulty=hard.")
+    ] = None,
     venue: Annotated[
         int | None, Option(metavar="N", help="Play at this simulated household, and not on the plain table.")
     ] = None,

@@ -8,8 +8,7 @@ from typer import Option
 
 from towerkeeper.cli._client import connect
 from towerkeeper.cli._guided import Guide
-from towerkeeper.cli._options import AsJson, ConfigFile, Mock, StateFolder, check_mock_only
-from towerkeeper.cli._recording import Fault
+from towerkeeper.cli._options import AsJson, ConfigFile, Fault, Mock, StateFolder, check_mock_only
 from towerkeeper.config import load_config, state_folder
 from towerkeeper.doctor.storage import writable_bytes
 from towerkeeper.files import unless_damaged
@@ -51,11 +50,9 @@ def calibrate(
         verdict = finding["verdict"], _COLOURS[finding["verdict"]]
         out.print(Text.assemble((f"\n{finding['title']}: ", "bold"), verdict))
         out.print(Padding("\n".join(finding["notes"]), (0, 0, 0, 2), expand=False))
-    saved = calibration_folder(state, mock=answer["mock"]) / FILE_NAME
-    out.print(
-        f"\nSaved in {saved}" if answer["changed"] else "\nThe calibration is as it was.", soft_wrap=True
-    )
-    if answer["changed"] and findings:
+    saved, changed = calibration_folder(state, mock=answer["mock"]) / FILE_NAME, answer["changed"]
+    out.print(f"\nSaved in {saved}" if changed else "\nThe calibration is as it was.", soft_wrap=True)
+    if changed and findings:
         command = f"towerkeeper drill{' --mock' * mock} --game {next(iter(games or installed_games()))}"
         out.print(f"Next, check the rig on this table, for each game that you play:\n  {command}")
     if as_json:

@@ -11,21 +11,21 @@ from towerkeeper.text import plain
 
 @options.takes_a_recording
 def detect(recording: Recording, as_json: AsJson = False) -> None:
-    """Print what the detector tells in a recording."""
+    """Print the events that the detector finds in a recording."""
     detector = recording.detector()
-    told = 0
+    events = 0
     for imu, load in options.with_progress(recording):
         for event in detector.feed_arrays(imu, load):
             print(msgspec.json.encode(event).decode() if as_json else _for_people(event))
-            told += 1
+            events += 1
     for note in (blind := recording.never_still(detector.memory)):
         print(plain(note), file=sys.stderr)
-    if not (told or blind or as_json):
+    if not (events or blind or as_json):
         print("Nothing happened.")
 
 
 def _for_people(event: Event) -> str:
-    grams = f"{event.grams:+.1f} g" if event.grams else ""  # A fall is told before it is weighed.
+    grams = f"{event.grams:+.1f} g" if event.grams else ""  # A fall is reported before it is weighed.
     what = event.event + ("" if event.sure else "?")
     delay_ms = 1000 * (event.known_at - event.at)
     # Cut, not rounded: nothing is called 100% sure that is not.

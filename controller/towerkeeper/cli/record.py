@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Option
 
 from towerkeeper.cli._client import Client, connect
-from towerkeeper.cli._options import ConfigFile, Mock, StateFolder, check_mock_only
-from towerkeeper.cli._recording import Fault, Progress
+from towerkeeper.cli._options import ConfigFile, Fault, Mock, StateFolder, check_mock_only
+from towerkeeper.cli._recording import Progress
 from towerkeeper.config import Config, load_config, state_folder
 from towerkeeper.errors import UserError, os_error_as
 from towerkeeper.games import find_game, installed_games
@@ -85,7 +85,7 @@ def _from_scene(scene: Scene, folder: Path, packed: bool) -> float:
             for batch in filter(None, scene.batches()):
                 writer.write(_from_zero(batch, 0.0))
                 length_s = batch[-1].time_s
-                progress.tell(f"{min(length_s, scene.seconds):.0f} of {scene.seconds:.0f} s")
+                progress.report(f"{min(length_s, scene.seconds):.0f} of {scene.seconds:.0f} s")
         writer.write_truth(scene.truth)
     return length_s
 
@@ -108,7 +108,7 @@ def _from_rig(client: Client, game: str, folder: Path, packed: bool, seconds: fl
             samples = [(LoadSample if len(row) == 2 else ImuSample)._make(row) for row in answer["samples"]]
             writer.write(_from_zero(samples, began_at))
             after = samples[-1].time_s if samples else after
-            progress.tell(f"{answer['now'] - began_at:.0f} s")
+            progress.report(f"{answer['now'] - began_at:.0f} s")
     signal.signal(signal.SIGTERM, handler)
     for name, sensor in (("IMU", "imu"), ("scale", "scale")):
         if lost := answer["health"][sensor]["lost"] - first["health"][sensor]["lost"]:

@@ -26,7 +26,7 @@ def score(
     total, progress = Score(), Progress()
     for done, recording in enumerate(recordings, 1):
         total.add_recording(recording, profile)
-        progress.tell(f"{done} of {len(recordings)} recordings")
+        progress.report(f"{done} of {len(recordings)} recordings")
     for miss in total.misses if misses else ():
         print(plain(miss), file=sys.stderr if as_json else sys.stdout)
     if as_json:

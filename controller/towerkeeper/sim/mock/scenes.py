@@ -23,7 +23,7 @@ from towerkeeper_hw.samples import LoadSample, Sample
 FIRST_ACT_S = 3.0
 # Longer than any sample is held up in a FIFO, so that sorting what is older gives the final order.
 IN_ORDER_AFTER_S = 1.0
-# A detector needs this long to finish telling the last call.
+# A detector needs this long to report the last call.
 TAIL_S = 1.5
 
 WIDE_SCENES = ("wide", *TABLES, "crowded", "varied", "drill")

@@ -38,7 +38,7 @@ class TableFile:
         """Writes only when something has changed. A kill leaves the old file or the new one."""
         latest = table.saved()
         if (saved := self._saved) and table.busy and saved.game == latest.game:
-            # Only the pieces count until it is at rest: an elbow that bends it will be gone after a restart.
+            # During an act only the pieces are saved, since an elbow on the table will not outlast a restart.
             moved = (latest.pieces, latest.on_plate) != (saved.pieces, saved.on_plate)
             latest = replace(latest, stand=saved.stand) if moved else saved
         # The cell's age alone is not worth a write. A real cell drifts during a restart too.
