@@ -43,12 +43,14 @@ class Sketch:
         return self._pending is not None
 
     def order(self, command) -> None:
+        self.session.stop_deferring(self._now)
         self.session.execute(command, self._now)
         self._commit()
 
     def press(self, gesture: str) -> None:
         down_at = self._now
         self.wait(1.25 if gesture.startswith("hold") else STEP_S)
+        self.session.stop_deferring(self._now)
         with suppress(Refused):
             press(self.session, gesture, down_at, self._now)
             self._commit()

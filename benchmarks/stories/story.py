@@ -312,6 +312,8 @@ class Story:
     def _rest(self) -> None:
         self._until_still()
         self.table.wait(REST_S)
+        while self.table.session.referee.deferred_until:
+            self.table.wait(REST_S)
 
     def _act(self, name: str, piece: str | None = None, count: int = 1, **more) -> None:
         self.table.act(name, piece, count, **more)

@@ -38,13 +38,18 @@ class Story(Session):
     def amend(self, **fields):
         self.do(read_move({"move": "amend", **fields}, self.game))
 
-    def see(self, event, grams, **more):
-        """An event that is not `sure` is, unless told otherwise, too doubtful for the game to settle."""
+    def see(self, event, grams, patient=False, **more):
+        """An event that is not `sure` is, unless told otherwise, too doubtful for the game to settle.
+
+        Unless the players are `patient`, they go on at once, so that no doubt waits.
+        """
         self.now += 1
         fields = {"event": event, "at": self.now, "known_at": self.now, "grams": grams}
         if not more.get("sure", True):
             fields["confidence"] = 0.3 if grams > 0 else 0.6
         super().see(Event(**fields | more), self.now)
+        if not patient:
+            self.stop_deferring(self.now)
 
     def change(self, grams):
         self.see("placed" if grams > 0 else "removed", grams, touched=True)

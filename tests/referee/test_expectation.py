@@ -4,6 +4,7 @@ import pytest
 from coin_stack import GAME
 
 from tests.referee.story import DIE, LEVELS, PAWN, POWER, SIX, TEETER, TILE, TIPSY, Story
+from towerkeeper.detect import Event
 from towerkeeper.games import installed_games
 from towerkeeper.games.teeter_tower.rules import Pass
 from towerkeeper.rules import Placed, Roll, Settled
@@ -29,6 +30,39 @@ def test_nobody_lifts_six_pawns(event, confidence, pawns, expected):
     story.see(event, -pawns * PAWN, confidence=confidence, sure=confidence > 0.9)
 
     assert outcome(story) == expected
+
+
+def test_a_pawn_that_may_have_been_lifted_is_asked_about_only_if_it_stays_off():
+    story = Story(TIPSY, *[Roll(), Placed()] * 3)
+    story.rest()
+    story.see("fell", -PAWN, sure=False, patient=True)
+    assert story.rest() == "playing"
+    story.see("placed", PAWN, patient=True)
+    assert (story.rest(), story.rest(), story.state.on_tower) == ("playing", "playing", 3)
+
+    story.see("fell", -PAWN, sure=False, patient=True)
+    assert (story.rest(), story.rest()) == ("playing", "question")
+
+
+def test_no_game_is_won_while_a_doubt_waits():
+    story = Story(TIPSY, Roll(), pawns=2)
+    story.change(PAWN)
+    story.see("fell", -PAWN, sure=False, patient=True)
+
+    assert (story.rest(), story.rest()) == ("playing", "question")
+
+
+def test_a_press_brings_a_waiting_doubt_up_and_does_not_answer_it(table):
+    table.start(TIPSY, "Red", "Blue")
+    table.wait(2)
+    table.take_turns(1)
+    now = table.clock.now()
+    table.core._see(Event(event="fell", at=now, known_at=now, grams=-PAWN, sure=False, confidence=0.5), now)
+    table.wait(1)
+    assert table.view.question is None
+
+    table.tap("roll")
+    assert (table.view.question.text, table.state.phase) == ("Did a pawn fall?", "roll")
 
 
 @pytest.mark.parametrize(
@@ -82,12 +116,23 @@ def test_a_weight_that_is_only_a_little_nearer_to_a_second_handful_is_asked_abou
     assert story.question.text == "Which was it?"
 
 
-@pytest.mark.parametrize(("touched", "situation"), [(True, "playing"), (False, "question")])
-def test_a_tile_that_slides_off_as_it_goes_on_is_no_fallen_die(touched, situation):
+@pytest.mark.parametrize(("peak_grams", "situation"), [(TILE, "playing"), (DIE, "question")])
+def test_a_fall_that_leaves_the_weight_as_it_was_is_the_due_tile_only_if_that_was_weighed(
+    peak_grams, situation
+):
     story = Story(TEETER, Placed(), Placed(), Pass())
-    story.see("fell", 0.0, touched=touched)
+    story.see("fell", 0.0, touched=True, peak_grams=peak_grams)
 
     assert (story.state.phase, story.situation) == ("tile", situation)
+
+
+@pytest.mark.parametrize(("later_s", "situation"), [(0.5, "playing"), (2, "question")])
+def test_a_tile_that_falls_at_once_cannot_have_had_a_die_on_it(later_s, situation):
+    story = Story(TEETER, Placed(), Placed(), Pass())
+    story.change(TILE)
+    story.see("fell", -TILE, at=story.now + later_s)
+
+    assert (story.situation, story.state.over) == (situation, False)
 
 
 def test_a_plug_in_has_its_expectation_from_what_its_judge_calls(monkeypatch):

@@ -32,7 +32,9 @@ def test_a_weight_between_two_counts_is_a_question():
     session = Story("tipsy-tower", Roll(), Placed(), Roll(), Placed())
     session.see("fell", -1.55 * PAWN)
 
-    assert session.question.text == "Did 2 pawns fall?"
+    assert session.question.choices == ["A pawn", "2 pawns", "Neither"]
+    session.reply("A pawn")
+    assert (session.state.on_tower, session.situation) == (1, "playing")
 
 
 @pytest.mark.parametrize(

@@ -135,8 +135,8 @@ class Show:
             self.beep(beeps, now)
         else:
             if view.placement and not (state.over or view.mismatch):
-                score = view.placement.steadiness
-                self._animate(partial(signals.steadiness, score), signals.STEADINESS_S, now)
+                score = signals.steadiness(view.placement.steadiness)._replace(pips=self._steady.pips)
+                self._animate(lambda _: score, signals.STEADINESS_S, now)
             self.beep(beeps, now)
 
     def _beeps_for(self, state: State, new_turn: bool) -> Beeps:

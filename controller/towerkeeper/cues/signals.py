@@ -28,7 +28,7 @@ TUMBLE_FACES = 9
 LATE_ROLL_S = 4.0
 TIP_S = 0.8
 SWITCHED_S = 1.5
-STEADINESS_S = 1.0
+STEADINESS_S = 0.8
 FALL_S = 1.5
 CELEBRATION_S = 6.0
 WINK_EVERY_S = 5.0
@@ -95,7 +95,7 @@ def fall(seconds: float) -> Outputs:
     return Outputs(pips=_ALL_PIPS * on, colour="red", rings=RINGS * on, display="FALL")
 
 
-def steadiness(score: int, _: float) -> Outputs:
+def steadiness(score: int) -> Outputs:
     """A bar on the rings and on the strip. H is for hand, since an S would read as 5."""
     strip = tuple(rgb("cyan", 255 * (band < score * _STRIP_BANDS / 100)) for band in range(_STRIP_BANDS))
     return Outputs(rings=RINGS[: ceil(score * len(RINGS) / 100)], display=f"H{score:3}", strip=strip)

@@ -33,7 +33,7 @@ class Caller:
         self._over_from = self._falling_from = self._shaking_from = math.inf
         """Since when a move has seemed over, a fall has seemed likely, and the table has shaken."""
         self._early: Event | None = None
-        self._fall_told = False
+        self._fall_told = self._hand_seen = False
         self._unseen = True
         """The scale has been silent since the last rest."""
 
@@ -48,6 +48,7 @@ class Caller:
         self._over_from = math.inf if step.none > 0.5 else min(self._over_from, now)
         self._falling_from = math.inf if step.fell < LIKELY_FALL else min(self._falling_from, now)
         self._fall_told &= step.fell > LIKELY_FALL / 4
+        self._hand_seen &= step.placed + step.removed > 0.1
         if step.shaken:
             self._shaking_from = now if now - self.shaken_at > CALM_S else self._shaking_from
             self.shaken_at = now
@@ -59,6 +60,11 @@ class Caller:
         now, level = step.time_s, self._level.at(step)
         grams, trust = self._settling.weigh(step, level if self._level.known else step.grams)
         falling = self._early or (now >= self._falling_from and not self._fall_told)
+        by_hand = self._settings.tower.rocks and max(step.placed, step.removed) > SURE_LIFT
+        if by_hand and trust > 0.5 and not (self._hand_seen or self._unseen):
+            self._hand_seen = True
+            self._level.assume_whole_pieces(step, grams, 1 if step.placed > step.removed else -1)
+            level = self._level.at(step)
         if falling or self._unseen or abs(grams - level) >= CHANGE_PIECES * self._piece:
             self.stirred_at = now
             held = self._settling.holds(step, grams, trust, grams - level if self._level.known else None)
@@ -174,12 +180,13 @@ class Caller:
             sure=confidence > sure_from,
             confidence=min(round(confidence, 5), 0.99999),
             touched=move.pressed,
+            peak_grams=round(move.peak_grams, 1),
         )
 
     def _settle(self, step: Step, grams: float, event: Event | None) -> Event | None:
         self._level.move_to(step, grams, event.grams if event else 0.0)
         self._settling.reset(step)
-        self._early, self._unseen, self._fall_told = None, False, True
+        self._early, self._unseen, self._fall_told, self._hand_seen = None, False, True, True
         self._calm_at, self._over_from = step.time_s, math.inf
         if event and event.event == "fell" and event.sure:
             self._fell_at = step.time_s

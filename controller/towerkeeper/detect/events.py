@@ -58,6 +58,8 @@ class Event(Struct, frozen=True, kw_only=True):
     """The probability that it happened as told. For a loss, the rest is the other kind, lift or fall."""
     gradual: bool = False
     """The weight rose bit by bit, as when a drink is poured."""
+    peak_grams: float = 0.0
+    """The most weight that was added on the way, by a hand or by a piece that did not stay."""
     steadiness: int | None = None
     """How gently a piece was put on, from 0 to 100. Only a placement that the scale saw has one."""
     tilt_degrees: float = 0.0

@@ -71,7 +71,7 @@ class Move:
         self.gradual = settings.tower.pours and bool(fastest < POUR_SHARE * grams)
         self.tilt_degrees = round(max(step.tilt_degrees for step in steps), 1) * settings.tower.rocks
         self._leaning = self.tilt_degrees > SLOPING * settings.tip_degrees
-        self._press_grams = float(np.convolve(weights - grams, np.ones(PRESS_STEPS)).max()) / PRESS_STEPS
+        self.peak_grams = float(np.convolve(weights, np.ones(PRESS_STEPS)).max()) / PRESS_STEPS
         self._several = settings.tower.rocks and grams < -1.5 * piece
         # Nobody lifts part of a piece. A pawn can slide off a slope with no sign, so that takes a hand.
         self.could_be_a_lift = (self.pressed or not self._leaning) if settings.tower.rocks else self.whole
@@ -84,7 +84,7 @@ class Move:
     @property
     def steadiness(self) -> int:
         """Of a placement. The jolt only scales the press, since it may be someone else's."""
-        press = max(self._press_grams, 0.0) / felt_grams(self.grams)
+        press = max(self.peak_grams - self.grams, 0.0) / felt_grams(self.grams)
         jolt = max(1.0, *(step.jolt / SHAKEN for step in self._steps))
         return round(100 / (1 + press / HALVING_PRESS * (1 + JOLT_SHARE * math.log10(jolt))))
 

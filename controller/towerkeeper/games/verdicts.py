@@ -32,6 +32,8 @@ class Change(NamedTuple):
     """What the pieces in this game have weighed so far, oldest first."""
     gradual: bool = False
     """It came bit by bit, as a drink that is poured does."""
+    peak_grams: float = 0.0
+    """The most weight that was added on the way, by a hand or by a piece that did not stay."""
 
     def plain(self) -> "Change":
         """The same weight, had it surely come or gone by hand."""

@@ -6,6 +6,7 @@ wrong is below that of asking, which is 1.
 
 from typing import Any
 
+from towerkeeper.detect import Event
 from towerkeeper.games import Ask, Call, Change, Judge, Mismatch, Verdict, call, yes_or_no
 from towerkeeper.games.verdicts import is_move
 from towerkeeper.referee.ledger import Ledger
@@ -20,8 +21,11 @@ LOST_GAME = 200
 # How many times as often players make the move that is due, as that weight comes or goes in another way.
 DUE_ODDS = 20
 # How often they lift one piece against the rules, for each time that one falls. Each further piece is rarer.
-SLIP_ODDS = 0.5
+SLIP_ODDS = 1
 FURTHER_SLIP_ODDS = 0.05
+
+# From this confidence, a question about a fall does not wait for the piece to be put back.
+PROBABLE_FALL = 0.9
 
 # No detector has been checked on enough calls to be trusted beyond this.
 MOST_ODDS = 10_000
@@ -47,6 +51,15 @@ def expected(judge: Judge[Any], match: Match[Any], change: Change, confidence: f
     if is_move(fall) and match.play(*fall.moves).state.over:  # Expectation alone never ends a game.
         return change._replace(fell=True, sure=felt_odds > FALSE_FALL and lift_odds * LOST_GAME < 1)
     return change._replace(fell=True, sure=lift_odds * FALSE_FALL < 1)
+
+
+def may_be_put_back(judge: Judge[Any], match: Match[Any], event: Event) -> bool:
+    """Whether a doubtful fall may well be one piece that was lifted by mistake."""
+    if event.event != "fell" or event.unseen or event.grams >= 0 or judge.negligible(event.grams):
+        return False
+    change = expected(judge, match, Change(event.grams, fell=True, sure=False), event.confidence)
+    slip = judge.unexpected(match.state, change.plain()) == 1
+    return slip and not change.sure and event.confidence < PROBABLE_FALL
 
 
 def _likeliest(verdict: Verdict) -> Verdict:

@@ -12,7 +12,7 @@ from towerkeeper.games import Ask, Call, Change, Mismatch, Verdict
 from towerkeeper.games.verdicts import is_move
 from towerkeeper.referee.call_log import CallLog, Handover, How, LoggedCall
 from towerkeeper.referee.event_queue import MOST_QUEUED, EventQueue
-from towerkeeper.referee.expectation import expected, verdict_on
+from towerkeeper.referee.expectation import expected, may_be_put_back, verdict_on
 from towerkeeper.referee.ledger import Ledger
 from towerkeeper.referee.states import (
     Asking,
@@ -29,6 +29,8 @@ from towerkeeper.rules import Amend, Fell, Match, Move, Refused, Settled, State,
 
 # Nobody rolls a die and gets a piece onto the tower in less.
 NEXT_PLAYER_S = 1.0
+# Someone who lifts a piece by mistake has put it back after this long.
+PUT_BACK_S = 6.0
 
 
 class Referee:
@@ -42,6 +44,8 @@ class Referee:
         """Players are choosing a call by hand, so events wait."""
         self.weighing = True
         """The scale works, and is calibrated."""
+        self.deferred_until: float | None = None
+        """A doubt about the one queued event waits until then, in case the next event settles it."""
         self._now = self._called_at = now
         self._evidence: deque[Event] = deque(maxlen=MOST_QUEUED)
         """The events that the residual is made of."""
@@ -88,10 +92,22 @@ class Referee:
 
     def see(self, event: Event, now: float) -> None:
         self.queue.add(event, self.looking)
+        if event.event in ("placed", "removed", "fell"):
+            alone = self.queue == [event] and isinstance(self.status, Watching) and self.call_log.balanced
+            defers = alone and may_be_put_back(self.judge, self.call_log.match, event)
+            self.deferred_until = now + PUT_BACK_S if defers else None
+        self.catch_up(now)
+
+    def stop_deferring(self, now: float) -> None:
+        """Players are going on with the game, so they must be asked now."""
+        self.deferred_until = None
         self.catch_up(now)
 
     def catch_up(self, now: float) -> None:
         """Judges the queued events in order, as far as an open question allows."""
+        if self.deferred_until is not None and now < self.deferred_until:
+            return
+        self.deferred_until = None
         while self.queue and self.looking and not self.choosing:
             first, queued = self.queue[0], len(self.queue)
             as_left = first.unseen and first.event != "fell" and self.judge.negligible(first.grams)
@@ -109,7 +125,13 @@ class Referee:
         if not self.weighing or reading.grams is None:
             return
         ledger.take_zero()
-        if not self.looking or self.choosing or self.queue.falling or not reading.still_s:
+        if (
+            not self.looking
+            or self.choosing
+            or self.queue.falling
+            or self.deferred_until
+            or not reading.still_s
+        ):
             return
         if ledger.stale:
             self._step(Input.SCALE_BACK, now)
@@ -322,6 +344,7 @@ class Referee:
             after_fall=log.standing is log.last and log.last.kind == "fell",
             on_the_heels=event.at - self._called_at < NEXT_PLAYER_S,
             gradual=event.gradual,
+            peak_grams=event.peak_grams,
         )
         # The confidence is about this event alone, so it says nothing of a loss that is the sum of several.
         gained = event.event == "placed" and ledger.residual > 0

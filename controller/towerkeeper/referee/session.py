@@ -181,6 +181,14 @@ class Session:
             referee.wait(reading, settle_s, now)
         return before != _progress(referee)
 
+    def stop_deferring(self, now: float) -> bool:
+        """Comes before any press or command. True if a doubt was waiting."""
+        if not self.referee or self.referee.deferred_until is None:
+            return False
+        with self._sensor_input(now) as referee:
+            referee.stop_deferring(now)
+        return True
+
     def execute(self, command: Command, now: float) -> None:
         """Raises `Refused`, and then nothing has changed."""
         self.now = now

@@ -160,6 +160,10 @@ class Core:
             # An undo is aimed at the last call that players saw, and not at one that is still to come.
             waits_from = -inf if gesture.name == "undo" and not self._session.question else now
             self._commands.append(QueuedCommand(partial(self._press, gesture), waits_from))
+        if self._commands:
+            with self._refereeing():
+                if self._session.stop_deferring(now):
+                    self._commit()
         while self._commands and now - self._commands[0].waits_from >= self._longest_wait_s():
             self._commands.popleft().run()
         if now - self._checked_at >= CHECK_EVERY_S:

@@ -21,6 +21,7 @@ def test_a_press_tumbles_the_die_and_then_lights_its_ring(game):
 
 def test_a_placed_pawn_moves_the_turn(game):
     game.take_turns(1)
+    game.wait(1)
 
     assert (game.state.turn, game.state.piles) == ("Blue", {"Red": 11, "Blue": 12})
     assert (game.lights.pips, game.lights.rings, game.lights.display) == (2, (), " 2.12")

@@ -38,6 +38,8 @@ WORTH_ASKING = 2.0
 # Against the move that is due: how often several more dice join those on a tile, and something else goes on.
 SECOND_HANDFUL = 0.03
 STRANGE = 0.005
+# If this share of the weight of the tile that is due came and went, it was that tile that fell.
+CAME_AND_WENT = 0.7
 
 _PROMPTS = {
     "tile": "{turn}, draw four dice, roll them, and place a tile.",
@@ -179,13 +181,17 @@ class TeeterJudge(Judge[Teeter]):
     def _fall(self, state: Teeter, change: Change) -> Verdict:
         no_fall = self._by_hand(state, change.plain())
         tile = _bare_tile(state)
-        if state.phase.endswith("tile") and change.touched and self.negligible(change.grams):
-            # The tile that was due slid off as it was put on. A die that fell would have left it standing.
-            return call(Placed(piece=state.phase), Fell(piece="tile")) if change.sure else Call()
+        if state.phase.endswith("tile") and self.negligible(change.grams):
+            if change.peak_grams > CAME_AND_WENT * self.grams[state.phase]:
+                return call(Placed(piece=state.phase), Fell(piece="tile")) if change.sure else Call()
         # On the first tile, only the die that was going on can have fallen.
         in_hand = call(Placed(piece="die"), Fell(piece="die")) if state.phase == "dice" else None
         lost = call(self._fallen(state, change)) if any(state.stack) else in_hand
         if tile and self._misfit(change.grams, -self._on_top(state, change, tile)) <= WORTH_ASKING:
+            if (
+                change.on_the_heels and change.sure and not change.touched
+            ):  # Nobody has had time to add a die.
+                return call(Fell(piece="tile"))
             die_fell = lost if any(state.stack) else no_fall
             return yes_or_no("Was it only the bare tile that came off?", call(Fell(piece="tile")), die_fell)
         if lost is None:

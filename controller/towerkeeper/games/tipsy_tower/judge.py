@@ -95,6 +95,14 @@ class TipsyJudge(Judge[Tipsy]):
     def weigh(self, state: Tipsy, change: Change) -> Verdict:
         net, whole = self._count(state, change)
         sure = change.sure and whole
+        fewer = int(change.grams / self._pawn_grams(state, change))
+        if change.fell and change.sure and not whole and 0 < -fewer < state.on_tower:
+            in_hand = bool(change.touched and _placing(state))
+            counts = (
+                Choice(counted(in_hand - each, "pawn").capitalize(), self._fall(state, each, change))
+                for each in (fewer, fewer - 1)
+            )
+            return Ask("How many pawns fell?", (*counts, Choice("Neither", _by_hand(state, net))))
         if change.fell or (change.after_fall and net < 0):
             # A pawn that is picked up after a fall may have lain on the plate, or stood on the tower.
             return self._fall(state, net, change._replace(sure=sure and change.fell))
