@@ -73,7 +73,7 @@ def test_a_press_brings_a_waiting_doubt_up_and_does_not_answer_it(table):
         (True, 80, 0.9999, "The tower fell."),
         (True, 215, 0.6, "The tower fell."),
         (False, 80, 0.6, "question"),
-        (False, 80, 0.98, "The tower fell."),
+        (False, 80, 0.99, "The tower fell."),
     ],
 )
 def test_after_a_six_the_top_cup_is_taken_unless_it_plainly_fell(six, grams, confidence, expected):

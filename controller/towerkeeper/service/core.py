@@ -161,11 +161,7 @@ class Core:
             waits_from = -inf if gesture.name == "undo" and not self._session.question else now
             self._commands.append(QueuedCommand(partial(self._press, gesture), waits_from))
         if self._commands:
-            with self._refereeing():
-                if self._session.stop_deferring(now):
-                    self._commit()
-        while self._commands and now - self._commands[0].waits_from >= self._longest_wait_s():
-            self._commands.popleft().run()
+            self._run_commands(now)
         if now - self._checked_at >= CHECK_EVERY_S:
             self._check(now)
         for committed in self._journal_writer.collect(now):
@@ -209,6 +205,13 @@ class Core:
         if event.sure and event.event in ("tipped", "fell"):
             (self._lights.show.tipped if event.event == "tipped" else self._lights.show.fell)(now)
             self._light(now)
+
+    def _run_commands(self, now: float) -> None:
+        with self._refereeing():
+            if self._session.stop_deferring(now):
+                self._commit()
+        while self._commands and now - self._commands[0].waits_from >= self._longest_wait_s():
+            self._commands.popleft().run()
 
     def _longest_wait_s(self) -> float:
         with self._refereeing():

@@ -181,9 +181,9 @@ class TeeterJudge(Judge[Teeter]):
     def _fall(self, state: Teeter, change: Change) -> Verdict:
         no_fall = self._by_hand(state, change.plain())
         tile = _bare_tile(state)
-        if state.phase.endswith("tile") and self.negligible(change.grams):
-            if change.peak_grams > CAME_AND_WENT * self.grams[state.phase]:
-                return call(Placed(piece=state.phase), Fell(piece="tile")) if change.sure else Call()
+        came = state.phase.endswith("tile") and change.peak_grams > CAME_AND_WENT * self.grams[state.phase]
+        if came and self.negligible(change.grams):
+            return call(Placed(piece=state.phase), Fell(piece="tile")) if change.sure else Call()
         # On the first tile, only the die that was going on can have fallen.
         in_hand = call(Placed(piece="die"), Fell(piece="die")) if state.phase == "dice" else None
         lost = call(self._fallen(state, change)) if any(state.stack) else in_hand
