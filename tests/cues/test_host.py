@@ -7,6 +7,7 @@ import pytest
 
 from towerkeeper.config import Config, Speech
 from towerkeeper.games import Host, Moment, installed_games
+from towerkeeper.referee.call_log import Placement
 from towerkeeper.referee.commands import Play
 from towerkeeper.rules import Fell, Placed, Removed, Roll, Settled, Undo
 from towerkeeper.testing import Harness
@@ -119,15 +120,13 @@ def test_a_record_outlasts_a_restart_and_is_broken_once(rig):
     assert "A new record: 7 pawns!" in lines[1]
 
 
-def test_only_the_closest_call_so_far_is_remarked_on(rig, monkeypatch):
+def test_only_the_closest_call_so_far_is_remarked_on(rig):
     rig.hear(*TURN * 2)
     remarked = []
     for share in (0.5, 0.8, 0.85, 0.99):
         rig.hear(TURN[0])
-        leaning = rig.core.reading._replace(tilt_degrees=share * rig.core.tip_degrees)
-        with monkeypatch.context() as patch:
-            patch.setattr(type(rig.core), "reading", leaning)
-            rig.step()
+        log = rig.core.call_log
+        log.placements[log.last.number + 1] = Placement(80, share * rig.core.tip_degrees)
         remarked.append("!" in rig.hear(Placed())[0])
 
     assert remarked == [False, True, False, True]

@@ -45,7 +45,7 @@ class Bench:
         self.clock = VirtualClock()
         self.cell = Ramp(self.clock)
         self.faults = set()
-        self.board = make_board(rig, self.clock, self.cell.take, self.faults)
+        self.board = make_board(rig, self.clock, lambda: self.cell.take(), self.faults)
         self.driver = Pico(rig, Ports(self.clock, None, None, self.board.list_serial, self.board.open_serial))
         self.lost = 0
 

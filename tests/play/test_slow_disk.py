@@ -72,7 +72,7 @@ def test_two_phones_that_saw_the_same_turn_make_one_move(game, disk):
     game.step()
 
     assert replies[0].result().moves == 4
-    with pytest.raises(Refused, match="at move 4, not 3"):
+    with pytest.raises(Refused, match="Someone else moved first"):
         replies[1].result()
 
 

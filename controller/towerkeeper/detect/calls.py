@@ -48,7 +48,7 @@ class Caller:
         self._over_from = math.inf if step.none > 0.5 else min(self._over_from, now)
         self._falling_from = math.inf if step.fell < LIKELY_FALL else min(self._falling_from, now)
         self._fall_told &= step.fell > LIKELY_FALL / 4
-        self._hand_seen &= step.placed + step.removed > 0.1
+        self._hand_seen &= step.placed > 0.1
         if step.shaken:
             self._shaking_from = now if now - self.shaken_at > CALM_S else self._shaking_from
             self.shaken_at = now
@@ -60,16 +60,15 @@ class Caller:
         now, level = step.time_s, self._level.at(step)
         grams, trust = self._settling.weigh(step, level if self._level.known else step.grams)
         falling = self._early or (now >= self._falling_from and not self._fall_told)
-        by_hand = self._settings.tower.rocks and max(step.placed, step.removed) > SURE_LIFT
-        if by_hand and trust > 0.5 and not (self._hand_seen or self._unseen):
+        changed = abs(grams - level) >= CHANGE_PIECES * self._piece
+        if step.placed > SURE_LIFT and trust > 0.5 and not (changed or self._hand_seen or self._unseen):
             self._hand_seen = True
-            self._level.assume_whole_pieces(step, grams, 1 if step.placed > step.removed else -1)
-            level = self._level.at(step)
-        if falling or self._unseen or abs(grams - level) >= CHANGE_PIECES * self._piece:
+            self._level.find_hidden_piece(step, level + self._piece - grams)
+        elif falling or self._unseen or changed:
             self.stirred_at = now
             held = self._settling.holds(step, grams, trust, grams - level if self._level.known else None)
             return self._end_move(step, level, grams, trust) if held else self._early_fall(step, level)
-        off_pieces = abs(step.weighings[0] - level) / self._piece
+        off_pieces = abs(step.weighings[0] - self._level.at(step)) / self._piece
         if resting := trust > 0.5 and off_pieces < CHANGE_PIECES:
             self._level.rest(step, step.weighings[0] if step.trusts[0] > 0.5 else grams)
             self._calm_at = now - FLIGHT_S if now - self.stirred_at > FLIGHT_S else self._calm_at

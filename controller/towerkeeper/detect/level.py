@@ -87,11 +87,10 @@ class Level:
         error_grams = 3 * (ERROR_PIECES * self._piece + step.noise_grams)
         self._drift.restart(step.time_s, grams - dot(self._drag, step.lean), error_grams)
 
-    def assume_whole_pieces(self, step: Step, grams: float, way: int) -> None:
-        """Pieces came (1) or went (-1). While the drag is uncertain, it explains the rest of the change."""
-        turned, change = minus(step.lean, self._lean), grams - self.at(step)
-        rest = change - way * max(round(way * change / self._piece), 1) * self._piece
-        self._fit_drag(turned, dot(self._drag, turned) + rest, ALIKE_PIECES * self._piece)
+    def find_hidden_piece(self, step: Step, missing_grams: float) -> None:
+        """A piece surely came, and was not weighed. While the drag is uncertain, it may be why."""
+        turned = minus(step.lean, self._lean)
+        self._fit_drag(turned, dot(self._drag, turned) - missing_grams, ALIKE_PIECES * self._piece)
 
     def _fit_drag(self, turned: Vector, grams: float, error_grams: float) -> None:
         self._swings.add(turned, grams, error_grams)

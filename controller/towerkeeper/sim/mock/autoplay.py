@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from towerkeeper.detect import Event
+from towerkeeper.errors import UserError
 from towerkeeper.games import Ask, advance, find_game
 from towerkeeper.referee.call_log import OWN_SOURCES, LoggedCall
 from towerkeeper.referee.commands import Matches, Play, TakeBack
@@ -63,6 +64,8 @@ class GameResult:
 
 def opening(game: str, players: int | None, seed: int, options: Mapping[str, Any]) -> Start:
     """Without `players`, as near to three as the game allows. Raises `Refused` if it cannot start so."""
+    if not find_game(game).bots:
+        raise UserError(f"The game {game} has no bots.")
     if players is None:
         players = min(find_game(game).rules.players, key=lambda count: abs(count - 3))
     names = tuple(NAMES[seat] if seat < len(NAMES) else f"Player {seat + 1}" for seat in range(players))
