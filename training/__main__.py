@@ -16,7 +16,7 @@ from training.clips import Clip
 from training.mixture import examples
 from training.trainer import Model, train
 
-UPDATES, SIZE, SEED = 90_000, 96, 0
+UPDATES, SIZE, SEED = 54_000, 96, 0
 
 
 def main(arguments: list[str] | None = None) -> None:

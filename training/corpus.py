@@ -24,7 +24,7 @@ from training.scenes import ideal_readings, scene_names
 GAMES = ("tipsy-tower", "teeter-tower", "tower-of-power")
 RIGID_WORLDS = ("kitchen", "lounge", "camping", "party", "varied", "crowded", "standard", "brisk")
 
-RARE = ("fumble", "part-fumble", "lower-tile", "lands-on-plate", "restless-start", "resting-hand")
+RARE = ("fumble", "part-fumble", "lower-tile", "lands-on-plate", "restless-start")
 """Ordinary play has too few of these cases to learn them from."""
 
 CLIP_S, LEAD_S = 90, 3.0
@@ -87,8 +87,8 @@ def table_scenes() -> list[TableScene]:
             else TableScene(game, name, seed, seed // 3 % 7 < 4, 60)
         )
     names = ("crowded", "varied", "crowded", "wide", "wide")
-    scenes += [TableScene(GAMES[seed % 3], names[seed // 12 % 5], seed) for seed in range(6000, 8700)]
-    rare = [(game, name) for game in GAMES for name in scene_names(game) if name in RARE] * 20
+    scenes += [TableScene(GAMES[seed % 3], names[seed // 12 % 5], seed) for seed in range(1000, 1600)]
+    rare = [(game, name) for game in GAMES for name in scene_names(game) if name in RARE] * 10
     return scenes + [TableScene(*case, 2000 + seed, seed % 5 < 2, 50) for seed, case in enumerate(rare)]
 
 

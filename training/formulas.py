@@ -32,8 +32,7 @@ class Script:
         self._pieces = [self._grams() for _ in range(3)]
         self._load = 0.0
         self._go(0, draws.between(1.2, 3), 0)
-        acts = [self._place] * 7 + [self._lift] * 6 + [self._touch] * 2 + [self._fall] * 2
-        acts += [self._slip, self._rest]
+        acts = [self._place] * 7 + [self._lift] * 6 + [self._touch] * 2 + [self._fall] * 2 + [self._slip]
         while self._now < SECONDS:
             self._call(acts[draws.rng.integers(len(acts))] if self._pieces else self._place)
 
@@ -75,8 +74,11 @@ class Script:
         press = self._press(grams, 2)
         self._go(grams + press, self._slowly(0.02, 0.35), press + grams / 8)
         if press:
-            held_s = draws.between(1, 5) if draws.chance(0.12) else self._slowly(0.02, 0.4)
-            self._go(grams + press * draws.between(0.5, 1.2), held_s, press + grams / 8)
+            self._go(
+                grams + press * draws.between(0.5, 1.2),
+                self._slowly(0.02, 0.4) * (8 if draws.chance(0.1) else 1),
+                press + grams / 8,
+            )
         self._go(grams, draws.size(0.03, 0.3), 0)
         self.blows.append((self._now, grams * draws.size(0.003, 0.1) * draws.chance(0.5)))
         self._pieces.append(grams)
@@ -114,16 +116,6 @@ class Script:
             grams = force * max(1 + change * draws.between(-1, 1), 0)
             self._go(grams, self._slowly(0.05, 0.6), grams + self.piece / 2)
         self._go(0, self._slowly(0.05, 0.5), 0)
-        return {"action": "touch"}
-
-    def _rest(self) -> dict[str, object]:
-        """A finger stays on the tower for seconds, and only its tremor tells it from a piece."""
-        draws = self._draws
-        force = self.piece * draws.size(0.5, 3 if draws.chance(0.6) else 30)
-        effort = force * draws.between(1, 2.5)
-        self._go(force, self._slowly(0.05, 0.3), effort)
-        self._go(force * (1 + draws.sign() * draws.size(0.005, 0.3)), draws.between(1, 6), effort)
-        self._go(0, self._slowly(0.05, 0.3), 0)
         return {"action": "touch"}
 
     def _slip(self) -> dict[str, object]:
@@ -168,7 +160,7 @@ def hands(draws: Draws) -> Clip:
     grams, efforts = (np.interp(place, np.arange(len(knots)), values) for values in (grams, efforts))
     beat, steadiness = np.sin(math.tau * draws.between(6, 11) * times), draws.between(0, 1.2)
     tremor = steadiness * beat + max(1 - steadiness, 0) * draws.wander(times, draws.size(3, 20))
-    grams += efforts * tremor * draws.size(0.015, 0.25)
+    grams += efforts * tremor * draws.size(0.015, 0.2)
 
     plate_grams = max(draws.size(120, 400), script.piece * draws.size(5, 60))
     table_hz, plate_hz = draws.size(10, 40), draws.size(1.5, 12) if draws.chance(0.3) else draws.size(20, 70)

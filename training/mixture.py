@@ -9,7 +9,7 @@ from training.clips import Clip
 from training.draws import Draws
 from training.examples import Example, example
 
-SHARES = {"table": 0.63, "rigid": 0.18, "hands": 0.17, "handling": 0.02, "own": 0.2}
+SHARES = {"table": 0.58, "rigid": 0.23, "hands": 0.17, "handling": 0.02, "own": 0.2}
 """They are scaled to add up to 1, without the sources that are empty."""
 
 USES, POOL = 3, 600

@@ -89,4 +89,5 @@ def train(model: Model, examples: Iterator[Example], updates: int, report: Calla
             kind, trust = torch.stack(recent).mean(0)
             report(f"{done:4.0%}: the loss is {kind:.4f} for kinds and {trust:.4f} for weighings.")
             recent.clear()
+    torch.set_flush_denormal(False)
     return average.module

@@ -27,7 +27,7 @@ def test_a_tiny_model_learns_from_simulated_clips_and_an_owners_zip(tmp_path, ca
     lines = capsys.readouterr().out.splitlines()
     losses = [float(line.split()[4]) for line in lines if "loss" in line]
 
-    assert "Learning from 1 own, 3 table, 0 rigid clips." in lines
+    assert "Learning from 1 own, 1 table, 0 rigid clips." in lines
     assert losses[-1] < 0.8 * losses[0]
     recording = Recording(SAMPLE)
     detector = Detector(recording.settings, weights=read_weights(out))

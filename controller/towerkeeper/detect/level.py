@@ -111,7 +111,7 @@ class Settling:
 
     def __init__(self, piece_grams: float) -> None:
         self._piece = piece_grams
-        self._recent: deque[float] = deque(maxlen=STEADY_STEPS)
+        self._recent: deque[Step] = deque(maxlen=STEADY_STEPS)
         self._began_at = self._rested_at = self.held_from = math.inf
         self._held_grams = self._evidence = 0.0
 
@@ -126,12 +126,13 @@ class Settling:
         """The shortest weighing if it is plainly right, or else the most trusted, with its probability."""
         if self._began_at == math.inf:
             self._began_at = self._rested_at = step.time_s
-        self._recent.append(step.weighings[0])
+        self._recent.append(step)
         if (trust := max(step.trusts)) < 0.8 and len(self._recent) == STEADY_STEPS:
             slack = STEADY_SHARE * abs(step.weighings[-1] - level)
-            if step.time_s - self._rested_at > PATIENCE_S:
-                slack += STIR_PIECES * self._piece + 3 * step.noise_grams
-            if max(self._recent) - min(self._recent) < slack:
+            overdue = step.time_s - self._rested_at > PATIENCE_S
+            # A weighing smooths a hand's tremor away, so at first the steps themselves must be steady.
+            recent = [each.weighings[0] if overdue else each.grams for each in self._recent]
+            if max(recent) - min(recent) < slack + 3 * step.noise_grams + overdue * STIR_PIECES * self._piece:
                 return step.weighings[-1], 0.8
         return step.weighings[0 if step.trusts[0] > 0.97 else step.trusts.index(trust)], trust
 

@@ -21,7 +21,7 @@ LOST_GAME = 200
 # How many times as often players make the move that is due, as that weight comes or goes in another way.
 DUE_ODDS = 20
 # How often they lift one piece against the rules, for each time that one falls. Each further piece is rarer.
-SLIP_ODDS = 1
+SLIP_ODDS = 0.5
 FURTHER_SLIP_ODDS = 0.05
 
 # From this confidence, a question about a fall does not wait for the piece to be put back.

@@ -85,7 +85,8 @@ def test_with_twelve_long_names_every_view_fits_and_passes_axe(served, screens, 
     pile, tabs = screen.piles.last.bounding_box(), screen.page.locator("nav").bounding_box()
     assert pile["y"] + pile["height"] < tabs["y"]
     served.speed = 0
-    served.move("amend", piles=dict.fromkeys(LONG_NAMES, 1) | {LONG_NAMES[0]: 0}, turn=LONG_NAMES[1])
+    served.move("amend", piles=dict.fromkeys(LONG_NAMES, 1) | {LONG_NAMES[0]: 0}, turn=LONG_NAMES[0])
+    served.move("settled")
     audit_play("wins!")
 
     served.reach_race(*LONG_NAMES)

@@ -84,7 +84,7 @@ class Harness:
             self.step()
         return reply.result()
 
-    def start(self, game: str, *players: str, seed: int | None = None, **options: Any) -> View:
+    def start(self, game: str, *players: str, seed: int = 0, **options: Any) -> View:
         return self.order(Play(Start(game, players, first=players[0], seed=seed, options=options)))
 
     def by_phone(self, *moves: Move) -> None:

@@ -79,6 +79,8 @@ function extras(state) {
     "call",
     "by_hand",
     "series",
+    "steadiness",
+    "recap",
   ];
   return Object.entries(state).filter(([name]) => !shared.includes(name));
 }
