@@ -26,8 +26,9 @@ def recording(request):
     return played(request.param)
 
 
-def same(events):
-    return [(e.event, e.sure, e.known_at, pytest.approx(e.at), pytest.approx(e.grams)) for e in events]
+def same(events, slack_grams=None):
+    close = pytest.approx
+    return [(e.event, e.sure, e.known_at, close(e.at), close(e.grams, abs=slack_grams)) for e in events]
 
 
 def test_cutting_a_recording_short(recording):
@@ -65,7 +66,9 @@ def test_how_the_imu_is_mounted(recording, seed):
 
     turned = [ImuSample(s[0], *turn(*s[1:4]), *turn(*s[4:])) if len(s) > 2 else s for s in samples]
     told = Detector(settings).feed(turned)
-    assert [(e.event, e.sure, e.known_at, e.at, e.grams) for e in told] == same(events)
+    # Which frames of a crash run off an axis's scale depends on the mounting, and so may the weighing chosen.
+    slack = settings.piece_grams / 20
+    assert [(e.event, e.sure, e.known_at, e.at, e.grams) for e in told] == same(events, slack)
 
 
 def test_the_merger_hands_on_every_sample_in_rising_time(recording):

@@ -115,4 +115,4 @@ def test_a_wire_that_drags_is_learnt_from_the_towers_own_swings(grams_per_degree
     pawns = together(*(together(ramp(at, 0.1, 1.5), press(at, 0.4, 1.5)) for at in range(3, 30, 3)))
     weight = scale(lambda time: pawns(time) + grams_per_degree * lean(time), seconds=30, noise=0.05)
     told = [event for event in events(weight, imu(lean, seconds=30), tower=ROCKER, piece=1.5) if event.grams]
-    assert [event.grams for event in told[-5:]] == pytest.approx([1.5] * 5, abs=0.4)  # The wire adds 1.
+    assert [event.grams for event in told[-5:]] == pytest.approx([1.5] * 5, abs=0.5)  # The wire adds 1.

@@ -96,8 +96,8 @@ class Caller:
         plain = event.sure and event.confidence > PLAIN
         if not (plain or lasted or (heard_out and (step.none < 0.1 or not move.changed))):
             return None
-        drifted = step.none > 0.5 and not move.whole if move.changed else not move.stirred
-        return self._settle(step, grams, None if drifted else event)
+        real = (move.whole or step.none <= 0.5) if move.changed else (move.stirred or step.fell > SURE_FALL)
+        return self._settle(step, grams, event if real else None)
 
     def _judge(self, move: Move, step: Step, real: float) -> Event:
         """`real` is the probability that there was a move at all. A loss in doubt is told as a fall."""

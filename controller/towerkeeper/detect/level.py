@@ -29,6 +29,7 @@ FIRST_S = 0.6
 # Whatever the network says, a weight counts if for so many steps it stays within this share of its change,
 # as no hand does. After so long with no rest, it need only stay within `STIR_PIECES`.
 STEADY_STEPS, STEADY_SHARE, PATIENCE_S = 40, 0.025, 6.0
+TREMOR_STEPS = 8
 
 
 class Level:
@@ -129,10 +130,9 @@ class Settling:
         self._recent.append(step)
         if (trust := max(step.trusts)) < 0.8 and len(self._recent) == STEADY_STEPS:
             slack = STEADY_SHARE * abs(step.weighings[-1] - level)
-            overdue = step.time_s - self._rested_at > PATIENCE_S
-            # A weighing smooths a hand's tremor away, so at first the steps themselves must be steady.
-            recent = [each.weighings[0] if overdue else each.grams for each in self._recent]
-            if max(recent) - min(recent) < slack + 3 * step.noise_grams + overdue * STIR_PIECES * self._piece:
+            if step.time_s - self._rested_at > PATIENCE_S:
+                slack += STIR_PIECES * self._piece + 3 * step.noise_grams
+            if _spread([each.weighings[0] for each in self._recent]) < slack:
                 return step.weighings[-1], 0.8
         return step.weighings[0 if step.trusts[0] > 0.97 else step.trusts.index(trust)], trust
 
@@ -140,10 +140,24 @@ class Settling:
         """`change_grams` is None for the first weight, which will be the zero."""
         change = abs(change_grams or 0.0)
         slack = HELD_PIECES * self._piece + HELD_SHARE * change
-        if trust < 0.4 or self.held_from == math.inf or abs(grams - self._held_grams) > slack:
+        moved = self.held_from == math.inf or abs(grams - self._held_grams) > slack
+        if trust < 0.4 or moved or (change_grams and step.none > 0.5 and self._trembles(step)):
             self.held_from, self._held_grams, self._evidence = step.time_s, grams, 0.0
         self._evidence -= math.log(1.001 - trust)
         # A hand that stops half way bears part of a piece. With no IMU, its tremor can pass for the table's.
         doubtful = change_grams is None or STIR_PIECES < change / self._piece < WHOLE_PIECES
         needed = EVIDENCE * (1 + 2 * doubtful + (not step.feeling))
         return self._evidence > needed and step.time_s - self._began_at > FIRST_S
+
+    def _trembles(self, step: Step) -> bool:
+        """The weighings smooth a resting hand's tremor away. Only an IMU can prove that it is no table's."""
+        steps = list(self._recent)[-TREMOR_STEPS:]
+        if any(each.shaken for each in steps) or not (
+            step.feeling or step.time_s - self._rested_at < PATIENCE_S
+        ):
+            return False
+        return _spread([each.grams for each in steps]) > ERROR_PIECES * self._piece + 4 * step.noise_grams
+
+
+def _spread(values: list[float]) -> float:
+    return max(values) - min(values)

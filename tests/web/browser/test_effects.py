@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from tests.web.browser.screen import TV, act, pawn_on
 
 
-def test_a_fall_is_a_moment_with_a_replay_and_one_called_by_hand_gets_its_own(served, screens):
+def test_a_fall_is_a_moment_with_a_replay_which_it_keeps_if_it_is_called_again_by_hand(served, screens):
     served.start("tipsy-tower", "Red", "Blue")
     tv = screens(served.url, TV)
     pawn_on(served, tv)
@@ -31,7 +31,7 @@ def test_a_fall_is_a_moment_with_a_replay_and_one_called_by_hand_gets_its_own(se
     tv.tap("A pawn fell")
 
     expect(tv.piles).to_have_text(["12 pawns", "12 pawns"])
-    tv.has_shown("Players called it")
+    tv.has_shown("Why it was called")
     timber, replay = tv.page.evaluate("effects")
     assert timber == "Timber!A pawn fell. Red takes it."
     assert replay.startswith("ReplayRed's fall, 1 piece")
