@@ -109,7 +109,7 @@ class Caller:
             placed = self._event("placed", move, real * (1 - fell), SURE_PLACEMENT)
             placed = replace(placed, steadiness=move.steadiness, tilt_degrees=move.tilt_degrees)
             return replace(placed, touched=True, gradual=move.gradual, why=move.why_placed())
-        if move.grams < 0 and real * (1 - fell) > SURE_LIFT and (move.could_be_a_lift or fell < 1 - PLAIN):
+        if move.grams < 0 and real * (1 - fell) > SURE_LIFT:
             removed = self._event("removed", move, real * (1 - fell), SURE_LIFT)
             return replace(removed, touched=True, why=move.why_removed())
         return self._fell(move, real * fell)

@@ -73,8 +73,6 @@ class Move:
         self._leaning = self.tilt_degrees > SLOPING * settings.tip_degrees
         self.peak_grams = float(np.convolve(weights, np.ones(PRESS_STEPS)).max()) / PRESS_STEPS
         self._several = settings.tower.rocks and grams < -1.5 * piece
-        # Nobody lifts part of a piece. A pawn can slide off a slope with no sign, so that takes a hand.
-        self.could_be_a_lift = (self.pressed or not self._leaning) if settings.tower.rocks else self.whole
         # It happened when half of the change had come or gone, or else when a fall began to look likely.
         shares = weights / grams if self.changed else np.array([step.fell for step in steps]) / steps[-1].fell
         began, half = (np.flatnonzero(shares < share).max(initial=0) for share in (0.2, 0.5))
