@@ -43,14 +43,14 @@ class Sketch:
         return self._pending is not None
 
     def order(self, command) -> None:
-        self.session.stop_deferring(self._now)
+        self._stop_deferring()
         self.session.execute(command, self._now)
         self._commit()
 
     def press(self, gesture: str) -> None:
         down_at = self._now
         self.wait(1.25 if gesture.startswith("hold") else STEP_S)
-        self.session.stop_deferring(self._now)
+        self._stop_deferring()
         with suppress(Refused):
             press(self.session, gesture, down_at, self._now)
             self._commit()
@@ -115,6 +115,10 @@ class Sketch:
             reading = Reading(None if self._broken else self._level, still_s=still_s)
             if self.session.referee and self.session.wait(reading, SETTLE_S, self._now):
                 self._commit()
+
+    def _stop_deferring(self) -> None:
+        if self.session.stop_deferring(self._now):
+            self._commit()
 
     def _come_back(self) -> None:
         earlier = self._pending[1] if self._pending else {"event": "placed", "at": self._now}

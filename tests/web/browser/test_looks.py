@@ -85,10 +85,13 @@ def test_with_twelve_long_names_every_view_fits_and_passes_axe(served, screens, 
     pile, tabs = screen.piles.last.bounding_box(), screen.page.locator("nav").bounding_box()
     assert pile["y"] + pile["height"] < tabs["y"]
     served.speed = 0
-    served.move("amend", piles=dict.fromkeys(LONG_NAMES, 1) | {LONG_NAMES[0]: 0}, turn=LONG_NAMES[0])
+    served.move(
+        "amend", piles=dict.fromkeys(LONG_NAMES, 1) | {LONG_NAMES[0]: 0}, on_tower=13, turn=LONG_NAMES[0]
+    )
     served.move("settled")
     audit_play("wins!")
 
+    served.speed = 10
     served.reach_race(*LONG_NAMES)
     served.move("drinking")
     screen.page.get_by_label("Whose phone is this?").select_option(LONG_NAMES[0])
