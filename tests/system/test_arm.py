@@ -19,7 +19,7 @@ for package in (towerkeeper, towerkeeper_hw):
         try:
             importlib.import_module(module.name)
         except ModuleNotFoundError as error:
-            assert error.name in ("matplotlib", "aiomqtt"), error  # the other extras
+            assert error.name in ("matplotlib", "aiomqtt", "pytest"), error  # the other extras
 print(json.dumps({
     "machine": platform.machine(),
     "python": platform.python_version(),
