@@ -9,7 +9,7 @@ from pathlib import Path
 
 import torch
 
-from towerkeeper.detect.network import MODEL_FILE
+from towerkeeper.detect.neural_network import MODEL_FILE
 from towerkeeper.errors import UserError
 from training import corpus
 from training.clips import Clip

@@ -8,7 +8,7 @@ from scipy.ndimage import median_filter
 
 from towerkeeper.detect.features import LOAD_INPUTS, WEIGHINGS, ImuFeatures, Load, LoadFeatures
 from towerkeeper.detect.filters import FrameFilter
-from towerkeeper.detect.network import KINDS
+from towerkeeper.detect.neural_network import KINDS
 from towerkeeper.detect.windows import SLOTS, STEP_S, Array, ends_s, slot_of
 from towerkeeper.recordings.truth import Truth
 from training.augment import augment

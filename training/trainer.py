@@ -1,4 +1,4 @@
-"""The network in PyTorch, and the loop that trains it. detect/network.py runs the result."""
+"""The network in PyTorch, and the loop that trains it. detect/neural_network.py runs the result."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from towerkeeper.detect.features import IMU_INPUTS, LOAD_INPUTS, WEIGHINGS
-from towerkeeper.detect.network import KINDS
+from towerkeeper.detect.neural_network import KINDS
 from training.examples import Example
 
 LANES, STEPS = 32, 64

@@ -8,7 +8,7 @@ import pytest
 import torch
 
 from towerkeeper.detect import Detector
-from towerkeeper.detect.network import KINDS, MODEL_FILE, Network, read_weights
+from towerkeeper.detect.neural_network import KINDS, MODEL_FILE, Network, read_weights
 from towerkeeper.recordings.reader import Recording
 from training.__main__ import SIZE, main
 from training.corpus import recorded

@@ -7,13 +7,13 @@ import numpy as np
 from msgspec.structs import replace
 
 from towerkeeper.detect.attitude import Attitude
-from towerkeeper.detect.calls import Caller
+from towerkeeper.detect.decisions import Caller
 from towerkeeper.detect.events import Event, Memory, Reading, Settings
 from towerkeeper.detect.features import SILENT_S, ImuFeatures, LoadFeatures
 from towerkeeper.detect.filters import FrameFilter
 from towerkeeper.detect.level import STIR_PIECES, Level
 from towerkeeper.detect.moves import Step
-from towerkeeper.detect.network import KINDS, Network, Weights, read_weights
+from towerkeeper.detect.neural_network import KINDS, Network, Weights, read_weights
 from towerkeeper.detect.profile import Profile
 from towerkeeper.detect.tilt import Tilt
 from towerkeeper.detect.windows import SLOT_HZ, SLOTS, STEP_S, Array, ends_s, slot_of

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-from towerkeeper.recordings import cells
+from towerkeeper.recordings import csv_cells
 from towerkeeper.recordings.header import IMU_AXES, TIME_UNITS, Heading, parse_heading, per_unit
 from towerkeeper.recordings.layout import Layout
 
@@ -46,7 +46,7 @@ class Column(NamedTuple):
     role: str | None
     per_unit: float | None
     """For a cell with no unit of its own."""
-    head: list[cells.Cell]
+    head: list[csv_cells.Cell]
     """Its first readings."""
 
     @property
@@ -64,16 +64,16 @@ class Column(NamedTuple):
 
     def has_other_label(self, row: list[str]) -> bool:
         """Such as `Temp: 21.5`, among rows of `Mass: 1.6`."""
-        cell = cells.parse(row[self.place]) if self.label and self.place < len(row) else None
+        cell = csv_cells.parse(row[self.place]) if self.label and self.place < len(row) else None
         return cell is not None and cell.label not in ("", self.label)
 
     def read(self, text: str, decimal: str) -> float:
         """NaN where there is no reading. Raises a ValueError for the user."""
-        cell, is_clock = cells.parse(text), self.is_clock
+        cell, is_clock = csv_cells.parse(text), self.is_clock
         if cell and not cell.number:
             return math.nan
         if cell and is_clock and cell.unit == "clock":
-            return cells.clock_seconds(cell.number)
+            return csv_cells.clock_seconds(cell.number)
         number = cell.value(decimal) if cell and (not cell.label or cell.label == self.label) else None
         if not cell or number is None or is_clock:
             raise ValueError(
@@ -110,8 +110,8 @@ def read_columns(layout: Layout, hints: Hints) -> tuple[list[Column], str]:
 
 
 def _column(place: int, name: str, texts: tuple[str, ...] | str) -> Column:
-    head = [cell for cell in map(cells.parse, texts) if cell and cell.number]
-    label, _, unit = head[0] if head else cells.Cell()
+    head = [cell for cell in map(csv_cells.parse, texts) if cell and cell.number]
+    label, _, unit = head[0] if head else csv_cells.Cell()
     known = Heading("time") if unit == "clock" else parse_heading(f"{name} {label} ({unit})")
     return Column(place, (name or label)[:40] or f"column {place + 1}", *known, head)
 

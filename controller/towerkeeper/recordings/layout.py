@@ -5,7 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from towerkeeper.errors import UserError
-from towerkeeper.recordings import cells
+from towerkeeper.recordings import csv_cells
 from towerkeeper.recordings.header import parse_heading
 from towerkeeper.recordings.text import TextFile
 
@@ -46,9 +46,9 @@ def find_layout(file: TextFile, head: list[tuple[int, str]], decimal: str | None
     if not lines:
         raise UserError(f"{file.path} is empty.")
     last = [line for _, line in lines if re.match(r"(?!#).*\d", line)][-ROWS_TO_JUDGE:]
-    separators = [each for each in cells.SEPARATORS if each != decimal or '"' in "".join(last)]
+    separators = [each for each in csv_cells.SEPARATORS if each != decimal or '"' in "".join(last)]
     scores = {
-        each: _separator_score([cell for line in last for cell in cells.split(line, each)])
+        each: _separator_score([cell for line in last for cell in csv_cells.split(line, each)])
         for each in separators
     }
     best = [each for each in separators if scores[each] == max(scores.values())]
@@ -70,17 +70,17 @@ def find_layout(file: TextFile, head: list[tuple[int, str]], decimal: str | None
 
 def _separator_score(texts: list[str]) -> tuple[int, int]:
     """The right separator leaves the fewest digits outside values, and then gives the most values."""
-    digits = [sum(map(str.isdigit, text)) for text in texts if cells.parse(text)]
+    digits = [sum(map(str.isdigit, text)) for text in texts if csv_cells.parse(text)]
     return sum(digits), sum(map(bool, digits))
 
 
 def _pattern(row: list[str]) -> Pattern:
-    parsed = ((place, cells.parse(cell)) for place, cell in enumerate(row) if cell.strip())
+    parsed = ((place, csv_cells.parse(cell)) for place, cell in enumerate(row) if cell.strip())
     return tuple((place, cell.label) for place, cell in parsed if cell)
 
 
 def _layout(lines: list[tuple[int, str]], last: list[str], separator: str) -> Layout | None:
-    patterns = Counter(filter(None, (_pattern(cells.split(line, separator)) for line in last)))
+    patterns = Counter(filter(None, (_pattern(csv_cells.split(line, separator)) for line in last)))
     if not patterns:
         return None
     # Where `Mass: 1.6` takes turns with `Temp: 21.5`, the known label wins.
@@ -89,7 +89,7 @@ def _layout(lines: list[tuple[int, str]], last: list[str], separator: str) -> La
     )
     header, names, known, first_line, rows = None, [], 1, 0, list[list[str]]()
     for number, line in lines:
-        shared = len(set(pattern) & set(_pattern(row := cells.split(line, separator))))
+        shared = len(set(pattern) & set(_pattern(row := csv_cells.split(line, separator))))
         # Under a header, a column may fill only later. Without one, the first line may have been cut.
         if not is_filler(line, separator) and shared >= len(pattern[:2] if header else pattern):
             first_line = first_line if rows else number
@@ -97,7 +97,7 @@ def _layout(lines: list[tuple[int, str]], last: list[str], separator: str) -> La
         elif header and rows:
             continue
         elif (
-            roles := _roles(named := cells.split(line.lstrip("# "), separator), pattern, separator)
+            roles := _roles(named := csv_cells.split(line.lstrip("# "), separator), pattern, separator)
         ) >= known:
             header, names, known, rows = line, named, roles, []
         elif len(row) == len(names) and not _pattern(row[1:]) and all(len(cell) < 16 for cell in row):
@@ -109,7 +109,7 @@ def _layout(lines: list[tuple[int, str]], last: list[str], separator: str) -> La
 
 def _roles(names: list[str], pattern: Pattern, separator: str) -> int:
     """How many of its names are understood, if the line can be this table's header."""
-    values = [cell for name in names if (cell := cells.parse(name)) and cell.number]
+    values = [cell for name in names if (cell := csv_cells.parse(name)) and cell.number]
     if any(cell.unit != "clock" and not cell.label for cell in values) or len(names) < min(2, len(pattern)):
         return 0
     if separator == " " and len(names) != pattern[-1][0] + 1:

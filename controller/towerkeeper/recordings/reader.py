@@ -17,6 +17,7 @@ from towerkeeper.files import check_format, convert, read_toml, reading
 from towerkeeper.games import Game, installed_games
 from towerkeeper.recordings.archive import unpack
 from towerkeeper.recordings.columns import UNIX_S, Hints, Rows
+from towerkeeper.recordings.csv_rows import open_table
 from towerkeeper.recordings.profile_file import read_profile_for
 from towerkeeper.recordings.setup import (
     CALIBRATION_FILE,
@@ -26,7 +27,6 @@ from towerkeeper.recordings.setup import (
     SETUP_FILE,
     Setup,
 )
-from towerkeeper.recordings.table import open_table
 from towerkeeper_hw.samples import ImuSample, LoadSample, Sample
 
 

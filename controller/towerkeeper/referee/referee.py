@@ -11,8 +11,8 @@ from towerkeeper.detect import Event, Reading
 from towerkeeper.games import Ask, Call, Change, Mismatch, Verdict
 from towerkeeper.games.verdicts import is_move
 from towerkeeper.referee.call_log import CallLog, Handover, How, LoggedCall
+from towerkeeper.referee.call_or_ask import expected, may_be_put_back, verdict_on
 from towerkeeper.referee.event_queue import MOST_QUEUED, EventQueue
-from towerkeeper.referee.expectation import expected, may_be_put_back, verdict_on
 from towerkeeper.referee.ledger import Ledger
 from towerkeeper.referee.states import (
     Asking,

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from towerkeeper.recordings import cells, signals
+from towerkeeper.recordings import csv_cells, signals
 from towerkeeper.recordings.columns import MAX_VALUE, Hints, Rows, Unreadable, read_columns
 from towerkeeper.recordings.layout import HEAD_LINES, Layout, find_layout, is_filler
 from towerkeeper.recordings.text import TextFile
@@ -104,7 +104,7 @@ class SampleTable:
         line, layout = line.rstrip("\n"), self._layout
         if is_filler(line, layout.separator) or line == layout.header:
             return None
-        row = cells.split(line, layout.separator)
+        row = csv_cells.split(line, layout.separator)
         if any(one.has_other_label(row) for one in self.columns):
             self._skip(number, "with another label")
             return None
@@ -120,8 +120,8 @@ class SampleTable:
 
     def _is_cut(self, line: str, before: str) -> bool:
         """A last line with no line end counts if it is as complete as the line before."""
-        row, earlier = (cells.split(text.rstrip("\n"), self._layout.separator) for text in (line, before))
+        row, earlier = (csv_cells.split(text.rstrip("\n"), self._layout.separator) for text in (line, before))
         with suppress(Unreadable):
             if len(row) == len(earlier) and self._values(0, line):
-                return cells.is_cut(row[-1], earlier[-1], self._decimal)
+                return csv_cells.is_cut(row[-1], earlier[-1], self._decimal)
         return True
