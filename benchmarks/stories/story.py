@@ -12,6 +12,7 @@ from benchmarks.stories.endings import ENDINGS
 from benchmarks.stories.tables import TABLES
 from towerkeeper.games import Ask, Call
 from towerkeeper.referee.commands import Answer, Matches, Pause, Play, Resume, TakeBack
+from towerkeeper.referee.states import Deferring
 from towerkeeper.rules import Amend, Fell, Next, Refused, Roll, Start, Tare, Undo
 
 _CONFIRMS = re.compile("still match|stands again")
@@ -312,7 +313,7 @@ class Story:
     def _rest(self) -> None:
         self._until_still()
         self.table.wait(REST_S)
-        while self.table.session.referee.deferred_until:
+        while isinstance(self.table.session.referee.status, Deferring):
             self.table.wait(REST_S)
 
     def _act(self, name: str, piece: str | None = None, count: int = 1, **more) -> None:

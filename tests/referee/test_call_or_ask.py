@@ -44,6 +44,51 @@ def test_a_pawn_that_may_have_been_lifted_is_asked_about_only_if_it_stays_off():
     assert (story.rest(), story.rest()) == ("playing", "question")
 
 
+def test_a_pawn_that_is_lifted_just_after_a_fall_and_put_back_is_not_asked_about():
+    story = Story(TIPSY, *[Roll(), Placed()] * 5)
+    story.see("fell", -PAWN)
+    story.see("removed", -PAWN, patient=True)
+    story.see("placed", PAWN, patient=True)
+
+    assert (story.rest(), story.rest(), story.state.on_tower) == ("playing", "playing", 4)
+
+
+@pytest.fixture
+def tile_or_dice():
+    """With one die on the first tile, something goes on that weighs as much as a tile and as two dice."""
+    story = Story(TEETER, Placed(), Placed())
+    story.referee.judge.grams = story.referee.judge.grams | {"tile": 2 * DIE}
+    story.rest()
+    story.see("placed", 2 * DIE, patient=True)
+    assert (story.situation, story.state.stack) == ("playing", (1,))
+    return story
+
+
+@pytest.mark.parametrize("dice", [1, 2, 3, 4])
+def test_a_tile_that_weighs_as_two_dice_is_called_when_dice_go_onto_it(tile_or_dice, dice):
+    tile_or_dice.see("placed", dice * DIE, patient=True)
+
+    assert (tile_or_dice.rest(), tile_or_dice.state.stack) == ("playing", (1, dice))
+    assert tile_or_dice.state.turn == "Blue"
+
+
+@pytest.mark.parametrize(
+    "follow",
+    [
+        lambda story: story.rest() and story.rest(),
+        lambda story: story.stop_deferring(story.now),
+        lambda story: story.see("placed", 9 * DIE, patient=True),
+        lambda story: story.see("placed", DIE, sure=False, patient=True),
+        lambda story: story.see("fell", -DIE, patient=True),
+    ],
+    ids=["nothing", "a press", "no dice", "perhaps a die", "a fall"],
+)
+def test_it_is_asked_about_if_anything_else_follows(tile_or_dice, follow):
+    follow(tile_or_dice)
+
+    assert (tile_or_dice.question.text, tile_or_dice.state.stack) == ("Which was it?", (1,))
+
+
 def test_no_game_is_won_while_a_doubt_waits():
     story = Story(TIPSY, Roll(), pawns=2)
     story.change(PAWN)

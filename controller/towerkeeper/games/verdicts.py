@@ -70,6 +70,8 @@ class Ask(NamedTuple):
     """Picking a piece off the plate answers it too."""
     odds: tuple[float, ...] = ()
     """How likely each choice is. If one is far likelier than the rest, the referee takes it unasked."""
+    settled_by_next_piece: bool = False
+    """It waits a few seconds. If a piece goes on that fits the first choice, that is taken unasked."""
     doubt: bool = True
     """It is asked because the sensors are unsure. False for what no sensor sees, such as who rolled."""
 

@@ -9,6 +9,7 @@ from typing import Any
 from towerkeeper.detect import Event
 from towerkeeper.games import Ask, Call, Change, Judge, Mismatch, Verdict, call, yes_or_no
 from towerkeeper.games.verdicts import is_move
+from towerkeeper.referee.call_log import CallLog
 from towerkeeper.referee.ledger import Ledger
 from towerkeeper.referee.states import Observation, Origin
 from towerkeeper.rules import Match, Tare
@@ -53,13 +54,21 @@ def expected(judge: Judge[Any], match: Match[Any], change: Change, confidence: f
     return change._replace(fell=True, sure=lift_odds * FALSE_FALL < 1)
 
 
-def may_be_put_back(judge: Judge[Any], match: Match[Any], event: Event) -> bool:
-    """Whether a doubtful fall may well be one piece that was lifted by mistake."""
-    if event.event != "fell" or event.unseen or event.grams >= 0 or judge.negligible(event.grams):
-        return False
-    change = expected(judge, match, Change(event.grams, fell=True, sure=False), event.confidence)
-    slip = judge.unexpected(match.state, change.plain()) == 1
-    return slip and not change.sure and event.confidence < PROBABLE_FALL
+def can_wait(ask: Ask, log: CallLog, event: Event) -> bool:
+    """Whether the next change may well settle a question, as when one piece was lifted and is put back."""
+    if event.unseen or event.grams >= 0 or log.judge.negligible(event.grams):
+        return ask.settled_by_next_piece
+    probable_fall = event.event == "fell" and event.confidence >= PROBABLE_FALL
+    return ask.doubt and not probable_fall and log.judge.unexpected(log.match.state, log.change()) == 1
+
+
+def implied_answer(ask: Ask, log: CallLog, following: Event) -> Call | None:
+    """The first choice, if the next piece settles the question that way."""
+    first = ask.choices[0].verdict
+    if not (ask.settled_by_next_piece and is_move(first) and following.event == "placed" and following.sure):
+        return None
+    then = log.judge.weigh(log.match.play(*first.moves).state, log.change()._replace(grams=following.grams))
+    return first if is_move(_likeliest(then)) else None
 
 
 def _likeliest(verdict: Verdict) -> Verdict:

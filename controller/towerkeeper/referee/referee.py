@@ -11,11 +11,12 @@ from towerkeeper.detect import Event, Reading
 from towerkeeper.games import Ask, Call, Change, Mismatch, Verdict
 from towerkeeper.games.verdicts import is_move
 from towerkeeper.referee.call_log import CallLog, Handover, How, LoggedCall
-from towerkeeper.referee.call_or_ask import expected, may_be_put_back, verdict_on
+from towerkeeper.referee.call_or_ask import can_wait, expected, implied_answer, verdict_on
 from towerkeeper.referee.event_queue import MOST_QUEUED, EventQueue
 from towerkeeper.referee.ledger import Ledger
 from towerkeeper.referee.states import (
     Asking,
+    Deferring,
     Input,
     Mismatched,
     Observation,
@@ -29,8 +30,8 @@ from towerkeeper.rules import Amend, Fell, Match, Move, Refused, Settled, State,
 
 # Nobody rolls a die and gets a piece onto the tower in less.
 NEXT_PLAYER_S = 1.0
-# Someone who lifts a piece by mistake has put it back after this long.
-PUT_BACK_S = 6.0
+# After this long, a piece that was lifted by mistake is back, and a piece that follows another is on.
+DEFER_S = 6.0
 
 
 class Referee:
@@ -44,8 +45,6 @@ class Referee:
         """Players are choosing a call by hand, so events wait."""
         self.weighing = True
         """The scale works, and is calibrated."""
-        self.deferred_until: float | None = None
-        """A doubt about the one queued event waits until then, in case the next event settles it."""
         self._now = self._called_at = now
         self._evidence: deque[Event] = deque(maxlen=MOST_QUEUED)
         """The events that the residual is made of."""
@@ -64,7 +63,7 @@ class Referee:
 
     @property
     def question(self) -> Ask | None:
-        return self.status.ask if isinstance(self.status, Asking) else None
+        return self.status.ask if type(self.status) is Asking else None
 
     @property
     def mismatch(self) -> str | None:
@@ -92,22 +91,16 @@ class Referee:
 
     def see(self, event: Event, now: float) -> None:
         self.queue.add(event, self.looking)
-        if event.event in ("placed", "removed", "fell"):
-            alone = self.queue == [event] and isinstance(self.status, Watching) and self.call_log.balanced
-            defers = alone and may_be_put_back(self.judge, self.call_log.match, event)
-            self.deferred_until = now + PUT_BACK_S if defers else None
         self.catch_up(now)
 
     def stop_deferring(self, now: float) -> None:
         """Players are going on with the game, so they must be asked now."""
-        self.deferred_until = None
-        self.catch_up(now)
+        self._step(Input.DEADLINE, now)
 
     def catch_up(self, now: float) -> None:
         """Judges the queued events in order, as far as an open question allows."""
-        if self.deferred_until is not None and now < self.deferred_until:
-            return
-        self.deferred_until = None
+        if isinstance(self.status, Deferring) and now >= self.status.until:
+            self.stop_deferring(now)
         while self.queue and self.looking and not self.choosing:
             first, queued = self.queue[0], len(self.queue)
             as_left = first.unseen and first.event != "fell" and self.judge.negligible(first.grams)
@@ -125,13 +118,7 @@ class Referee:
         if not self.weighing or reading.grams is None:
             return
         ledger.take_zero()
-        if (
-            not self.looking
-            or self.choosing
-            or self.queue.falling
-            or self.deferred_until
-            or not reading.still_s
-        ):
+        if not self.looking or self.choosing or self.queue.falling or not reading.still_s:
             return
         if ledger.stale:
             self._step(Input.SCALE_BACK, now)
@@ -179,8 +166,22 @@ class Referee:
 
     def _judge_change(self, _: Status) -> Status:
         """Judge the residual"""
-        awaited = not self.ledger.within_slack
-        return self._judge(self._observe(1), awaited)
+        event, awaited = self.queue[0], not self.ledger.within_slack
+        status = self._judge(seen := self._observe(1), awaited)
+        alone = seen.origin is Origin.SINGLE and not self.queue
+        if isinstance(status, Asking) and alone and can_wait(status.ask, self.call_log, event):
+            return Deferring(status.observation, status.ask, self._now + DEFER_S)
+        return status
+
+    def _settle_or_ask(self, status: Deferring) -> Status:
+        """Let it settle the question, or ask"""
+        if answer := implied_answer(status.ask, self.call_log, self.queue[0]):
+            return self._judge_change(self._book(answer, "sensor"))
+        return self._queue_or_withdraw(self._ask(status))
+
+    def _ask(self, status: Deferring) -> Asking:
+        """Ask"""
+        return Asking(status.observation, status.ask)
 
     def _follow_correction(self, status: Waiting | Overruled) -> Status:
         """Judge it, unless it nears zero"""
@@ -484,6 +485,11 @@ TRANSITIONS: dict[type[Status], dict[Input, Callable[..., Status]]] = {
         Input.CHANGE: Referee._follow_correction,
         Input.STILL: Referee._stop_waiting,
         Input.MOVE: Referee._play_move,
+        **_ANY_STATE,
+    },
+    Deferring: {
+        Input.CHANGE: Referee._settle_or_ask,
+        Input.DEADLINE: Referee._ask,
         **_ANY_STATE,
     },
     Asking: {

@@ -29,7 +29,7 @@ from towerkeeper.referee.recap import recap_of
 from towerkeeper.referee.referee import Referee
 from towerkeeper.referee.series import Series, rematch_of
 from towerkeeper.referee.snapshot import VERSION, Snapshot
-from towerkeeper.referee.states import Overruled, Waiting
+from towerkeeper.referee.states import Deferring, Overruled, Waiting
 from towerkeeper.referee.view import Question, View
 from towerkeeper.rules import Amend, Move, Refused, Roll, Start, Tare
 
@@ -183,7 +183,7 @@ class Session:
 
     def stop_deferring(self, now: float) -> bool:
         """Comes before any press or command. True if a doubt was waiting."""
-        if not self.referee or self.referee.deferred_until is None:
+        if not (self.referee and isinstance(self.referee.status, Deferring)):
             return False
         with self._sensor_input(now) as referee:
             referee.stop_deferring(now)

@@ -51,6 +51,12 @@ class Asking(Struct, frozen=True):
     ask: Ask
 
 
+class Deferring(Asking, frozen=True):
+    """The next change may settle the question, so players do not see it yet."""
+
+    until: float
+
+
 class Mismatched(Struct, frozen=True):
     """No legal move explains the residual. A later change or a roll may yet make one of it."""
 
@@ -80,6 +86,7 @@ Status = Watching | Waiting | Asking | Mismatched | Overruled
 class Input(Enum):
     CHANGE = "The weight changes"
     STILL = "The table has stood still"
+    DEADLINE = "Six seconds pass, or players press"
     MOVE = "A roll, a pass or a change of seats"
     ANSWER = "An answer"
     CALL = "A call by hand"

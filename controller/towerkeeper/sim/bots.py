@@ -92,7 +92,8 @@ class Bots(ABC, Generic[S, Table]):
             yield from self.watch()
         else:
             moves = yield from self.play(state)
-        truth = self._after(state, moves)
+        parts = [self._after(state, moves[:length]) for length in range(len(moves) + 1)]
+        truth = parts[-1]
 
         def agreed() -> bool:
             return self._agree(self._rig.view.state, truth) and not self._interrupted
@@ -100,11 +101,14 @@ class Bots(ABC, Generic[S, Table]):
         while (yield from self._until(lambda: agreed() or bool(self._rig.view.question))):
             if agreed():
                 break
-            yield from self._answer(truth)
+            yield from self._answer(truth, *parts[1:-1])
         stands = self.pieces(truth) in (None, len(self.table.pieces))
-        parts = [self._after(state, moves[:length]) for length in range(len(moves) + 1)]
         behind = self._rig.view.state in parts and not self._slip_was_called
         return Turn(state, moves, agreed() and stands and not self._slip_was_called, behind, self._no_move)
+
+    def unnoticed(self, state: S) -> bool:
+        """Whether the rig has said nothing since that state."""
+        return self._rig.view.state == state and not self._interrupted
 
     def slips(self, chance: float) -> bool:
         """Whether they make a mistake now. They make none on the plain table."""
@@ -129,7 +133,7 @@ class Bots(ABC, Generic[S, Table]):
         self.table.enqueue(mistake)
         yield from self.watch()
         while (yield from self._until(lambda: self._interrupted, SLIP_NOTICED_S)) and rig.view.question:
-            yield from self._answer(None)
+            yield from self._answer()
         self._slip_was_called = rig.view.state != before
         self.table.enqueue(remedy)
         yield from self.watch()
@@ -163,7 +167,7 @@ class Bots(ABC, Generic[S, Table]):
         while self._rig.view.moves == moves:
             if self._rig.now() - began > ROLL_PATIENCE_S:
                 raise ValueError("Roll does not roll the die. Have `Judge.press` return `call(Roll())`.")
-            yield from self._answer(None) if self._rig.view.question else self.press("roll")
+            yield from self._answer() if self._rig.view.question else self.press("roll")
             yield from self._until(lambda: self._rig.view.moves != moves, patience_s=2.5)
         yield from self.wait(TUMBLE_S)
         yield from self._until(lambda: _shows_a_face(self._rig.outputs()))
@@ -179,15 +183,15 @@ class Bots(ABC, Generic[S, Table]):
             yield
         return True
 
-    def _answer(self, truth: S | None) -> Script[None]:
-        """Gives the answer that leads to the truth. If none does, it gives the last, which is a denial."""
+    def _answer(self, *truths: S) -> Script[None]:
+        """Gives an answer that leads to one of these, the first if it can. Otherwise it gives the denial."""
         yield from self.wait(NOTICE_S + 0.1)
         view = self._rig.view
         if not (question := view.question):
             return
         choices = question.ask.choices
-        true = [truth is not None and self._leads(verdict, view.state, truth) for _, verdict in choices]
-        choice = true.index(True) if any(true) else len(choices) - 1
+        true = [self._leads(verdict, view.state, truth) for truth in truths for _, verdict in choices]
+        choice = (true.index(True) if any(true) else -1) % len(choices)
         if question.ask.paired:
             yield from self.press("undo" if choice == 1 else "roll", hold=choice == 2)
             return

@@ -62,8 +62,8 @@ def test_a_tile_that_weighs_as_much_as_dice_is_asked_about_unless_the_bag_was_pa
     table.start("teeter-tower", "Red", "Blue")
     for piece in ("tile", "die", "tile"):
         table.do("place", piece=piece)
-    choices = table.view.question.choices
-    assert choices == ["The next tile placed", "3 dice placed", "Neither"]
+    table.wait(6)
+    assert table.view.question.choices == ["The next tile placed", "3 dice placed", "Neither"]
 
     table.press("roll")
     table.do("place", piece="die")

@@ -47,7 +47,10 @@ class TeeterBots(Bots[Teeter, TeeterTable]):
         if self.rules.apply(state, Pass()).phase == "tile" and self.rng.random() < 0.5 and self._draw():
             self.table.place("tile")
             yield from self.watch()
-            return [Pass(), Placed(piece="tile")]
+            moves = [Pass(), Placed(piece="tile")]
+            if self.unnoticed(state):  # They do not wait for the rig.
+                moves += yield from self._put("die", self.rng.randint(1, min(self._fitting, state.bag)))
+            return moves
         yield from self.press("roll")
         return [Pass()]
 

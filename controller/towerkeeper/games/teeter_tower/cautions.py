@@ -16,5 +16,5 @@ def lookalikes(grams: Mapping[str, float]) -> Iterator[str]:
         if abs(grams[tile] - few) <= SLACK_DICE * grams["die"] + SLACK_SHARE * (few + grams[tile]):
             yield (
                 f"It cannot tell {counted(1, tile)} ({grams[tile]:.1f} g) from {counted(count, 'die')} "
-                f"({few:.1f} g). Where either may come, the referee asks, unless Roll has ended the turn."
+                f"({few:.1f} g). Press Roll to end each turn, or the referee may have to ask."
             )

@@ -130,12 +130,11 @@ class TeeterJudge(Judge[Teeter]):
                 ask = yes_or_no(f"{only.choice.label}?", only.choice.verdict, mismatch)
                 return ask._replace(odds=(only.odds(misfit[only]), STRANGE))
             case [first, second]:
-                # Where a tile weighs as much as some dice, only a press can tell.
-                alike = self._misfit(first.grams, second.grams) <= 1
-                odds = () if alike else (first.odds(misfit[first]), second.odds(misfit[second]), STRANGE)
-                return Ask(
-                    "Which was it?", (first.choice, second.choice, Choice("Neither", mismatch)), odds=odds
-                )
+                ask = Ask("Which was it?", (first.choice, second.choice, Choice("Neither", mismatch)))
+                # Where a tile weighs as much as a second handful, only what comes next can tell.
+                if self._misfit(first.grams, second.grams) <= 1:
+                    return ask._replace(settled_by_next_piece=change.sure and second.usual < first.usual)
+                return ask._replace(odds=(first.odds(misfit[first]), second.odds(misfit[second]), STRANGE))
         return mismatch
 
     def _misfit(self, weighed: float, expected: float) -> float:

@@ -67,8 +67,8 @@ class TipsyJudge(Judge[Tipsy]):
         net = round(change.grams / each)
         off, weighed = abs(change.grams / each - net), self._weighed(change)
         # Among pawns that differ, it matters which of them went.
-        odd = net < 0 and any(abs(grams / self.grams["pawn"] - 1) > ODD_PAWNS for grams in weighed)
-        leeway = sum(sorted(abs(grams / each - 1) for grams in weighed)[net:]) if odd else 0.0
+        odd = [grams for grams in weighed if abs(grams / self.grams["pawn"] - 1) > ODD_PAWNS]
+        leeway = sum(sorted(abs(grams / each - 1) for grams in odd)[net:]) if net < 0 else 0.0
         return net, off < DOUBTFUL_PAWNS and off + leeway < 1 - ODD_PAWNS
 
     def differs(self, state: Tipsy, change: Change) -> str:
