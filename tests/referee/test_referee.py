@@ -13,7 +13,7 @@ from towerkeeper.games.teeter_tower.rules import Pass
 from towerkeeper.games.tower_of_power.rules import Drinking
 from towerkeeper.referee.commands import Answer, Play
 from towerkeeper.referee.presses import press
-from towerkeeper.referee.referee import TRANSITIONS
+from towerkeeper.referee.referee import IN_ANY_STATE, TRANSITIONS
 from towerkeeper.referee.states import Input
 from towerkeeper.rules import Fell, Placed, Refused, Removed, Roll
 
@@ -330,8 +330,9 @@ def test_with_the_box_die_a_fumbled_pawn_is_its_own_players():
 def test_the_manual_has_the_table_of_transitions():
     manual = (Path(__file__).parents[2] / "docs/architecture.md").read_text()
     rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in manual.splitlines()]
+    states = dict.fromkeys(state for state, _ in TRANSITIONS)
 
     for kind in Input:
-        actions = [TRANSITIONS[state].get(kind) for state in TRANSITIONS]
+        actions = [TRANSITIONS.get((state, kind)) or IN_ANY_STATE.get(kind) for state in states]
         cells = [action.__doc__ if action else "" for action in actions]
         assert [kind.value, *(cells if len(set(cells)) > 1 else cells[:1])] in rows

@@ -157,7 +157,7 @@ class Referee:
     def _step(self, kind: Input, now: float, *arguments: Any) -> None:
         self._now = now
         try:
-            if action := TRANSITIONS[type(self.status)].get(kind):
+            if action := TRANSITIONS.get((type(self.status), kind)) or IN_ANY_STATE.get(kind):
                 self.status = action(self, self.status, *arguments)
         except Refused as refusal:  # The players' own move was legal, so this must not look like their fault.
             raise RuntimeError(f"The judge made an illegal call: {refusal}") from refusal
@@ -465,7 +465,7 @@ class Referee:
         return self.call_log.balanced and not (advice and self.ledger.estimated)
 
 
-_ANY_STATE: dict[Input, Callable[..., Status]] = {
+IN_ANY_STATE: dict[Input, Callable[..., Status]] = {
     Input.CALL: Referee._take_call,
     Input.AMEND: Referee._take_count,
     Input.TARE: Referee._take_tare,
@@ -473,40 +473,22 @@ _ANY_STATE: dict[Input, Callable[..., Status]] = {
     Input.SCALE_BACK: Referee._check_after_outage,
 }
 
-# An input that is not listed changes nothing. While the referee is not `looking`, the sensors' inputs wait.
-TRANSITIONS: dict[type[Status], dict[Input, Callable[..., Status]]] = {
-    Watching: {
-        Input.CHANGE: Referee._judge_change,
-        Input.STILL: Referee._call_settled,
-        Input.MOVE: Referee._play_with_early_piece,
-        **_ANY_STATE,
-    },
-    Waiting: {
-        Input.CHANGE: Referee._follow_correction,
-        Input.STILL: Referee._stop_waiting,
-        Input.MOVE: Referee._play_move,
-        **_ANY_STATE,
-    },
-    Deferring: {
-        Input.CHANGE: Referee._settle_or_ask,
-        Input.DEADLINE: Referee._ask,
-        **_ANY_STATE,
-    },
-    Asking: {
-        Input.CHANGE: Referee._queue_or_withdraw,
-        Input.MOVE: Referee._play_move,
-        Input.ANSWER: Referee._take_answer,
-        **_ANY_STATE,
-    },
-    Mismatched: {
-        Input.CHANGE: Referee._judge_change,
-        Input.MOVE: Referee._play_with_early_piece,
-        **_ANY_STATE,
-    },
-    Overruled: {
-        Input.CHANGE: Referee._follow_correction,
-        Input.STILL: Referee._call_settled,
-        Input.MOVE: Referee._play_move,
-        **_ANY_STATE,
-    },
+# An input in neither table changes nothing. While the referee is not `looking`, the sensors' inputs wait.
+TRANSITIONS: dict[tuple[type[Status], Input], Callable[..., Status]] = {
+    (Watching, Input.CHANGE): Referee._judge_change,
+    (Watching, Input.STILL): Referee._call_settled,
+    (Watching, Input.MOVE): Referee._play_with_early_piece,
+    (Waiting, Input.CHANGE): Referee._follow_correction,
+    (Waiting, Input.STILL): Referee._stop_waiting,
+    (Waiting, Input.MOVE): Referee._play_move,
+    (Deferring, Input.CHANGE): Referee._settle_or_ask,
+    (Deferring, Input.DEADLINE): Referee._ask,
+    (Asking, Input.CHANGE): Referee._queue_or_withdraw,
+    (Asking, Input.MOVE): Referee._play_move,
+    (Asking, Input.ANSWER): Referee._take_answer,
+    (Mismatched, Input.CHANGE): Referee._judge_change,
+    (Mismatched, Input.MOVE): Referee._play_with_early_piece,
+    (Overruled, Input.CHANGE): Referee._follow_correction,
+    (Overruled, Input.STILL): Referee._call_settled,
+    (Overruled, Input.MOVE): Referee._play_move,
 }
