@@ -78,7 +78,7 @@ def test_a_real_run_loads_no_simulator(tmp_path):
     """It stops where it would ask for the pins."""
     code = f"""
 import sys
-from towerkeeper.cli import main, run
+from towerkeeper.cli import calibrate, drill, main, record, run
 from towerkeeper.games import installed_games
 run.Service = lambda *_, **__: sys.exit(print(len(installed_games()), *sys.modules))
 main(["run", "--state", {str(tmp_path)!r}])

@@ -91,6 +91,21 @@ class OwnService:
 Client = RunningService | OwnService
 
 
+def simulated(
+    config: Config, fault: str | None = None, venue: int | None = None
+) -> tuple[Config, Simulation]:
+    """A mock rig on a virtual clock, and its config. A real rig never loads the simulator."""
+    from towerkeeper.sim import Venue
+    from towerkeeper.sim.mock import simulation
+    from towerkeeper_hw.mock.faults import with_part_for
+
+    config = with_part_for(fault, config) if fault else config
+    mock = simulation.Simulation(config, VirtualClock(), venue=None if venue is None else Venue.draw(venue))
+    if fault:
+        mock.chips.inject(fault)
+    return config, mock
+
+
 @contextmanager
 def connect(
     config: Config, folder: Path, simulation: Simulation | None = None, own: bool = False

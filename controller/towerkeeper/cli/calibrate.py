@@ -6,17 +6,14 @@ from rich.padding import Padding
 from rich.text import Text
 from typer import Option
 
-from towerkeeper.cli._client import connect
+from towerkeeper.cli._client import connect, simulated
 from towerkeeper.cli._guided import Guide
 from towerkeeper.cli._options import AsJson, ConfigFile, Fault, Mock, StateFolder, check_mock_only
 from towerkeeper.config import load_config, state_folder
 from towerkeeper.doctor.storage import writable_bytes
 from towerkeeper.files import unless_damaged
 from towerkeeper.games import find_game, installed_games
-from towerkeeper.sim.mock.simulation import Simulation
 from towerkeeper.store.calibration import FILE_NAME, calibration_folder, load_calibration
-from towerkeeper_hw.clock import VirtualClock
-from towerkeeper_hw.mock.faults import with_part_for
 
 _COLOURS = {"good": "green", "marginal": "yellow", "unfit": "red"}
 
@@ -36,10 +33,7 @@ def calibrate(
     games = [find_game(name).rules.name for name in names or ()]
     out = Console(stderr=as_json, markup=False, highlight=False)
     check_mock_only(mock, fault=fault)
-    config = with_part_for(fault, config) if fault else config
-    simulation = Simulation(config, VirtualClock()) if mock else None
-    if simulation and fault:
-        simulation.chips.inject(fault)
+    config, simulation = simulated(config, fault=fault) if mock else (config, None)
     # Better found out now than after all the weighing.
     writable_bytes(calibration_folder(state, mock=mock))
     unless_damaged(load_calibration, calibration_folder(state, mock=mock))

@@ -5,7 +5,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from typer import Exit, Option
 
-from towerkeeper.cli._client import connect
+from towerkeeper.cli._client import connect, simulated
 from towerkeeper.cli._guided import Guide
 from towerkeeper.cli._options import AsJson, ConfigFile, Mock, StateFolder, check_mock_only
 from towerkeeper.config import load_config, state_folder
@@ -13,11 +13,8 @@ from towerkeeper.doctor.storage import writable_bytes
 from towerkeeper.errors import UserError
 from towerkeeper.games import find_game
 from towerkeeper.guided.drill_steps import preparation
-from towerkeeper.sim import Venue
-from towerkeeper.sim.mock.simulation import Simulation
 from towerkeeper.store.calibration import calibration_folder
 from towerkeeper.store.profiles import Profiles
-from towerkeeper_hw.clock import VirtualClock
 
 
 def drill(
@@ -35,8 +32,7 @@ def drill(
     name, out = game.rules.name, Console(stderr=as_json, markup=False, highlight=False)
     check_mock_only(mock, venue=venue)
     writable_bytes(calibration_folder(state, mock=mock))  # Better found out now than after all the steps.
-    place = None if venue is None else Venue.draw(venue)
-    simulation = Simulation(config, VirtualClock(), venue=place) if mock else None
+    config, simulation = simulated(config, venue=venue) if mock else (config, None)
     with connect(config, state, simulation, own=venue is not None) as client:
         if not mock:
             out.print(preparation(game))

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
@@ -16,9 +16,10 @@ from towerkeeper.errors import UserError, os_error_as
 from towerkeeper.games import find_game, installed_games
 from towerkeeper.recordings.setup import Setup
 from towerkeeper.recordings.writer import RecordingWriter
-from towerkeeper.sim.mock.scenes import Scene
-from towerkeeper.sim.venue import TABLES, Venue
 from towerkeeper_hw.samples import ImuSample, LoadSample, Sample
+
+if TYPE_CHECKING:
+    from towerkeeper.sim.mock.scenes import Scene
 
 LONGEST_S = 86_400
 
@@ -39,7 +40,7 @@ def record(
         int | None, Option(metavar="N", help="With --mock: the table, rig and hands, apart from the acts.")
     ] = None,
     table: Annotated[
-        str | None, Option(metavar="KIND", help=f"With --mock: the venue's table is {', '.join(TABLES)}.")
+        str | None, Option(metavar="KIND", help="With --mock: the venue's table, such as stone.")
     ] = None,
     fault: Fault = None,
     config_file: ConfigFile = None,
@@ -54,9 +55,8 @@ def record(
         if folder.exists() and any(folder.iterdir()):
             raise UserError(f"{folder} is not empty. Name a new folder.")
         if mock:
-            scene, seed, sensors = scene or "mixed", seed or 0, _sensors(config)
-            place = _venue(scene, seed, venue, table)
-            play = Scene(name, scene, seed, seconds=seconds, sensors=sensors, fault=fault, venue=place)
+            more = {"seconds": seconds, "sensors": _sensors(config), "fault": fault}
+            play = _scene(name, scene or "mixed", seed or 0, venue, table, **more)
             length_s = _from_scene(play, folder, packed)
         else:
             with connect(config, state_folder(state)) as client:
@@ -70,15 +70,19 @@ def _sensors(config: Config) -> Literal["both", "imu", "scale"]:
     return "imu" if not config.scale.fitted else "both" if config.imu.fitted else "scale"
 
 
-def _venue(scene: str, seed: int, number: int | None, table: str | None) -> Venue | None:
+def _scene(game: str, name: str, seed: int, number: int | None, table: str | None, **more: Any) -> "Scene":
+    from towerkeeper.sim.mock.scenes import Scene  # A real rig never loads the simulator.
+    from towerkeeper.sim.venue import TABLES, Venue
+
     if number is None and table is None:
-        return None
-    if scene in TABLES and table not in (None, scene):
-        raise UserError(f"--scene {scene} names a table already. Leave out --table, or use --scene wide.")
-    return Venue.draw(seed if number is None else number, scene if scene in TABLES else table)
+        return Scene(game, name, seed, **more)
+    if name in TABLES and table not in (None, name):
+        raise UserError(f"--scene {name} names a table already. Leave out --table, or use --scene wide.")
+    venue = Venue.draw(seed if number is None else number, name if name in TABLES else table)
+    return Scene(game, name, seed, venue=venue, **more)
 
 
-def _from_scene(scene: Scene, folder: Path, packed: bool) -> float:
+def _from_scene(scene: "Scene", folder: Path, packed: bool) -> float:
     progress, length_s = Progress(), 0.0
     with RecordingWriter(folder, scene.setup, packed=packed) as writer:
         with suppress(KeyboardInterrupt):
