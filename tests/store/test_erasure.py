@@ -10,7 +10,7 @@ import pytest
 from tests.store.games import entries, files_holding, stored, tipsy, whole_game
 from tests.store.kill import after_each_kill
 from towerkeeper.games import read_move
-from towerkeeper.rules import Join, Leave, Start, Undo
+from towerkeeper.rules import Join, Leave, Placed, Roll, Start, Undo
 from towerkeeper.store.backup import write_backup
 from towerkeeper.store.folder import sole_writer
 from towerkeeper.store.history import every_game, load_history
@@ -110,6 +110,15 @@ def test_it_goes_from_house_moves_even_if_they_were_undone(folder):
 
     assert (files_holding(folder, ZOE), len(journal.resume().entries)) == ([], 5)
     assert stored(folder)[0][1].piles == {"Bo": 11, "Player 2": 13}
+
+
+def test_it_goes_from_the_name_of_a_drink(folder):
+    start = Start("tower-of-power", ("Bo", ZOE), ZOE, 1)
+    Journal(folder).append(entries(start, Roll(face=6), Placed(drink=f"{ZOE}'s lemonade")))
+
+    forget(folder, ZOE)
+
+    assert (files_holding(folder, ZOE), stored(folder)[0][-1].drink) == ([], "Player 2's lemonade")
 
 
 def test_a_name_that_0_2_0_hid_stays_hidden_and_is_erased_only_when_it_is_forgotten(folder):

@@ -13,6 +13,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from towerkeeper.rules.moves import LONGEST_NAME
 from towerkeeper.store.journal_file import StoredGame, to_json
 from towerkeeper.store.journal_rescue import rewrite
 from towerkeeper.store.names import FILE_NAME, Forget, Names, load_names, save_names
@@ -58,7 +59,10 @@ def anonymised(game: StoredGame, names: Names) -> StoredGame:
     def in_move(text: str) -> str:
         fields = msgspec.json.decode(text)
         named = {key: value for key, value in fields.items() if key not in NEVER_NAMES}
-        return to_json(fields | {key: _map_text(value, labels) for key, value in named.items()})
+        fields |= {key: _map_text(value, labels) for key, value in named.items()}
+        if isinstance(drink := fields.get("drink"), str):  # As in "Ann's lemonade".
+            fields["drink"] = replace_names(drink, renaming)[:LONGEST_NAME]
+        return to_json(fields)
 
     sides = {side: getattr(game.summary, side) for side in ("players", "winners", "losers")}
     forgotten = (*game.summary.forgotten, *(labels[name] for name in sides["players"] if name in labels))
