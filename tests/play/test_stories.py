@@ -17,6 +17,13 @@ def test_the_game_and_a_sketched_table_never_differ_in_silence(game):
         assert sum(tally[reached] for tally in tallies) > 15
 
 
+@pytest.mark.parametrize(
+    ("game", "seed"), [("teeter-tower", 3223), ("teeter-tower", 5143), ("tower-of-power", 5213)]
+)
+def test_nor_do_they_in_the_rare_stories_that_once_broke(game, seed):
+    assert tell("sketched", game, seed)["rests"]
+
+
 @each_game
 def test_nor_do_the_game_and_the_virtual_table(game):
     assert tell("whole", game, seed=1)["rests"]

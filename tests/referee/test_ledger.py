@@ -39,6 +39,18 @@ def test_a_tall_tower_that_was_called_by_hand_in_an_outage_can_be_undone_piece_b
             session.see("removed", -grams)
 
 
+def test_an_amend_that_explains_only_noise_keeps_what_each_level_weighed():
+    session = Story("tower-of-power")
+    session.levels(400, 15, 200, 15, 120, 15, 80, -80, -15, -120, -15)
+    session.see("placed", 15)
+    session.amend(levels=3)
+    session.see("removed", -14.9)
+    session.do(Play(Roll(face=6)))
+    session.see("removed", -215)
+
+    assert session.view().mismatch == "The coaster came up with the cup. Put the coaster back."
+
+
 def test_among_pawns_that_differ_a_fall_that_could_be_two_counts_is_asked_about():
     session = Story("tipsy-tower")
     for grams in (2.6, 2.6, 2.6, *[PAWN] * 6):

@@ -229,13 +229,16 @@ class CallLog:
         grams, amends = self.judge.accounts_for(before, moves, after, spare), isinstance(moves[-1], Amend)
         if (grams := known if grams is None else grams) is None:
             rise = after.height - before.height or direction(moves[-1])
-            ledger.promise(self.depth, rise * min(self.judge.grams.values()), unweighed=rise)
+            least = rise * min(self.judge.grams.values())
+            # Weight that no piece accounted for, such as a cup that was put back after a race, may be it.
+            there = amends and not before.height and ledger.lines[-1].balance > 2 * least
+            ledger.promise(self.depth, 0.0 if there else least, unweighed=rise)
         elif not self.judge.negligible(grams):
             ledger.promise(self.depth, grams)
             no_piece = not isinstance(moves[-1], Placed | Removed | Fell)
             ledger.vouched |= grams == spare.grams and no_piece and self.judge.load_grams(after) is None
-        elif amends and (ledger.stale or not self.balanced):
-            ledger.promise(self.depth, 0.0)
+        elif amends and (grams or ledger.stale or not self.balanced):
+            ledger.promise(self.depth, grams)
         if amends and ledger.lines[-1].depth == self.depth:
             ledger.lines[-1].voids = ()
 

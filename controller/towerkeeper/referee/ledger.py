@@ -113,12 +113,13 @@ class Ledger(Struct):
     def settle(self) -> None:
         """The table matches the game. What is left over is spent, so that tolerances never add up."""
         loose, left, estimated = self._loose, self.residual, self.estimated
+        one_piece = len(loose) == 1 and loose[0].balance != self.lines[-2].balance
         for number, line in enumerate(loose, start=1):
             line.balance += left * (bool(line.slack) if estimated else number / len(loose))
         for line, above in pairwise(loose):
             # Its share of the weight is not known, only that undoing the call above must change some.
             line.slack = line.slack and copysign(1, line.balance - above.balance)
-        if len(loose) == 1 and loose[0].promised and not loose[0].voids:
+        if one_piece and loose[0].promised and not loose[0].voids:
             loose[0].grams = loose[0].balance - self.lines[-2].balance
         self.take_as_found()
 

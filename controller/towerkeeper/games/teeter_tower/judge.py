@@ -187,9 +187,8 @@ class TeeterJudge(Judge[Teeter]):
         in_hand = call(Placed(piece="die"), Fell(piece="die")) if state.phase == "dice" else None
         lost = call(self._fallen(state, change)) if any(state.stack) else in_hand
         if tile and self._misfit(change.grams, -self._on_top(state, change, tile)) <= WORTH_ASKING:
-            if (
-                change.on_the_heels and change.sure and not change.touched
-            ):  # Nobody has had time to add a die.
+            just_placed = change.on_the_heels and any(then == state for _, then, _ in change.weighings[-1:])
+            if just_placed and change.sure and not change.touched:  # Nobody has had time to add a die.
                 return call(Fell(piece="tile"))
             die_fell = lost if any(state.stack) else no_fall
             return yes_or_no("Was it only the bare tile that came off?", call(Fell(piece="tile")), die_fell)
