@@ -33,7 +33,7 @@ class Caller:
         self._over_from = self._falling_from = self._shaking_from = math.inf
         """Since when a move has seemed over, a fall has seemed likely, and the table has shaken."""
         self._early: Event | None = None
-        self._fall_told = self._hand_seen = False
+        self._fall_told = False
         self._unseen = True
         """The scale has been silent since the last rest."""
 
@@ -48,7 +48,6 @@ class Caller:
         self._over_from = math.inf if step.none > 0.5 else min(self._over_from, now)
         self._falling_from = math.inf if step.fell < LIKELY_FALL else min(self._falling_from, now)
         self._fall_told &= step.fell > LIKELY_FALL / 4
-        self._hand_seen &= step.placed > 0.1
         if step.shaken:
             self._shaking_from = now if now - self.shaken_at > CALM_S else self._shaking_from
             self.shaken_at = now
@@ -61,10 +60,7 @@ class Caller:
         grams, trust = self._settling.weigh(step, level if self._level.known else step.grams)
         falling = self._early or (now >= self._falling_from and not self._fall_told)
         changed = abs(grams - level) >= CHANGE_PIECES * self._piece
-        if step.placed > SURE_LIFT and trust > 0.5 and not (changed or self._hand_seen or self._unseen):
-            self._hand_seen = True
-            self._level.find_hidden_piece(step, level + self._piece - grams)
-        elif falling or self._unseen or changed:
+        if falling or self._unseen or changed:
             self.stirred_at = now
             held = self._settling.holds(step, grams, trust, grams - level if self._level.known else None)
             return self._end_move(step, level, grams, trust) if held else self._early_fall(step, level)
@@ -185,7 +181,7 @@ class Caller:
     def _settle(self, step: Step, grams: float, event: Event | None) -> Event | None:
         self._level.move_to(step, grams, event.grams if event else 0.0)
         self._settling.reset(step)
-        self._early, self._unseen, self._fall_told, self._hand_seen = None, False, True, True
+        self._early, self._unseen, self._fall_told = None, False, True
         self._calm_at, self._over_from = step.time_s, math.inf
         if event and event.event == "fell" and event.sure:
             self._fell_at = step.time_s
