@@ -32,6 +32,12 @@ def test_a_knocked_piece_is_called_before_its_weight_has_settled():
     assert (last.event, last.sure, round(first.grams + last.grams)) == ("fell", True, -2)
 
 
+@pytest.mark.parametrize("after_s", [0.3, 0.4])
+def test_a_hand_that_steadies_the_tower_just_after_a_fall_does_not_make_it_a_lift(after_s):
+    weight = together(CHATTER, GONE, press(3 + after_s, 1.5, 3))
+    assert calls(scale(weight, LANDING), imu(heave_g=LANDING, shove_g=KNOCK)) == ["fell -2"]
+
+
 def test_the_signs_of_a_fall_are_given_as_its_reason():
     fall = events(scale(together(CHATTER, GONE), LANDING), imu(heave_g=LANDING, shove_g=KNOCK))[-1]
     assert fall.why == "The weight went at once, and something jolted the tower."

@@ -79,8 +79,10 @@ class Caller:
         if not self._level.known:
             return self._settle(step, grams, None)
         move = self._move(level, grams - level)
-        if self._early:  # With all of it in view, the early line may turn out to have been hasty.
-            fell = step.fell / (step.fell + (step.removed if move.grams < 0 else step.placed))
+        if self._early:  # Once all has landed, the early line may turn out to have been hasty.
+            landed_at = self._early.known_at + FLIGHT_S + LANDING_S
+            landed = next((each for each in self._steps if each.time_s > landed_at), step)
+            fell = landed.fell / (landed.fell + (landed.removed if move.grams < 0 else landed.placed))
             return self._settle(step, grams, replace(self._fell(move, fell), at=self._early.at))
         if self._unseen:
             return self._settle(step, grams, self._missed(move))
