@@ -26,8 +26,7 @@ class Front:
         games = installed_games()
         self.session = Session({name: each.judge(each.grams) for name, each in games.items()})
         self.now, self.said, self._view = 0.0, [], View()
-        looks = {name: each.look for name, each in games.items()}
-        self.show = Show(looks, lambda state: list(games[state.game].rules.faces(state)))
+        self.show = Show(games)
         if game:
             self.play(Start(game, tuple(f"P{seat + 1}" for seat in range(players)), "P1", 1), *moves)
             self.session.weighing = True

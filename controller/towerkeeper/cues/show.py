@@ -3,15 +3,14 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 from math import inf
-from typing import Any
 
 from towerkeeper.cues import signals
 from towerkeeper.cues.questions import sign_of
 from towerkeeper.cues.signals import Beeps, Status
-from towerkeeper.games.look import Look
+from towerkeeper.games import Game
 from towerkeeper.referee.menu import Menu
 from towerkeeper.referee.view import View
-from towerkeeper.rules import Roll, State
+from towerkeeper.rules import Face, Roll, State
 from towerkeeper_hw.outputs import RINGS, Outputs
 
 # Shares of the tip angle. The gap keeps a tower that leans on the line from chirping for ever.
@@ -25,9 +24,8 @@ RESTING_FRAME_S = 0.1
 class Show:
     """At most one animation and one sound run, and news replaces them: nothing stale outlives an undo."""
 
-    def __init__(self, looks: Mapping[str, Look[Any]], faces: Callable[[State], list[Any]]) -> None:
-        self._looks = looks
-        self._faces = faces
+    def __init__(self, games: Mapping[str, Game]) -> None:
+        self._games = games
         self._view = View()
         self._steady = Outputs()
         self._changed_at = 0.0
@@ -43,15 +41,8 @@ class Show:
         before, self._view = self._view, view
         self._changed_at = now
         if view.state:
-            look, face = self._looks[view.state.game], view.state.face
-            self._steady = steady = look.steady(view.state)
-            if (
-                view.call
-                and view.call.kind == "roll"
-                and face is not None
-                and face in self._faces(view.state)
-            ):
-                die = look.die(face)
+            self._steady = steady = self._games[view.state.game].look.steady(view.state)
+            if view.call and view.call.kind == "roll" and (die := self._die(view.state, view.state.face)):
                 colour, rings = die.colour or steady.colour, die.rings or steady.rings
                 self._steady = steady._replace(pips=die.pips, colour=colour, rings=rings)
         if view.state and view.has_new_call(before):
@@ -119,18 +110,17 @@ class Show:
         self._animated_until = -inf
         if view.call.kind == "undo":
             self.beep(signals.TAKEN_BACK, now)
-        elif view.call.kind == "roll" and state.face in (faces := self._faces(state)):
-            dice = [self._looks[state.game].die(face) for face in faces]
+        elif view.call.kind == "roll" and self._die(state, state.face):
+            game = self._games[state.game]
+            dice = [game.look.die(face) for face in game.rules.faces(state)]
             self._animate(partial(signals.tumble, dice), signals.TUMBLE_S, now)
             self.beep(beeps, now + signals.TUMBLE_S)
         elif (
             isinstance(first := view.call.moves[0], Roll)
             and not first.player
-            and first.face is not None
-            and first.face in self._faces(state)
+            and (die := self._die(state, first.face))
         ):
             # The piece went on before the roll, and players must still see what the die says.
-            die = self._looks[state.game].die(first.face)
             self._animate(lambda _: die, signals.LATE_ROLL_S, now)
             self.beep(beeps, now)
         else:
@@ -138,6 +128,11 @@ class Show:
                 score = signals.steadiness(view.placement.steadiness)._replace(pips=self._steady.pips)
                 self._animate(lambda _: score, signals.STEADINESS_S, now)
             self.beep(beeps, now)
+
+    def _die(self, state: State, face: Face | None) -> Outputs | None:
+        """How that face looks, if the rig's die has it."""
+        game = self._games[state.game]
+        return game.look.die(face) if face is not None and face in game.rules.faces(state) else None
 
     def _beeps_for(self, state: State, new_turn: bool) -> Beeps:
         if state.over:
@@ -167,7 +162,7 @@ class Show:
 
     def _menu(self, menu: Menu) -> Outputs:
         words = {
-            "game": self._looks[menu.judge.rules.name].short_name,
+            "game": self._games[menu.judge.rules.name].look.short_name,
             "players": f"P {menu.number:2}",
             "variant": f"o {menu.number:2}",
             "first": f"1st{menu.number}" if menu.number < 10 else f"1 {menu.number}",

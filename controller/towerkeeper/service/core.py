@@ -15,6 +15,7 @@ from msgspec.structs import replace
 
 from towerkeeper.config import Config
 from towerkeeper.cues import signals, speech
+from towerkeeper.cues.show import Show
 from towerkeeper.detect import Event, Memory, Profile, Reading
 from towerkeeper.games import Game, Judge, installed_games
 from towerkeeper.referee.buttons import CONSOLE, Buttons, Gesture
@@ -29,7 +30,6 @@ from towerkeeper.rules import Refused, Start
 from towerkeeper.service.command_queue import QueuedCommand, longest_wait_s, waits_for_scale
 from towerkeeper.service.health import HealthMonitor
 from towerkeeper.service.journal_writer import JournalWriter
-from towerkeeper.service.lights import Lights
 from towerkeeper.service.messages import Commit, Samples, Say, Tick
 from towerkeeper.service.plugin_guard import GameBug, PluginGuard, check_bundle, check_calls, check_view
 from towerkeeper.service.sensing import Sensing
@@ -39,8 +39,6 @@ from towerkeeper_hw.rig import Rig
 from towerkeeper_hw.samples import Batch
 
 CHECK_EVERY_S = 0.25
-# Shorter than a press, and than the time from the start of a tip or a fall to the sample that tells it.
-REST_S = 0.05
 # Questions' ids begin at a random number below this, so that an answer from before a restart fits none.
 FIRST_IDS = 2**30
 
@@ -65,7 +63,7 @@ class Core:
         self._session = self._open_session()
         self._health_monitor = HealthMonitor(rig, journal_writer, tuning)
         self._session.weighing = self._health_monitor.weighing
-        self._lights = Lights(rig, self.games, tuning.config.table.sound, now)
+        self._show, self._next_frame_at = Show(self.games), now
         self._buttons, self._habit_guard = Buttons(), HabitGuard()
         self._commands: deque[QueuedCommand] = deque()
         """Any thread may append."""
@@ -141,7 +139,7 @@ class Core:
     def rest_s(self) -> float:
         """How long the next step may wait. Each wake-up costs more than the samples that it reads."""
         waiting = self._sensing.detector.at_rest and self._buttons.idle and self._journal_writer.idle
-        return min(self._lights.due_at - self.stepped_at, REST_S) if waiting and not self._commands else 0.0
+        return self._next_frame_at - self.stepped_at if waiting and not self._commands else 0.0
 
     def health(self) -> dict[str, Any]:
         report = self._health_monitor.report(self.tuning)
@@ -168,7 +166,7 @@ class Core:
             committed()
         if self.view.saved != self._journal_writer.saved:
             self._publish(self.view)
-        if now >= self._lights.due_at:
+        if now >= self._next_frame_at:
             self._light(now)
         self.notify(Tick(now))
 
@@ -203,7 +201,7 @@ class Core:
     def _alert(self, event: Event, now: float) -> None:
         """Straight to the pins: an alert is no call, and waits for no disk."""
         if event.sure and event.event in ("tipped", "fell"):
-            (self._lights.show.tipped if event.event == "tipped" else self._lights.show.fell)(now)
+            (self._show.tipped if event.event == "tipped" else self._show.fell)(now)
             self._light(now)
 
     def _run_commands(self, now: float) -> None:
@@ -219,8 +217,8 @@ class Core:
         return 0.0
 
     def _press(self, gesture: Gesture) -> None:
-        now = self._lights.due_at = self.stepped_at
-        show, session = self._lights.show, self._session
+        now = self._next_frame_at = self.stepped_at
+        show, session = self._show, self._session
         if gesture.name == "mute":
             self.notify(gesture)
             return
@@ -261,7 +259,7 @@ class Core:
         self._checked_at = now
         health_monitor = self._health_monitor
         health_monitor.check(self.tuning)
-        self._lights.show.counting = not health_monitor.health.display.ok
+        self._show.counting = not health_monitor.health.display.ok
         with self._refereeing():
             if health_monitor.weighing != self._session.weighing:
                 self._session.weighing = health_monitor.weighing
@@ -279,9 +277,10 @@ class Core:
     def _light(self, now: float) -> None:
         referee = self._session.referee
         tilt_degrees = (referee and referee.looking and self.reading.tilt_degrees) or 0.0
-        self._lights.draw(
-            now, self._health_monitor.status, tilt_degrees / self.tip_degrees, self._buttons.holding
-        )
+        status, holding = self._health_monitor.status, self._buttons.holding
+        outputs = self._show.frame(now, status, tilt_degrees / self.tip_degrees, holding)
+        self._next_frame_at = now + self._show.frame_s(now)
+        self._rig.show(outputs if self.tuning.config.table.sound else outputs._replace(buzzer=False))
 
     def _commit(self, reply: Future[View] | None = None, with_snapshot: bool = True) -> None:
         """Hands the referee's new calls to the journal. They are shown only once it has them."""
@@ -309,7 +308,7 @@ class Core:
             self.view = view
             self._habit_guard.show(view, self.stepped_at)
             with self._refereeing(view.state.game if view.state else None):
-                self._lights.show.see(view, self.stepped_at)
+                self._show.see(view, self.stepped_at)
             self._light(self.stepped_at)
             self.notify(view)
         if reply:
@@ -378,10 +377,9 @@ class Core:
         self._reweigh()
 
     def _reconfigure(self, config: Config) -> None:
+        if config.table.sound != self.tuning.config.table.sound:
+            self._show.sound_switched(config.table.sound, self.stepped_at)
         self.tuning = dataclasses.replace(self.tuning, config=config)
-        if config.table.sound != self._lights.sound:
-            self._lights.sound = config.table.sound
-            self._lights.show.sound_switched(config.table.sound, self.stepped_at)
         self.notify(config)
         with self._refereeing():
             self._session.offer(config.table.hidden_games, config.boxes)

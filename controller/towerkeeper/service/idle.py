@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from math import inf
 
-from towerkeeper.service.core import REST_S, Core
+from towerkeeper.service.core import Core
 from towerkeeper_hw.rig import Rig
 
+REST_S = 0.05
+"""Shorter than a press, so that a rig which rests misses none."""
 LINGER_S = 5.0
 """After a press, a request or a look. Long enough to measure the sensors' rates afresh."""
 AFTER_A_GAME_S = 30.0
