@@ -235,6 +235,17 @@ def test_a_seat_is_passed_by_left_and_taken_again(table, game):
     assert table.state.present == ("Ann", "Bo", "Cy")
 
 
+def test_the_kit_goes_round_the_list_to_an_answer_that_was_passed(table):
+    table.start("tipsy-tower", "Ann", "Bo", "Cy")
+    table.hold("roll")
+    while table.view.question.choices[table.view.question.selected] != "Ann has left":
+        table.press("undo")
+
+    table.choose("Skip Ann's turn")
+
+    assert (table.state.turn, table.state.absent) == ("Bo", ())
+
+
 def test_holding_undo_leaves_the_list(table):
     before = table.start("tipsy-tower", "Red", "Blue")
     table.hold("roll")

@@ -121,7 +121,7 @@ class Harness:
             if question.ask.paired:
                 self.press("undo" if choice == 1 else "roll", seconds=1.2 if choice == 2 else TAP_S)
                 continue
-            for _ in range(choice - question.selected):
+            for _ in range((choice - question.selected) % len(question.choices)):
                 self.tap("undo")
             self.press("roll")
 
