@@ -52,8 +52,6 @@ class Simulation(Protocol):
 
     def join(self, core: Core, state: Path) -> None: ...
 
-    def step(self, now: float) -> None: ...
-
     def do(self, fields: dict[str, Any]) -> None: ...
 
     def look(self) -> dict[str, Any]: ...
@@ -121,10 +119,7 @@ class Service:
     def step(self, wait_s: float = 0.0) -> None:
         """Waits up to `wait_s` of real time for samples."""
         batches = self.rig.take(wait_s)
-        now = self._clock.now()
-        self.core.step(now, batches)
-        if self.simulation:
-            self.simulation.step(now)
+        self.core.step(self._clock.now(), batches)
 
     def close(self) -> None:
         self._opened.close()

@@ -3,13 +3,11 @@
 from collections.abc import Iterator
 from math import inf
 from pathlib import Path
-from typing import Any
 
 from towerkeeper.referee.commands import Play
 from towerkeeper.referee.view import View
 from towerkeeper.sim.mock.autoplay import LONGEST_GAME_S
 from towerkeeper.sim.mock.harness import Harness
-from towerkeeper.sim.mock.simulation import Simulation
 from towerkeeper.terminal.observer import Observer
 from towerkeeper.terminal.schedule import Schedule
 from towerkeeper_hw.clock import Clock
@@ -24,22 +22,11 @@ STALLED_S = 45.0
 LONGEST_LAG_S = 0.25
 
 
-class _GuestSimulation(Simulation):
-    """Bots reach for the table and the buttons directly, so whatever comes through `do` is a guest's."""
-
-    visited_at = -inf
-
-    def do(self, fields: dict[str, Any]) -> None:
-        self.visited_at = self.now()
-        super().do(fields)
-
-
 class DemoRunner:
     """`step` belongs to one thread. While a guest takes part, time is real and the schedule waits."""
 
     def __init__(self, folder: Path, schedule: Schedule, speed: float, wall: Clock) -> None:
-        self.harness = Harness(folder, seed=schedule.seed, simulation=_GuestSimulation)
-        assert isinstance(self.harness.simulation, _GuestSimulation)
+        self.harness = Harness(folder, seed=schedule.seed)
         self._simulation = self.harness.simulation
         self.observer = Observer(self.harness.core, self._simulation)
         self.games, self.game = len(schedule.openings), 0

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
+from math import inf
 from pathlib import Path
 from random import Random
 from typing import Annotated, Any, Literal
@@ -18,6 +19,7 @@ from towerkeeper.games import find_game, installed_games
 from towerkeeper.referee.view import View
 from towerkeeper.rules import Refused, State
 from towerkeeper.service.core import Core
+from towerkeeper.service.messages import Tick
 from towerkeeper.service.plugin_guard import GameBug, PluginGuard
 from towerkeeper.service.tuning import Tuning
 from towerkeeper.sim.acts import act, acts_of
@@ -69,6 +71,8 @@ class Simulation:
         self.view = View()
         self.turns: deque[Turn] = deque(maxlen=100)
         """What the bots have done lately. A reader may take them away."""
+        self.visited_at = -inf
+        """When a person last acted. Bots reach for the table and the buttons directly, and not by `do`."""
         self._seats: tuple[str, ...] = ()
         self._script: Script[Turn] | None = None
         self._bots_stepped_at = self._saved_at = 0.0
@@ -99,6 +103,7 @@ class Simulation:
             core.zero_afresh()
         self.view = core.view
         core.subscribe(self.see, View)
+        core.subscribe(self._on_tick, Tick)
 
     def sense(self, time_s: float) -> Sensed:
         with self._lock:
@@ -125,7 +130,7 @@ class Simulation:
             if not view.state:
                 self._script = None
 
-    def step(self, now: float) -> None:
+    def _on_tick(self, now: float) -> None:
         if self.view.state and now - self._saved_at >= SAVE_EVERY_S:
             self._saved_at = now
             self._save()
@@ -144,6 +149,7 @@ class Simulation:
 
     def do(self, fields: dict[str, Any]) -> None:
         """One act of POST /api/mock."""
+        self.visited_at = self.now()
         if not isinstance(name := fields.get("do"), str):
             raise UserError('An act is a JSON object such as {"do": "bump"}.')
         try:
