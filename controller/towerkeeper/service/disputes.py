@@ -5,7 +5,6 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -15,6 +14,7 @@ from towerkeeper.recordings.buffer import Files
 from towerkeeper.referee.call_log import Correction
 from towerkeeper.rules import Fell, Move, Placed, Removed
 from towerkeeper.service.core import Core
+from towerkeeper.service.health import VERSION
 from towerkeeper.service.recorder import LabelledRecording, Recorder
 from towerkeeper.service.worker import Worker
 from towerkeeper.store.disputes import Dispute, save_dispute
@@ -96,7 +96,7 @@ class DisputeRecorder:
         dispute = Dispute(
             game=call_log.judge.rules.name,
             title=call_log.judge.rules.title,
-            version=version("towerkeeper"),
+            version=VERSION,
             time=round(time.time(), 1),
             call=_describe(called) if called else None,
             events=list(events),

@@ -21,9 +21,9 @@ REMEMBERED = 256
 _SYSLOG_PRIORITIES = {"CRITICAL": 2, "ERROR": 3, "WARNING": 4, "INFO": 6, "DEBUG": 7}
 
 
-def configure_logging(level: int = logging.INFO) -> None:
+def configure_logging() -> None:
     """Sends all logging, and Python's warnings, to standard error."""
-    logging.basicConfig(level=level, handlers=[LogHandler(sys.stderr, SystemClock())], force=True)
+    logging.basicConfig(level=logging.INFO, handlers=[LogHandler(sys.stderr, SystemClock())], force=True)
     logging.captureWarnings(True)
 
 

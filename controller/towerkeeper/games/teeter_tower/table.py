@@ -1,6 +1,6 @@
 """Teeter Tower's virtual table: tiles on dice on tiles, played by the rules of the box."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import product
 from random import Random
@@ -38,11 +38,9 @@ class _Saved(msgspec.Struct):
 class TeeterTable(VirtualTable):
     """The bag and the stacks hold whatever is not on the tower or the plate, so they stay in step."""
 
-    def __init__(
-        self, state: Teeter, grams: Mapping[str, float], seed: int, faces: Sequence[Tile] | None = None
-    ) -> None:
+    def __init__(self, state: Teeter, grams: Mapping[str, float], seed: int) -> None:
         super().__init__(state, grams, seed)
-        self._stacks = tiles.set_up(faces or load_tiles(), state.options.difficulty, Random(f"tiles:{seed}"))
+        self._stacks = tiles.set_up(load_tiles(), state.options.difficulty, Random(f"tiles:{seed}"))
         self._faces = {tile.name: tile for stack in self._stacks for tile in stack}
         self._turn = Dealt((), None, ())
         self._unplayed: list[Die] = []

@@ -21,6 +21,7 @@ from towerkeeper_hw.outputs import Outputs
 
 LONGEST_STEP_S = 0.015
 BOOT_S = 1.5
+OFF_S = 5.0
 
 
 class Harness:
@@ -140,11 +141,11 @@ class Harness:
                 shown.append(self.lights)
         return shown
 
-    def restart(self, meanwhile: Callable[[], object] = lambda: None, off_s: float = 5.0) -> None:
+    def restart(self, meanwhile: Callable[[], object] = lambda: None) -> None:
         """The service stops and starts. The table stays as it is, but for what happens `meanwhile`."""
         self.service.close()
         meanwhile()
-        self.clock.sleep(off_s)
+        self.clock.sleep(OFF_S)
         self._boot()
 
     def close(self) -> None:
