@@ -21,6 +21,7 @@ from towerkeeper_hw.outputs import Outputs
 
 LONGEST_STEP_S = 0.015
 BOOT_S = 1.5
+OFF_S = 5.0
 
 
 class Harness:
@@ -121,7 +122,7 @@ class Harness:
             if question.ask.paired:
                 self.press("undo" if choice == 1 else "roll", seconds=1.2 if choice == 2 else TAP_S)
                 continue
-            for _ in range(choice - question.selected):
+            for _ in range((choice - question.selected) % len(question.choices)):
                 self.tap("undo")
             self.press("roll")
 
@@ -140,11 +141,11 @@ class Harness:
                 shown.append(self.lights)
         return shown
 
-    def restart(self, meanwhile: Callable[[], object] = lambda: None, off_s: float = 5.0) -> None:
+    def restart(self, meanwhile: Callable[[], object] = lambda: None) -> None:
         """The service stops and starts. The table stays as it is, but for what happens `meanwhile`."""
         self.service.close()
         meanwhile()
-        self.clock.sleep(off_s)
+        self.clock.sleep(OFF_S)
         self._boot()
 
     def close(self) -> None:
