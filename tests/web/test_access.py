@@ -9,11 +9,12 @@ from aiohttp import WSServerHandshakeError
 
 from tests.web.listener import Listener
 from towerkeeper.config import Config, Web
+from towerkeeper.web import limits, live
 from towerkeeper.web.access import COOKIE
 from towerkeeper.web.addresses import is_loopback, local_name
 from towerkeeper.web.client import KEY_REPLACED
 from towerkeeper.web.key import ensure_key, read_key
-from towerkeeper.web.limits import REMEMBERED_ADDRESSES, Limits, Throttle
+from towerkeeper.web.limits import REMEMBERED_ADDRESSES, Throttle
 
 PATHS = ["/", "/static/main.js", "/api/state", "/api/health", "/api/mock", "/api/live", "/api/nothing"]
 
@@ -137,8 +138,10 @@ def test_every_answer_carries_the_content_policy(served):
         assert "unsafe" not in policy
 
 
-def test_an_address_gets_its_burst_and_then_its_rate():
-    throttle = Throttle(Limits(requests_per_s=5, burst_s=2))
+def test_an_address_gets_its_burst_and_then_its_rate(monkeypatch):
+    monkeypatch.setattr(limits, "REQUESTS_PER_S", 5)
+    monkeypatch.setattr(limits, "BURST_S", 2)
+    throttle = Throttle()
 
     def allowed(address, now):
         return sum(throttle.allows(address, now) for _ in range(100))
@@ -150,8 +153,9 @@ def test_an_address_gets_its_burst_and_then_its_rate():
     assert allowed("192.0.2.1", 1000) == 10
 
 
-def test_too_many_requests_get_429(serving):
-    served = serving(limits=Limits(loopback_requests_per_s=0.001, burst_s=3000))
+def test_too_many_requests_get_429(served, monkeypatch):
+    monkeypatch.setattr(limits, "LOOPBACK_REQUESTS_PER_S", 0.001)
+    monkeypatch.setattr(limits, "BURST_S", 3000)
 
     answers = [served.get("/api/state") for _ in range(4)]
 
@@ -159,15 +163,16 @@ def test_too_many_requests_get_429(serving):
     assert "Retry-After" in answers[-1].headers
 
 
-def test_one_page_too_many_gets_503_until_another_leaves(serving):
-    served = serving(limits=Limits(pages=1))
+def test_one_page_too_many_gets_503_until_another_leaves(served, monkeypatch):
+    monkeypatch.setattr(live, "PAGES", 1)
     with Listener(served):
         assert handshake(served) == 503
     served.until(lambda: handshake(served) == 101)
 
 
-def test_one_connection_too_many_is_closed(serving):
-    served = serving(limits=Limits(connections=2, patience_s=600))
+def test_one_connection_too_many_is_closed(served, monkeypatch):
+    monkeypatch.setattr(limits, "CONNECTIONS", 2)
+    monkeypatch.setattr(limits, "PATIENCE_S", 600)
     first, second, third = (connect(served) for _ in range(3))
 
     assert last_words(third) == b""
@@ -176,8 +181,8 @@ def test_one_connection_too_many_is_closed(serving):
         assert b" 200 " in last_words(connection)
 
 
-def test_a_client_that_stalls_is_not_waited_for(serving):
-    served = serving(limits=Limits(patience_s=0.5))
+def test_a_client_that_stalls_is_not_waited_for(served, monkeypatch):
+    monkeypatch.setattr(limits, "PATIENCE_S", 0.5)
     stalled = connect(served)
     stalled.sendall(b"POST /api/moves HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n{")
 

@@ -10,8 +10,8 @@ import pytest
 from tests.web.listener import Listener
 from towerkeeper.detect.events import Event
 from towerkeeper.recordings.buffer import LEAD_IN_S
+from towerkeeper.web import client
 from towerkeeper.web.client import BACKLOG, Client
-from towerkeeper.web.limits import Limits
 from towerkeeper.web.live import LiveFeed
 
 HANDSHAKE = (
@@ -103,8 +103,8 @@ def test_a_service_that_stops_says_goodbye(served):
         assert page.close_code() == 1001
 
 
-def test_a_page_that_never_reads_is_reset_and_costs_the_others_no_move(serving):
-    served = serving(limits=Limits(patience_s=2))
+def test_a_page_that_never_reads_is_reset_and_costs_the_others_no_move(served, monkeypatch):
+    monkeypatch.setattr(client, "PATIENCE_S", 2)
     served.start("tower-of-power", *(chr(0x1F600 + seat) * 64 for seat in range(12)))
     with socket.socket() as deaf, Listener(served) as page:
         deaf.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
@@ -127,10 +127,10 @@ class Clogged:
 
     closed = False
 
-    def __init__(self, patience_s):
+    def __init__(self):
         self.sent, self.reading, self.aborted = [], asyncio.Event(), asyncio.Event()
         transport = SimpleNamespace(abort=self.aborted.set, is_closing=lambda: True)
-        self.page = Client(SimpleNamespace(transport=transport), self, patience_s)
+        self.page = Client(SimpleNamespace(transport=transport), self)
         self.writer = asyncio.create_task(self.page.write())
 
     async def send_frame(self, text, _):
@@ -140,7 +140,7 @@ class Clogged:
 
 def test_a_slow_page_gets_every_state_but_only_the_newest_reading():
     async def scenario():
-        far_end = Clogged(patience_s=60)
+        far_end = Clogged()
         for number in b"123":
             far_end.page.send(bytes([number]))
             far_end.page.send_latest("reading", b"reading %c" % number)
@@ -152,9 +152,11 @@ def test_a_slow_page_gets_every_state_but_only_the_newest_reading():
     assert asyncio.run(scenario()) == [b"1", b"2", b"3", b"reading 3"]
 
 
-def test_a_page_that_never_reads_is_cut_off_by_time_or_by_backlog():
+def test_a_page_that_never_reads_is_cut_off_by_time_or_by_backlog(monkeypatch):
+    monkeypatch.setattr(client, "PATIENCE_S", 0.01)
+
     async def scenario():
-        silent, flooded = Clogged(patience_s=0.01), Clogged(patience_s=60)
+        silent, flooded = Clogged(), Clogged()
         silent.page.send(b"state")
         await silent.writer
         for _ in range(BACKLOG):

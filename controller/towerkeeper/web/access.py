@@ -4,7 +4,6 @@ import asyncio
 import re
 import secrets
 import socket
-from collections.abc import Callable, Iterable
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -13,11 +12,12 @@ from aiohttp.typedefs import Handler
 from msgspec import Struct
 
 from towerkeeper.rules import Refused
+from towerkeeper.service.app import Service
 from towerkeeper.web import join
 from towerkeeper.web.addresses import is_loopback, local_name
 from towerkeeper.web.json_io import json_route, reply
 from towerkeeper.web.key import Role, ensure_key, read_key
-from towerkeeper.web.limits import Limits, Throttle
+from towerkeeper.web.limits import Throttle
 
 COOKIE = "towerkeeper-key"
 TICKET = "towerkeeper-ticket"
@@ -57,15 +57,13 @@ class Approval(Struct, forbid_unknown_fields=True):
 
 
 class Access:
-    def __init__(
-        self, table: Callable[[], str], names: Iterable[str], key_folder: Path | None, limits: Limits
-    ) -> None:
+    def __init__(self, service: Service, key_folder: Path | None) -> None:
         """With no `key_folder` nobody is asked for a key, and everyone is the owner."""
         own = (socket.gethostname(), local_name(), local_name().removesuffix(".local"))
-        self._names = {name.lower().rstrip(".") for name in (*own, *names)}
+        self._names = {name.lower().rstrip(".") for name in (*own, *service.config.web.names)}
         self._key_folder = key_folder
-        self._throttle = Throttle(limits)
-        self._table, self._screens = table, join.WaitingScreens()
+        self._throttle = Throttle()
+        self._service, self._screens = service, join.WaitingScreens()
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -129,7 +127,8 @@ class Access:
                 return _store_in_cookie(screen.key)
             screen.notice = screen.notice or outdated
             # With no script, so that it works in any TV's browser.
-            response = web.Response(text=screen.page(self._table()), content_type="text/html", status=401)
+            page = screen.page(self._service.config.table.name)
+            response = web.Response(text=page, content_type="text/html", status=401)
             response.headers["Refresh"] = f"{join.REFRESH_S}; url=/"
             response.set_cookie(TICKET, screen.ticket, httponly=True, samesite="Lax")
         elif request.path.startswith("/api/"):

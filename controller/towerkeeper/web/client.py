@@ -8,6 +8,8 @@ from socket import SO_LINGER, SO_SNDBUF, SOL_SOCKET
 import msgspec
 from aiohttp import WSMsgType, web
 
+from towerkeeper.web.limits import PATIENCE_S
+
 # Seconds of a game played by a script. A page further behind does better to reconnect.
 BACKLOG = 512
 # Left alone, the kernel grows it to megabytes for a page that does not read: minutes of stale readings.
@@ -29,10 +31,9 @@ def _set_option(request: web.Request, option: int, value: bytes) -> None:
 
 
 class Client:
-    def __init__(self, request: web.Request, socket: web.WebSocketResponse, patience_s: float) -> None:
+    def __init__(self, request: web.Request, socket: web.WebSocketResponse) -> None:
         self.request = request
         self._socket = socket
-        self._patience_s = patience_s
         self._queue: deque[bytes] = deque()
         self._latest: dict[str, bytes] = {}
         self._close_code: int | None = None
@@ -61,7 +62,7 @@ class Client:
             while not self._socket.closed:
                 await self._waiting.wait()
                 self._waiting.clear()
-                async with asyncio.timeout(self._patience_s):
+                async with asyncio.timeout(PATIENCE_S):
                     await self._flush()
         except (TimeoutError, ConnectionError):
             self._abort()

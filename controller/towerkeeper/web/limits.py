@@ -2,11 +2,12 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import cast
 
 from aiohttp import web
+from aiohttp.http import HttpProcessingError
+from aiohttp.typedefs import Handler
 
 from towerkeeper.service.token_bucket import Bucket
 from towerkeeper.web.addresses import is_loopback
@@ -17,41 +18,34 @@ BODY_BYTES = 16 * 1024
 NESTING = 8
 # More addresses than a table's network holds; beyond it the one that has been silent longest is dropped.
 REMEMBERED_ADDRESSES = 1024
-
-
-@dataclass(frozen=True, kw_only=True)
-class Limits:
-    requests_per_s: float = 30
-    """From one address, with `burst_s` seconds' worth at once: a few loads of the page."""
-    loopback_requests_per_s: float = 5000
-    """Far more moves than a disk can commit, so a script on this machine never has to wait."""
-    burst_s: float = 10
-    connections: int = 512
-    connections_per_address: int = 32
-    """Not for loopback. A browser opens up to six, and one for each live page."""
-    pages: int = 128
-    patience_s: float = 10
-    """For a request to arrive, and for a page to take a message."""
+REQUESTS_PER_S = 30
+"""From one address, with `BURST_S` seconds' worth at once: a few loads of the page."""
+LOOPBACK_REQUESTS_PER_S = 5000
+"""Far more moves than a disk can commit, so a script on this machine never has to wait."""
+BURST_S = 10
+CONNECTIONS = 512
+CONNECTIONS_PER_ADDRESS = 32
+"""Not for loopback. A browser opens up to six, and one for each live page."""
+PAGES = 128
+PATIENCE_S = 10
+"""For a request to arrive, and for a page to take a message."""
 
 
 class Throttle:
     """A token bucket for each address."""
 
-    def __init__(self, limits: Limits) -> None:
-        self._limits = limits
+    def __init__(self) -> None:
         self._bucket_of = lru_cache(REMEMBERED_ADDRESSES)(lambda _: Bucket())
 
     def allows(self, address: str | None, now: float) -> bool:
-        limits = self._limits
-        rate = limits.loopback_requests_per_s if is_loopback(address) else limits.requests_per_s
-        return self._bucket_of(address).take(now, per_s=rate, burst=rate * limits.burst_s)
+        rate = LOOPBACK_REQUESTS_PER_S if is_loopback(address) else REQUESTS_PER_S
+        return self._bucket_of(address).take(now, per_s=rate, burst=rate * BURST_S)
 
 
 class ConnectionLimiter(asyncio.Protocol):
     """Counts connections before aiohttp sees them, and closes those that never ask for anything."""
 
-    def __init__(self, limits: Limits, new_handler: Callable[[], web.RequestHandler]) -> None:
-        self._limits = limits
+    def __init__(self, new_handler: Callable[[], web.RequestHandler]) -> None:
         self._new_handler = new_handler
         self._addresses: dict[asyncio.Transport, str] = {}
         self._silent: dict[asyncio.Transport, asyncio.TimerHandle] = {}
@@ -63,22 +57,32 @@ class ConnectionLimiter(asyncio.Protocol):
             transport.abort()
             return
         self._addresses[transport] = address
-        self._silent[transport] = asyncio.get_running_loop().call_later(
-            self._limits.patience_s, transport.abort
-        )
+        self._silent[transport] = asyncio.get_running_loop().call_later(PATIENCE_S, transport.abort)
         handler = self._new_handler()
         transport.set_protocol(handler)
         handler.connection_made(transport)
 
-    def got_request(self, transport: asyncio.Transport | None) -> None:
+    @web.middleware
+    async def receive(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        """Takes in the whole request before any route sees it, so that none can be made to wait."""
+        self._stop_waiting(request.transport)
+        try:
+            async with asyncio.timeout(PATIENCE_S):
+                await request.read()
+        except TimeoutError as error:
+            raise web.HTTPRequestTimeout(text="The body did not arrive.") from error
+        except (ConnectionError, HttpProcessingError, web.RequestPayloadError) as error:
+            raise web.HTTPBadRequest(text="The body broke off.") from error
+        return await handler(request)
+
+    def _stop_waiting(self, transport: asyncio.Transport | None) -> None:
         """From its first request on, aiohttp's keep-alive timeout watches over a connection."""
         if transport and (timer := self._silent.pop(transport, None)):
             timer.cancel()
 
     def _has_room(self, address: str) -> bool:
         for closed in [transport for transport in self._addresses if transport.is_closing()]:
-            self.got_request(closed)
+            self._stop_waiting(closed)
             del self._addresses[closed]
         from_there = 0 if is_loopback(address) else list(self._addresses.values()).count(address)
-        limits = self._limits
-        return len(self._addresses) < limits.connections and from_there < limits.connections_per_address
+        return len(self._addresses) < CONNECTIONS and from_there < CONNECTIONS_PER_ADDRESS

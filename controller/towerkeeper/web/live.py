@@ -18,7 +18,7 @@ from towerkeeper.service.messages import Say
 from towerkeeper.service.recorder import TracePoint
 from towerkeeper.web.access import Access
 from towerkeeper.web.client import KEY_REPLACED, Client, bound_buffer, message
-from towerkeeper.web.limits import Limits
+from towerkeeper.web.limits import PAGES
 
 # Enough for a tower that rocks twice a second; the page eases between them.
 FRAMES_PER_S = 20
@@ -32,11 +32,10 @@ News = View | Event | Fall | Say | Config
 class LiveFeed:
     """Passes on the core's news. With no page open, it never wakes the event loop."""
 
-    def __init__(self, service: Service, access: Access, limits: Limits) -> None:
+    def __init__(self, service: Service, access: Access) -> None:
         self._service = service
         self._core = service.core
         self._access = access
-        self._limits = limits
         self._loop = asyncio.get_running_loop()
         self._pages: set[Client] = set()
         self._frames: asyncio.Task[None] | None = None
@@ -44,14 +43,14 @@ class LiveFeed:
         self._unsubscribe = self._core.subscribe(self._on_core_thread, *get_args(News))
 
     async def socket(self, request: web.Request) -> web.StreamResponse:
-        if len(self._pages) >= self._limits.pages:
-            raise web.HTTPServiceUnavailable(text=f"{self._limits.pages} pages are open already. Close one.")
+        if len(self._pages) >= PAGES:
+            raise web.HTTPServiceUnavailable(text=f"{PAGES} pages are open already. Close one.")
         socket = web.WebSocketResponse(
             heartbeat=PING_S, compress=False, max_msg_size=MESSAGE_BYTES + 1, timeout=1
         )
         _check_handshake(request, socket)
         bound_buffer(request)
-        page = Client(request, socket, self._limits.patience_s)
+        page = Client(request, socket)
         with self._connected(page):
             await socket.prepare(request)
             writer = asyncio.create_task(page.write())
@@ -115,9 +114,8 @@ class LiveFeed:
 
     def _on_core_thread(self, news: News) -> None:
         if self._pages:
-            with contextlib.suppress(
-                RuntimeError
-            ):  # The loop may close just as the core makes its last call.
+            # The loop may close just as the core makes its last call.
+            with contextlib.suppress(RuntimeError):
                 self._loop.call_soon_threadsafe(self._broadcast, news)
 
     def _broadcast(self, news: News) -> None:

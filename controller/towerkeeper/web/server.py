@@ -10,7 +10,7 @@ from collections.abc import AsyncIterator
 
 from aiohttp import hdrs, web
 from aiohttp.http import HttpProcessingError
-from aiohttp.typedefs import Handler, Middleware
+from aiohttp.typedefs import Handler
 
 from towerkeeper.errors import UserError
 from towerkeeper.guided.runner import Runner
@@ -23,7 +23,7 @@ from towerkeeper.web.games import game_routes
 from towerkeeper.web.guided import guided_routes
 from towerkeeper.web.json_io import reply
 from towerkeeper.web.key import ensure_key
-from towerkeeper.web.limits import BODY_BYTES, ConnectionLimiter, Limits
+from towerkeeper.web.limits import BODY_BYTES, PATIENCE_S, ConnectionLimiter
 from towerkeeper.web.live import LiveFeed
 from towerkeeper.web.names import name_routes
 from towerkeeper.web.recordings import download_routes, recording_routes
@@ -36,27 +36,24 @@ log.addFilter(lambda record: not (record.exc_info and isinstance(record.exc_info
 
 
 @contextlib.asynccontextmanager
-async def serve(
-    service: Service, host: str, port: int, *, keyed: bool | None = None, limits: Limits | None = None
-) -> AsyncIterator[str]:
+async def serve(service: Service, host: str, port: int, *, keyed: bool | None = None) -> AsyncIterator[str]:
     """Yields the page's address. Unless `keyed` says otherwise, a key is needed beyond loopback."""
-    limits = limits or Limits()
 
     def new_handler() -> web.RequestHandler:
         assert runner.server
         return runner.server()
 
-    limiter = ConnectionLimiter(limits, new_handler)
+    limiter = ConnectionLimiter(new_handler)
     listener = await _listen(limiter, host, port)
     addresses = [bound.getsockname() for bound in listener.sockets]
     if keyed is None:
         keyed = not all(is_loopback(address[0]) for address in addresses)
     runner = web.AppRunner(
-        _make_app(service, limiter, keyed, limits),
+        _make_app(service, limiter, keyed),
         logger=log,
         access_log=None,
         auto_decompress=False,
-        keepalive_timeout=3 * limits.patience_s,
+        keepalive_timeout=3 * PATIENCE_S,
         shutdown_timeout=1,
     )
     try:
@@ -69,20 +66,16 @@ async def serve(
         await runner.cleanup()
 
 
-def _make_app(service: Service, limiter: ConnectionLimiter, keyed: bool, limits: Limits) -> web.Application:
+def _make_app(service: Service, limiter: ConnectionLimiter, keyed: bool) -> web.Application:
     if keyed:
         try:
             ensure_key(service.folder)
         except UserError as error:  # The rig plays without a page, so this must not stop the service.
             log.error("The page is locked until `towerkeeper link` has made a key. %s", error)
-    access = Access(
-        lambda: service.config.table.name, service.config.web.names, service.folder if keyed else None, limits
-    )
-    live, guided = LiveFeed(service, access, limits), Runner(service)
-    app = web.Application(
-        middlewares=[_errors_as_json, access.guard, _receive(limiter, limits.patience_s)],
-        client_max_size=BODY_BYTES,
-    )
+    access = Access(service, service.folder if keyed else None)
+    live, guided = LiveFeed(service, access), Runner(service)
+    middlewares = [_errors_as_json, access.guard, limiter.receive]
+    app = web.Application(middlewares=middlewares, client_max_size=BODY_BYTES)
     app.on_response_prepare.append(add_headers)
     app.on_shutdown.append(live.close)
     app.on_cleanup.append(lambda _: asyncio.to_thread(guided.close))
@@ -116,24 +109,6 @@ async def _listen(limiter: ConnectionLimiter, host: str, port: int) -> asyncio.S
             raise UserError(f"Port {port} is in use. Stop what has it, or give another --port.") from error
         reason = os.strerror(error.errno) if error.errno else "it is not this machine's"
         raise UserError(f"Cannot listen on {host} port {port}: {reason}. Check --host and --port.") from error
-
-
-def _receive(limiter: ConnectionLimiter, patience_s: float) -> Middleware:
-    """Takes in the whole request before any route sees it, so that none can be made to wait."""
-
-    @web.middleware
-    async def receive(request: web.Request, handler: Handler) -> web.StreamResponse:
-        limiter.got_request(request.transport)
-        try:
-            async with asyncio.timeout(patience_s):
-                await request.read()
-        except TimeoutError as error:
-            raise web.HTTPRequestTimeout(text="The body did not arrive.") from error
-        except (ConnectionError, HttpProcessingError, web.RequestPayloadError) as error:
-            raise web.HTTPBadRequest(text="The body broke off.") from error
-        return await handler(request)
-
-    return receive
 
 
 @web.middleware
