@@ -104,6 +104,15 @@ def test_the_crib_has_this_rigs_games_and_no_key(towerkeeper, config, tmp_path):
     assert read_key(tmp_path / "state") not in crib.read_text()
 
 
+def test_a_new_key_is_made_even_if_only_the_crib_is_printed(towerkeeper, tmp_path):
+    old = json.loads(towerkeeper("link", "--json").out)["key"]
+
+    crib = towerkeeper("link", "--new-key", "--crib", "-").out
+
+    assert ElementTree.fromstring(crib).tag == f"{SVG}svg"
+    assert read_key(tmp_path / "state") not in (old, None)
+
+
 def test_the_manual_shows_the_crib_as_it_is(towerkeeper):
     assert (
         towerkeeper("link", "--crib", "-").out

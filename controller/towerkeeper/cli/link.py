@@ -53,7 +53,7 @@ def link(
     if crib:
         games = [game for name, game in installed_games().items() if name not in settings.table.hidden_games]
         _write(crib, "crib", draw_crib(settings.table.name, games), mode=0o666)
-        if crib == STDOUT:
+        if crib == STDOUT and not new_key:
             return
     hotspot = read_hotspot((config or SYSTEM_CONFIG).with_name("hotspot.toml"))
     key = (replace_key if new_key else ensure_key)(folder, Role.GUEST if guest else Role.OWNER)
@@ -68,7 +68,7 @@ def link(
         away = link_to(hotspot.address, card_key) if hotspot else ""
         drawing = draw_card(settings.table.name, link_to(names[0], card_key), hotspot, away)
         _write(card, "card", drawing, mode=0o600)
-    if card == STDOUT:
+    if STDOUT in (card, crib):
         return
     if hotspot:
         # While the hotspot is open, its address is the surest way in. At home it leads nowhere.
