@@ -32,6 +32,15 @@ def test_before_any_game_history_says_so_and_makes_no_file(folder, towerkeeper):
     assert not folder.exists()
 
 
+def test_a_steadiness_of_zero_is_shown_and_an_unknown_one_is_not(journal, towerkeeper):
+    journal.append(won_by("Red", "Blue"), steadiness=(0, None))
+
+    rows = [line.split() for line in towerkeeper("history").out.splitlines()]
+
+    assert ["Red", "1", "1", "0"] in rows
+    assert ["Blue", "0", "1"] in rows
+
+
 def test_wins_count_finished_games_and_records_count_all(journal, folder):
     for game in (won_by("Red", "Blue"), won_by("Blue", "Red"), won_by("Blue", "Green"), tipsy(2)):
         journal.append(game)

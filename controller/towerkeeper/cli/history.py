@@ -98,7 +98,7 @@ def _report(found: History) -> Iterator[RenderableType]:
         yield _heading("\nWins")
         yield _table(
             (Column("Player", overflow="fold"), _figures("Won"), _figures("Played"), _figures("Steadiest")),
-            ((each.name, each.won, each.played, each.steadiest or "") for each in found.players),
+            ((each.name, each.won, each.played, each.steadiest) for each in found.players),
         )
     for kind in found.by_game:
         yield _heading(f"\n{kind.title}", f"{kind.games:,} played, {kind.finished:,} to the end")
@@ -135,7 +135,7 @@ def _heading(title: str, aside: str = "") -> Text:
 def _table(columns: Iterable[Column], rows: Iterable[Iterable[object]]) -> Table:
     table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, header_style="dim", padding=(0, 1, 0, 0))
     for row in rows:
-        table.add_row(*(plain(str(cell)) for cell in row))
+        table.add_row(*("" if cell is None else plain(str(cell)) for cell in row))
     return table
 
 
