@@ -93,9 +93,11 @@ def test_a_dispute_of_version_0_2_is_listed_and_replays(towerkeeper):
     assert (score["calls"], score["falls"], bool(dispute["points"])) == (2, 1, True)
 
 
-def test_the_oldest_disputes_make_room_and_other_files_stay(tmp_path):
+def test_the_oldest_disputes_make_room_and_other_files_stay(tmp_path, monkeypatch):
+    monkeypatch.setattr("towerkeeper.store.disputes.MAX_BYTES", 150_000)
+
     def save():
-        return save_dispute(tmp_path, Dispute(game=TIPSY), {"load.csv": [bytes(20_000)]}, max_bytes=150_000)
+        return save_dispute(tmp_path, Dispute(game=TIPSY), {"load.csv": [bytes(20_000)]})
 
     (save().parent / "notes.txt").write_text("mine")
     names = [save().name for _ in range(20)]

@@ -44,9 +44,7 @@ class Dispute(Struct, frozen=True, kw_only=True):
     """As in a fall's replay."""
 
 
-def save_dispute(
-    state: Path, dispute: Dispute, recording: Files, saved: Path | None = None, max_bytes: int = MAX_BYTES
-) -> Path:
+def save_dispute(state: Path, dispute: Dispute, recording: Files, saved: Path | None = None) -> Path:
     """Makes a new folder, or brings the note and the truth of a `saved` one up to date."""
     files = recording | {DISPUTE_FILE: [pretty_json(dispute)]}
     if saved:
@@ -56,7 +54,7 @@ def save_dispute(
     number = max((number for number, _ in _saved(state)), default=0) + 1
     folder = state / FOLDER / f"{number:05}-{re.sub(r'[^a-z0-9]+', '-', dispute.game)}"
     save_folder(folder, files)
-    _prune(state, max_bytes)
+    _prune(state)
     return folder
 
 
@@ -84,10 +82,10 @@ def _saved(state: Path) -> list[tuple[int, Path]]:
     return sorted((int(found[1]), path) for found, path in named if found)
 
 
-def _prune(state: Path, max_bytes: int) -> None:
+def _prune(state: Path) -> None:
     total = 0
     for age, (_, folder) in enumerate(reversed(_saved(state))):
         # In whole blocks, as the card stores them.
         total += sum(path.stat().st_blocks * 512 for path in (folder, *folder.iterdir()))
-        if age and total > max_bytes:
+        if age and total > MAX_BYTES:
             shutil.rmtree(folder)

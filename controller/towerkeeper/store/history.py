@@ -156,10 +156,9 @@ def _standings(games: Sequence[PastGame]) -> list[Standing]:
 
 
 def _game_totals(games: Sequence[PastGame]) -> GameTotals:
-    faces: dict[str, int] = defaultdict(int)
+    faces = Counter[str]()
     for past in games:
-        for face, count in past.faces.items():
-            faces[face] += count
+        faces.update(past.faces)
     tallest = nlargest(MOST_RECORDS, games, key=lambda past: past.height)
     return GameTotals(
         **_totals(games),
