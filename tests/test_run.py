@@ -13,6 +13,8 @@ from urllib.request import urlopen
 
 import pytest
 
+from towerkeeper.store.calibration import Calibration, save_calibration
+
 COMMAND = Path(sys.executable).with_name("towerkeeper")
 
 
@@ -71,6 +73,17 @@ def test_a_turn_is_played_through_the_mock_and_outlives_a_kill(run):
 
     rig.process.terminate()
     assert rig.process.wait(30) == 0
+
+
+@pytest.mark.parametrize("fitted", [True, False])
+def test_the_log_asks_for_a_calibration_unless_the_page_has_left_the_scale_out(run, tmp_path, fitted):
+    save_calibration(tmp_path / "own/mock", Calibration())
+    (tmp_path / "own/settings.json").write_text(json.dumps({"scale": {"fitted": fitted}}))
+    rig = run()
+    assert not rig.ask("health")["calibrated"]
+    rig.process.terminate()
+
+    assert ("towerkeeper calibrate" in rig.process.stderr.read()) == fitted
 
 
 def test_the_log_names_seats_and_a_mock_keeps_its_games_apart(run, towerkeeper, tmp_path):

@@ -44,7 +44,7 @@ def run(
 
     async def announce(url: str) -> None:
         log.info("Ready%s. The page is at %s", " on mock hardware" if mock else "", url)
-        if not service.core.health()["calibrated"] and settings.scale.fitted:
+        if not service.core.health()["calibrated"] and service.config.scale.fitted:
             log.warning("The scale is not calibrated, so calls are by hand. Run `towerkeeper calibrate`.")
         await FaultLog(service.rig).run()
 
