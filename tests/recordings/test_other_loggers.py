@@ -287,6 +287,17 @@ def test_an_imu_that_cannot_be_right_gets_a_warning(towerkeeper, tmp_path, g, dp
     assert warning in ran.err if warning else not ran.err
 
 
+def test_an_imu_that_is_shaken_hard_gets_no_warning_about_its_gyro(towerkeeper, tmp_path):
+    def on_a_buzzer(ms, ax, *others):
+        """A vibration of 3 g leaves means that look like leans, though nothing has turned."""
+        buzz = (3 * (-1) ** (ms // 5) + 0.2 * (-1) ** (ms // 250)) * (1000 <= ms < 3000)
+        return ms / 1000, round(ax + buzz, 3), *others
+
+    ran = towerkeeper("detect", save(tmp_path, imu_csv(spell=on_a_buzzer)), "--game", "tipsy-tower")
+
+    assert (ran.status, ran.err) == (0, "")
+
+
 def at_rate(hertz):
     return logged("{s:.7f},{g}", "time_s,g", [(n / hertz, n % 7) for n in range(4500)])
 

@@ -17,6 +17,9 @@ IMU_ROWS_TO_JUDGE = 30_000
 """A wrong unit or range shows from the start."""
 
 _DAY_S = 86_400
+# A hand that tilts the IMU scatters its readings by up to 0.3 g. A buzzer scatters them by over 2 g, and
+# their mean is then no longer gravity.
+_VIBRATION_G = 0.5
 _IGNORE_TIMES = "To go by the rows' order alone, pass --rate with the samples a second."
 
 
@@ -90,7 +93,8 @@ def imu_problem(rows: Rows) -> str | None:
     now = np.arange(len(up))
     rest = np.maximum.accumulate(now * (np.linalg.norm(up - np.roll(up, 1, axis=0), axis=1) < 0.005))
     lean, turn = np.cross(up, up[rest]), angles - angles[rest]
-    unshaken = abs(np.linalg.norm(up, axis=1) - 1) < 0.1
+    scatter_g = np.linalg.norm([quarter[:, :3].std(axis=0) for quarter in quarters], axis=1)
+    unshaken = (abs(np.linalg.norm(up, axis=1) - 1) < 0.1) & (scatter_g < _VIBRATION_G)
     judged = (np.linalg.norm(lean, axis=1) > np.radians(5)) & (now - rest <= 8) & unshaken & unshaken[rest]
     gains = np.vecdot(turn[judged], lean[judged]) / np.vecdot(lean[judged], lean[judged])
     if len(gains) and not 0.6 < (gain := np.median(gains)) < 1.6:
