@@ -36,7 +36,7 @@ class Workshop:
             self.rig.use_imu(self.procedure.imu_place)
             for batch in self.rig.collect(0.1):
                 self.procedure.feed(batch.samples)
-            self.procedure.advance(self.clock.now(), {})
+            self.procedure.advance(self.clock.now(), "")
 
     def act(self):
         tips, answer = self.procedure.step.kind == "tip", self.user.act()

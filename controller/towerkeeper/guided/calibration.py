@@ -11,7 +11,7 @@ from towerkeeper.errors import UserError
 from towerkeeper.games import Game
 from towerkeeper.games.judge import counted
 from towerkeeper.guided.calibration_steps import Measured, plan
-from towerkeeper.guided.procedure import Procedure, SensorName, Step
+from towerkeeper.guided.procedure import Procedure, Step
 from towerkeeper.guided.steady import LEVEL_S, Level, degrees_between, is_shaken, steady_gravity, steady_level
 from towerkeeper.recordings.setup import TIP_DEGREES
 from towerkeeper.store.calibration import Calibration
@@ -140,7 +140,7 @@ class CalibrationProcedure(Procedure):
             while len(window) > 1 and window[-1].time_s - window[1].time_s >= LEVEL_S:
                 window.popleft()
 
-    def advance(self, now: float, faults: dict[SensorName, str]) -> None:
+    def advance(self, now: float, fault: str) -> None:
         """A failed sensor only refuses the steps that need it, which can be skipped."""
         if (step := self.step) is None or now - self._looked_at < _LOOK_EVERY_S:
             return

@@ -13,7 +13,7 @@ from towerkeeper.errors import UserError
 from towerkeeper.games import Game
 from towerkeeper.games.judge import counted
 from towerkeeper.guided.drill_steps import drill_step, drilled_piece, opening, rounds
-from towerkeeper.guided.procedure import Procedure, SensorName, Step
+from towerkeeper.guided.procedure import Procedure, Step
 from towerkeeper.recordings.setup import Setup
 from towerkeeper.recordings.truth import Truth
 from towerkeeper.rules import Refused
@@ -76,14 +76,14 @@ class Drill(Procedure):
         self._changes += (e for e in self._detector.feed(samples) if e.event in ("placed", "removed", "fell"))
         self.recording.buffer.add(samples)
 
-    def advance(self, now: float, faults: dict[SensorName, str]) -> None:
+    def advance(self, now: float, fault: str) -> None:
         """Raises UserError once a sensor has been out for too long."""
         if not self._now:
             self._began_at = self._asked_at = self._worked_at = now
         self._now = now
-        if faults:
+        if fault:
             if now - self._worked_at > LONGEST_FAULT_S:
-                raise UserError(f"{' '.join(faults.values())} The drill has stopped, and changed nothing.")
+                raise UserError(f"{fault} The drill has stopped, and changed nothing.")
             return
         missed, self._worked_at = now - self._worked_at > QUIET_S, now
         if now - self._began_at > LONGEST_S:

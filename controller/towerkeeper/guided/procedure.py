@@ -12,7 +12,6 @@ from towerkeeper_hw.samples import Sample
 Kind = Literal["calibration", "drill", "self-test"]
 CalibrationAction = Literal["zero", "mass", "handful", "upright", "tip"]
 DrillAction = Literal["still", "place", "lift", "knock", "clear"]
-SensorName = Literal["scale", "imu"]
 
 
 class Step(Struct, frozen=True, kw_only=True):
@@ -55,8 +54,8 @@ class Procedure(ABC):
         """Takes both sensors' samples in time order."""
 
     @abstractmethod
-    def advance(self, now: float, faults: dict[SensorName, str]) -> None:
-        """Is called often, with samples or without. `faults` says why each failed sensor does not work."""
+    def advance(self, now: float, fault: str) -> None:
+        """Is called often, with samples or without. `fault` says which sensors have failed, and why."""
 
     @abstractmethod
     def skip(self) -> None: ...

@@ -16,7 +16,7 @@ from towerkeeper.guided.drill import Drill
 from towerkeeper.guided.drill_report import Report, conclude
 from towerkeeper.guided.drill_steps import preparation
 from towerkeeper.guided.fitness import Fitness, fitness
-from towerkeeper.guided.procedure import Kind, Procedure, SensorName, Step
+from towerkeeper.guided.procedure import Kind, Procedure, Step
 from towerkeeper.guided.self_test import SelfTest
 from towerkeeper.referee.commands import Calibrate
 from towerkeeper.referee.view import View
@@ -32,8 +32,6 @@ if TYPE_CHECKING:
 
 LOOK_EVERY_S = 0.1
 
-_SENSORS: dict[SensorName, str] = {"scale": "The scale", "imu": "The tilt sensor"}
-
 
 class Runner:
     """The core's thread feeds the session. Any thread may call `look` and `command`."""
@@ -45,7 +43,7 @@ class Runner:
         self.settled: Future[View] | None = None
         """Done once the core has paused games for the session, or has let them go on."""
         self._user: SimulatedUser | None = None
-        self._faults: dict[SensorName, str] = {}
+        self._fault = ""
         self._looked_at = 0.0
         self._said = -1, ""
         self._saved: Calibration | None = None
@@ -80,7 +78,7 @@ class Runner:
             run = None
             if procedure := self._running(kind):
                 run = {"number": procedure.number, "step": procedure.step, "remark": procedure.remark}
-                run |= {"fault": " ".join(self._faults.values()), **procedure.as_json()}
+                run |= {"fault": self._fault, **procedure.as_json()}
             shared = {
                 "run": run,
                 "under_way": self._under_way,
@@ -126,7 +124,7 @@ class Runner:
             from towerkeeper.sim.mock.user import SimulatedUser  # A real rig never loads the simulator.
 
             self._user = SimulatedUser(service.simulation, procedure)
-        self.procedure, self._report, self._problems, self._faults = procedure, None, {}, {}
+        self.procedure, self._report, self._problems, self._fault = procedure, None, {}, ""
         self._said = -1, ""
         service.idle.stay_awake()
         service.imu.required = procedure.imu_place
@@ -134,8 +132,8 @@ class Runner:
     def _new_drill(self, game: Game) -> Drill:
         if not self._service.rig.health().scale.fitted:
             raise UserError("A drill follows its steps by their weight, and this rig has no scale.")
-        if faults := self._find_faults():
-            raise UserError(f"{' '.join(faults.values())} A drill needs every sensor that is fitted.")
+        if fault := self._find_fault():
+            raise UserError(f"{fault} A drill needs every sensor that is fitted.")
         if not self._core.tuning.calibrated:
             raise UserError("A drill needs a calibrated scale. Calibrate first.")
         self._service.learner.profiles.check_replaceable(game.rules.name)
@@ -192,10 +190,10 @@ class Runner:
                 return
             self._service.idle.stay_awake()
             self._service.imu.required = procedure.imu_place
-            self._faults = {} if testing else self._find_faults()
+            self._fault = "" if testing else self._find_fault()
             try:
                 if procedure.step:
-                    procedure.advance(now, self._faults)
+                    procedure.advance(now, self._fault)
                 if self._user and self._user.goes_on_alone:
                     self._user.follow()
             except UserError as error:
@@ -213,17 +211,17 @@ class Runner:
                     self._concluding = True
                     self._service.worker.later(partial(self._conclude, procedure), "Cannot finish the drill")
 
-    def _find_faults(self) -> dict[SensorName, str]:
+    def _find_fault(self) -> str:
         health = self._service.rig.health()
-        return {
-            name: f"{title} is not working. {sensor.detail} {sensor.remedy}".strip()
-            for name, title in _SENSORS.items()
-            if (sensor := getattr(health, name)).fitted and not sensor.ok
-        }
+        return " ".join(
+            f"{title} is not working. {sensor.detail} {sensor.remedy}".strip()
+            for title, sensor in (("The scale", health.scale), ("The tilt sensor", health.imu))
+            if sensor.fitted and not sensor.ok
+        )
 
     def _speak(self, procedure: Procedure) -> None:
         """People have their hands at the tower, so each new step and remark is read out."""
-        remark = " ".join([procedure.remark, *self._faults.values()]).strip()
+        remark = f"{procedure.remark} {self._fault}".strip()
         (number, said), self._said = self._said, (procedure.number, remark)
         if number != procedure.number:
             instruction = procedure.step.instruction if procedure.step else "That was the last step."

@@ -2,7 +2,7 @@
 
 from towerkeeper.doctor.check import Check
 from towerkeeper.doctor.walk import Press, signals
-from towerkeeper.guided.procedure import Procedure, SensorName, Step
+from towerkeeper.guided.procedure import Procedure, Step
 from towerkeeper.rules import Refused
 from towerkeeper_hw.config import RigConfig
 from towerkeeper_hw.outputs import Outputs
@@ -28,7 +28,7 @@ class SelfTest(Procedure):
         self._press: Press | None = None
         self.checks: list[Check] = []
 
-    def advance(self, now: float, faults: dict[SensorName, str]) -> None:
+    def advance(self, now: float, fault: str) -> None:
         if self.number < len(self._signals):
             outputs = self._signals[self.number].outputs
             self._rig.test_pattern = outputs._replace(buzzer=outputs.buzzer and now % _BEEP_EVERY_S < _BEEP_S)
