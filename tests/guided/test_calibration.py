@@ -353,6 +353,22 @@ def test_one_weighing_is_done_again_from_an_empty_plate_and_the_others_stay(work
     assert grams == pytest.approx(shop.simulation.grams["teeter-tower"], rel=PIECE_SHARE)
 
 
+def test_a_run_that_is_resumed_zeroes_again_and_weighs_only_what_is_left(workshop):
+    earlier, shop = workshop("teeter-tower"), workshop("teeter-tower")
+    while earlier.procedure.step.piece != "capstone-die":
+        earlier.act()
+
+    shop.procedure.resume(earlier.procedure)
+
+    left = []
+    while step := shop.procedure.step:
+        left.append(step.piece)
+        shop.act()
+    assert left == [None, "capstone-die"]
+    grams = shop.procedure.result.grams["teeter-tower"]
+    assert grams == pytest.approx(shop.simulation.grams["teeter-tower"], rel=PIECE_SHARE)
+
+
 def test_a_skip_can_be_taken_back_with_all_that_it_skipped(workshop):
     shop = workshop()
     shop.procedure.skip()

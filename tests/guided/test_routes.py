@@ -90,6 +90,36 @@ def test_a_calibration_that_is_left_keeps_what_it_has_measured(served):
     assert served.get(PATH).json["run"]["outcomes"] == ["Zeroed."]
 
 
+def give_up_after_the_mass(served):
+    served.post(f"{PATH}/start")
+    measure(served, 0)
+    served.post(f"{PATH}/act", {"step": 1})
+    served.until(lambda: not served.harness.simulation.table.busy)
+    measure(served, 1, 100)
+    found = measure(served, 2)["found"]
+    served.act("press", button="undo", seconds=1.5)
+    served.until(lambda: served.get(PATH).json["run"] is None)
+    return found
+
+
+def test_players_hold_undo_and_play_and_the_owner_goes_on_calibrating_later(served):
+    found = give_up_after_the_mass(served)
+
+    assert served.start("tipsy-tower", "Red", "Blue")["moves"] == 1
+    assert load_calibration(served.folder / "mock") is None
+
+    run = served.post(f"{PATH}/start").json["run"]
+    assert (run["outcomes"], run["step"]["kind"], run["changed"]) == (found[:2], "zero", True)
+    served.post(f"{PATH}/cancel")
+    assert served.post(f"{PATH}/start").json["run"]["outcomes"] == []
+
+
+def test_a_calibration_of_other_games_begins_at_the_first_step(served):
+    give_up_after_the_mass(served)
+
+    assert served.post(f"{PATH}/start", {"games": ["tipsy-tower"]}).json["run"]["outcomes"] == []
+
+
 def test_bad_answers_and_silent_sensors_are_explained(served):
     served.post(f"{PATH}/start")
     measure(served, 0)

@@ -130,6 +130,12 @@ class CalibrationProcedure(Procedure):
             again |= {*self._group(self.number)[:1], *(group if number == group[0] else group[:1])}
         self._update({each: found for each, found in self._done.items() if each not in again}, None)
 
+    def resume(self, earlier: "CalibrationProcedure") -> None:
+        """Takes over the steps of a like run that was given up. A half-done group gets a new reference."""
+        if (earlier.steps, earlier._previous) == (self.steps, self._previous):
+            stale = self._group(earlier.number)[:1]
+            self._update({each: found for each, found in earlier._done.items() if each not in stale}, None)
+
     def feed(self, samples: Iterable[Sample]) -> None:
         for sample in samples:
             if isinstance(sample, LoadSample):

@@ -48,6 +48,8 @@ class Runner:
         self._said = -1, ""
         self._saved: Calibration | None = None
         """The core puts it in force only at its next step."""
+        self._given_up: CalibrationProcedure | None = None
+        """Whoever held Undo may not be the one who did its steps, so the next calibration resumes it."""
         self._concluding = False
         self._report: Report | None = None
         self.tested: list[Check] = []
@@ -119,6 +121,9 @@ class Runner:
         else:
             chosen = map(self.game, dict.fromkeys(games or core.games))
             procedure = CalibrationProcedure(chosen, core.calibration, service.rig.health)
+            if self._given_up:
+                procedure.resume(self._given_up)
+            self._given_up = None
         self.settled = core.submit(Calibrate(under_way=True))
         if service.simulation and kind != "self-test":
             from towerkeeper.sim.mock.user import SimulatedUser  # A real rig never loads the simulator.
@@ -168,7 +173,8 @@ class Runner:
     def _cancel(self, kind: Kind) -> None:
         """Also puts a drill's report away."""
         self._problems.pop(kind, None)
-        self._report = None if kind == "drill" else self._report
+        if kind == "drill":
+            self._report = None
         if self._running(kind):
             self._end()
 
@@ -185,6 +191,8 @@ class Runner:
             self._looked_at = now
             # Holding Undo gives a session up, so that a page which was closed holds up no game.
             if self.settled and self.settled.done() and not self._core.view.calibrating:
+                if isinstance(self.procedure, CalibrationProcedure):
+                    self._given_up = self.procedure
                 self._end()
             if not (procedure := self.procedure):
                 return
@@ -201,15 +209,20 @@ class Runner:
                 self._problems[procedure.kind] = str(error)
                 return
             self._speak(procedure)
-            if isinstance(procedure, SelfTest) and not procedure.step:
-                self.tested = procedure.checks
-                self._end()
             if isinstance(procedure, Drill):
                 self._service.recorder.latest = procedure.recording
-                if not procedure.step:
-                    self._end()
-                    self._concluding = True
-                    self._service.worker.later(partial(self._conclude, procedure), "Cannot finish the drill")
+            if not procedure.step:
+                self._finish(procedure)
+
+    def _finish(self, procedure: Procedure) -> None:
+        """After the last step. A calibration waits to be saved."""
+        if isinstance(procedure, SelfTest):
+            self.tested = procedure.checks
+            self._end()
+        elif isinstance(procedure, Drill):
+            self._end()
+            self._concluding = True
+            self._service.worker.later(partial(self._conclude, procedure), "Cannot finish the drill")
 
     def _find_fault(self) -> str:
         health = self._service.rig.health()
