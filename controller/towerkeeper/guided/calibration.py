@@ -11,7 +11,7 @@ from towerkeeper.errors import UserError
 from towerkeeper.games import Game
 from towerkeeper.games.judge import counted
 from towerkeeper.guided.calibration_steps import Measured, plan
-from towerkeeper.guided.procedure import Procedure, SensorName, Step
+from towerkeeper.guided.procedure import Procedure, Step
 from towerkeeper.guided.steady import LEVEL_S, Level, degrees_between, is_shaken, steady_gravity, steady_level
 from towerkeeper.recordings.setup import TIP_DEGREES
 from towerkeeper.store.calibration import Calibration
@@ -130,6 +130,12 @@ class CalibrationProcedure(Procedure):
             again |= {*self._group(self.number)[:1], *(group if number == group[0] else group[:1])}
         self._update({each: found for each, found in self._done.items() if each not in again}, None)
 
+    def resume(self, earlier: "CalibrationProcedure") -> None:
+        """Takes over the steps of a like run that was given up. A half-done group gets a new reference."""
+        if (earlier.steps, earlier._previous) == (self.steps, self._previous):
+            stale = self._group(earlier.number)[:1]
+            self._update({each: found for each, found in earlier._done.items() if each not in stale}, None)
+
     def feed(self, samples: Iterable[Sample]) -> None:
         for sample in samples:
             if isinstance(sample, LoadSample):
@@ -140,7 +146,7 @@ class CalibrationProcedure(Procedure):
             while len(window) > 1 and window[-1].time_s - window[1].time_s >= LEVEL_S:
                 window.popleft()
 
-    def advance(self, now: float, faults: dict[SensorName, str]) -> None:
+    def advance(self, now: float, fault: str) -> None:
         """A failed sensor only refuses the steps that need it, which can be skipped."""
         if (step := self.step) is None or now - self._looked_at < _LOOK_EVERY_S:
             return
