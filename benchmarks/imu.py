@@ -55,7 +55,7 @@ def adafruit(bus: CannedBus, clock: VirtualClock) -> Callable[[], int]:
 def towerkeeper(bus: CannedBus, clock: VirtualClock) -> Callable[[], int]:
     """The driver with its supervision and its accounts, read once a conversion of the scale as in play."""
     config = RigConfig()
-    feed = Feed("IMU", Connection("IMU", Mpu6050(config, bus, clock), clock), RATE_HZ)
+    feed = Feed("IMU", Connection("IMU", Mpu6050(config, bus, clock), clock), RATE_HZ, "")
     pass_s = 1 / config.scale.rate_hz
     while not feed.step().samples:
         clock.sleep(feed.connection.due_at - clock.now())
