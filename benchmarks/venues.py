@@ -27,7 +27,6 @@ MOST_WITH_A_WRONG_CALL = 2 / 60
 
 def play(game: str, venue: int) -> GameResult:
     """The same game as `towerkeeper autoplay GAME --venue N --seed N`."""
-    logging.disable(logging.WARNING)
     simulation = partial(Simulation, venue=Venue.draw(venue))
     with TemporaryDirectory() as folder, Harness(Path(folder), seed=venue, simulation=simulation) as harness:
         return autoplay(harness, opening(game, PLAYERS, venue, {}))
@@ -57,7 +56,7 @@ def main() -> None:
     names = args.game or list(installed_games())
     cases = list(product(names, range(args.first_venue, args.first_venue + args.venues)))
     results: dict[str, list[GameResult]] = {name: [] for name in names}
-    with ProcessPoolExecutor(args.jobs) as pool:
+    with ProcessPoolExecutor(args.jobs, initializer=partial(logging.disable, logging.WARNING)) as pool:
         for (name, venue), played in zip(cases, pool.map(play, *zip(*cases, strict=True)), strict=True):
             results[name].append(played)
             for kind, flaws in (("doubt", played.doubted), ("miss", played.misses)) if args.list else ():

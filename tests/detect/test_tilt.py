@@ -3,6 +3,7 @@ import operator
 
 import pytest
 
+from benchmarks.venues import play
 from tests.detect.signals import ROCKER, calls, events, imu, merged, press, ramp, ringing, scale, together
 from towerkeeper.detect import Detector, Memory, Settings
 from towerkeeper_hw.samples import ImuSample
@@ -116,3 +117,14 @@ def test_a_wire_that_drags_is_learnt_from_the_towers_own_swings(grams_per_degree
     weight = scale(lambda time: pawns(time) + grams_per_degree * lean(time), seconds=30, noise=0.05)
     told = [event for event in events(weight, imu(lean, seconds=30), tower=ROCKER, piece=1.5) if event.grams]
     assert [event.grams for event in told[-5:]] == pytest.approx([1.5] * 5, abs=0.5)  # The wire adds 1.
+
+
+def test_a_first_pawn_that_the_wire_mostly_hides_is_found():
+    lean = ramp(3.1, 0.4, 6)
+    pawn = together(ramp(3, 0.1, 2), press(3, 0.4, 2), lambda time: -0.2 * lean(time))
+    assert calls(scale(pawn, noise=0.05), imu(lean), tower=ROCKER)[0].startswith("placed")
+
+
+@pytest.mark.parametrize("venue", [510055, 510082])
+def test_a_pawn_that_is_only_straightened_teaches_no_drag(venue):
+    assert not play("tipsy-tower", venue).misses

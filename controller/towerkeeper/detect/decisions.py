@@ -59,8 +59,15 @@ class Caller:
         now, level = step.time_s, self._level.at(step)
         grams, trust = self._settling.weigh(step, level if self._level.known else step.grams)
         falling = self._early or (now >= self._falling_from and not self._fall_told)
-        changed = abs(grams - level) >= CHANGE_PIECES * self._piece
-        if falling or self._unseen or changed:
+        pieces = (grams - level) / self._piece
+        if (
+            step.placed > SURE_LIFT
+            and trust > 0.5
+            and STIR_PIECES < pieces < CHANGE_PIECES
+            and not self._unseen
+        ):
+            self._level.find_hidden_piece(step, level + self._piece - grams)
+        elif falling or self._unseen or abs(pieces) >= CHANGE_PIECES:
             self.stirred_at = now
             held = self._settling.holds(step, grams, trust, grams - level if self._level.known else None)
             return self._end_move(step, level, grams, trust) if held else self._early_fall(step, level)

@@ -18,6 +18,8 @@ HELD_BACK = 4
 CREEP_SHARE, CREEP_S = 0.02, 10.0
 # The IMU's wire adds about this many grams for each radian of lean. A smaller swing shows none of them.
 USUAL_DRAG, LEAST_SWING = 5.0, 0.01
+# The pieces of a tower that rocks are alike, to within this share.
+ALIKE_PIECES = 0.2
 # Each step that a weight holds adds minus the log of its doubt: this takes 3 steps at 99% and 10 at 70%.
 EVIDENCE = 11.0
 # It holds while it stays within this share of a piece, plus this share of the change.
@@ -41,6 +43,8 @@ class Level:
         self._held: deque[tuple[Step, float]] = deque()
         self._swung_from: tuple[Step, float] | None = None
         self._creep_grams = self._creeps_until = 0.0
+        self._lean = ZERO
+        """At the last rest."""
         self.known = level is not None
         self.load_grams = 0.0 if zero is None or level is None else level - zero
 
@@ -65,6 +69,7 @@ class Level:
         self._held.append((step, grams))
         if len(self._held) > HELD_BACK:
             step, grams = self._held.popleft()
+            self._lean = step.lean
             error_grams = ERROR_PIECES * self._piece + step.noise_grams
             if step.lean is not ZERO:
                 self._learn_drag(step, grams, error_grams)
@@ -77,19 +82,27 @@ class Level:
             self._creeps_until = step.time_s + CREEP_S
         if not self.known and self._given_zero is not None:
             told_grams = grams - self._given_zero
-        self.known, self._swung_from = True, None
+        self.known, self._swung_from, self._lean = True, None, step.lean
         self.load_grams += told_grams
         self._held.clear()
         error_grams = 3 * (ERROR_PIECES * self._piece + step.noise_grams)
         self._drift.restart(step.time_s, grams - dot(self._drag, step.lean), error_grams)
 
+    def find_hidden_piece(self, step: Step, missing_grams: float) -> None:
+        """A piece surely came, and only part of it was weighed. While the drag is uncertain, it may be why."""
+        turned = minus(step.lean, self._lean)
+        self._fit_drag(turned, dot(self._drag, turned) - missing_grams, ALIKE_PIECES * self._piece)
+
+    def _fit_drag(self, turned: Vector, grams: float, error_grams: float) -> None:
+        self._swings.add(turned, grams, error_grams)
+        before, self._drag = self._drag, self._swings.solve()
+        self._drift.grams += dot(minus(before, self._drag), self._lean)
+
     def _learn_drag(self, step: Step, grams: float, error_grams: float) -> None:
         """While a tower swings untouched, whatever the weight does in step with it is the wire's doing."""
         first, first_grams = self._swung_from = self._swung_from or (step, grams)
         if swung := math.dist(step.lean, first.lean) > LEAST_SWING:
-            self._swings.add(minus(step.lean, first.lean), grams - first_grams, error_grams)
-            before, self._drag = self._drag, self._swings.solve()
-            self._drift.grams += dot(minus(before, self._drag), step.lean)
+            self._fit_drag(minus(step.lean, first.lean), grams - first_grams, error_grams)
         if swung or step.time_s - first.time_s > 0.5:
             self._swung_from = step, grams
 
