@@ -8,6 +8,8 @@ from typing import IO
 
 # Controls drive the terminal, and the marks of direction would reverse the rest of the line.
 _UNFIT = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+UNNAMED_DRINK = "drink"
+"""Stands for a drink's name that players typed, which may hold a person's."""
 
 
 def plain(text: str) -> str:

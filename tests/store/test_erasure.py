@@ -118,7 +118,21 @@ def test_it_goes_from_the_name_of_a_drink(folder):
 
     forget(folder, ZOE)
 
-    assert (files_holding(folder, ZOE), stored(folder)[0][-1].drink) == ([], "Player 2's lemonade")
+    assert (files_holding(folder, ZOE), stored(folder)[0][-1].drink) == ([], "drink")
+
+
+@pytest.mark.parametrize("players", [("Bo", ZOE), ("Bo", "Al")], ids=["playing", "watching"])
+@pytest.mark.parametrize("drink", [f"{ZOE}s Bier", f"给{ZOE}的茶", "ZOË QUILL", *SPELLINGS[1:]], ids=ascii)
+def test_a_drink_that_holds_it_in_any_form_loses_its_name(folder, players, drink):
+    moves = (Start("tower-of-power", players, "Bo", 1), Roll(face=6), Placed(drink=drink))
+    Journal(folder).append(entries(*moves), {"text": f"That is not the {drink}."})
+    Journal(folder).append(entries(*moves[:2], Placed(drink="Bo's tea")))
+    save_names(folder, Merge("zoe quil", ZOE))
+
+    forget(folder, ZOE)
+
+    assert files_holding(folder, drink) == []
+    assert [game[-1].drink for game in stored(folder)] == ["drink", "Bo's tea"]
 
 
 def test_a_name_that_0_2_0_hid_stays_hidden_and_is_erased_only_when_it_is_forgotten(folder):

@@ -13,11 +13,10 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from towerkeeper.rules.moves import LONGEST_NAME
 from towerkeeper.store.journal_file import StoredGame, to_json
 from towerkeeper.store.journal_rescue import rewrite
 from towerkeeper.store.names import FILE_NAME, Forget, Names, load_names, save_names
-from towerkeeper.text import replace_names
+from towerkeeper.text import UNNAMED_DRINK, replace_names
 
 log = logging.getLogger(__name__)
 
@@ -50,18 +49,19 @@ def _erase(folder: Path, names: Names) -> None:
 
 
 def anonymised(game: StoredGame, names: Names) -> StoredGame:
-    """The same game, with an unnamed seat for each forgotten player."""
+    """The same game, with an unnamed seat for each forgotten player, and no drink named after one."""
     players = list(dict.fromkeys([*game.summary.players, *joined(row.move for row in game.rows)]))
-    if not (labels := names.without_hides().seat_labels(players, game.id)):
+    labels = names.without_hides().seat_labels(players, game.id)
+    typed = (msgspec.json.decode(row.move).get("drink") for row in game.rows if '"drink"' in row.move)
+    drinks = {each: UNNAMED_DRINK for each in typed if isinstance(each, str) and names.forgotten_in(each)}
+    if not (labels or drinks):
         return game
-    renaming = {name: labels.get(name, name) for name in players}
+    renaming = drinks | {name: labels.get(name, name) for name in players}
 
     def in_move(text: str) -> str:
         fields = msgspec.json.decode(text)
-        named = {key: value for key, value in fields.items() if key not in NEVER_NAMES}
-        fields |= {key: _map_text(value, labels) for key, value in named.items()}
-        if isinstance(drink := fields.get("drink"), str):  # As in "Ann's lemonade".
-            fields["drink"] = replace_names(drink, renaming)[:LONGEST_NAME]
+        for key in fields.keys() - NEVER_NAMES:
+            fields[key] = _map_text(fields[key], drinks if key == "drink" else labels)
         return to_json(fields)
 
     sides = {side: getattr(game.summary, side) for side in ("players", "winners", "losers")}

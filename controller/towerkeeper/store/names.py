@@ -72,6 +72,11 @@ class Names(Struct, frozen=True, forbid_unknown_fields=True):
             if Names(changes=self.changes[at:]).without_hides().shown(each.name) is None
         ]
 
+    def forgotten_in(self, text: str) -> bool:
+        """In any case, and even within a word: "annas Bier" names Anna, and Chinese has no spaces."""
+        text = normalize("NFC", text).casefold()
+        return any(normalize("NFC", each.name).strip().casefold() in text for each in self.to_erase)
+
     def seat_labels(self, players: Sequence[str], game_id: int) -> dict[str, str]:
         """What each forgotten player of a game is called: "Player 2" in seat 2, unless that is taken."""
         labels: dict[str, str] = {}
