@@ -102,6 +102,23 @@ def test_the_log_names_seats_and_a_mock_keeps_its_games_apart(run, towerkeeper, 
     assert not (tmp_path / "state/mock/mock").exists()
 
 
+def test_the_log_has_no_typed_drink_and_repeats_no_call_after_a_restart(run):
+    rig, log = run(), ""
+    rig.ask("moves", move="start", game="tower-of-power", players=["Jürgen", "Bo"])
+    rig.ask("moves", move="named", level=1, drink="Jürgens Bier")
+    rig.ask("moves", move="roll", face=6)
+    rig.process.terminate()
+    log += rig.process.communicate()[1]
+
+    rig = run()
+    rig.ask("pause", after=3)
+    rig.ask("moves", move="placed", piece="level")
+    rig.process.terminate()
+    log += rig.process.communicate()[1]
+
+    assert (log.count("rolled 6"), log.count("built level 1"), "Jürgen" in log) == (1, 1, False)
+
+
 HANGING = """
 import threading
 from towerkeeper.cli import main

@@ -14,7 +14,8 @@ from functools import partial
 from towerkeeper.referee.view import View
 from towerkeeper.service import plugin_guard, systemd
 from towerkeeper.service.app import Service
-from towerkeeper.text import replace_names, seat_names
+from towerkeeper.service.core import Core
+from towerkeeper.text import UNNAMED_DRINK, replace_names, seat_names
 from towerkeeper_hw.drivers.source import UNHURRIED_S
 
 log = logging.getLogger(__name__)
@@ -50,7 +51,7 @@ async def _run(service: Service, network: Network, main: Main, step: Stepper | N
             number, lambda *_: threading.Thread(target=_exit_on_hang, args=[service], daemon=True).start()
         )
     stopping = threading.Event()
-    service.core.subscribe(game_log := _GameLog(service.core.view), View)
+    service.core.subscribe(game_log := _GameLog(service.core), View)
     plugin_guard.log.addFilter(game_log)
     # Objects from start-up are never freed, and a collection that walked them would delay a sample.
     gc.freeze()
@@ -119,14 +120,17 @@ def _referee(step: Stepper, stopping: threading.Event) -> None:
 class _GameLog(logging.Filter):
     """Logs each call and question, with seats for names. The event loop writes, since a pipe can be full."""
 
-    def __init__(self, view: View) -> None:
-        self._loop = asyncio.get_running_loop()
-        self._view = View()
-        self.seats = seat_names(view.state.players if view.state else ())
+    def __init__(self, core: Core) -> None:
+        self._loop, self._core, self._view = asyncio.get_running_loop(), core, core.view
+        self.seats: dict[str, str] = {}
+        self(core.view)
 
     def __call__(self, view: View) -> None:
+        calls = self._core.call_log.calls if self._core.call_log else ()
+        typed = (getattr(move, "drink", None) for call in calls for move in call.moves)
+        drinks = {each: UNNAMED_DRINK for each in typed if isinstance(each, str)}
         # Earlier names stay, because an undone `join` still names who came.
-        self.seats = self.seats | seat_names(view.state.players if view.state else ())
+        self.seats = self.seats | drinks | seat_names(view.state.players if view.state else ())
         self._loop.call_soon_threadsafe(self._report, view, self.seats)
 
     def filter(self, record: logging.LogRecord) -> bool:
