@@ -9,7 +9,7 @@ import pytest
 
 from tests.store.games import EVENING, entries, tipsy, whole_game
 from towerkeeper.games import advance, registry
-from towerkeeper.rules import Fell, Options, Placed, Roll, Rules, Settled, Start, State, Undo
+from towerkeeper.rules import Amend, Fell, Options, Placed, Roll, Rules, Settled, Start, State, Undo
 from towerkeeper.store import history
 from towerkeeper.store.history import every_game, load_history
 from towerkeeper.store.journal import Entry, Journal
@@ -84,6 +84,11 @@ def test_faces_count_the_rolls_that_stand_and_no_die_from_the_box(journal, folde
         journal.append([entry])
     journal.append(entries(Start("tipsy-tower", ("Red", "Blue"), "Red", 1, {"die": "box"}), Roll("unknown")))
     assert load_history(folder).by_game[0].faces == {"green": 1}
+
+
+def test_no_more_calls_are_corrected_than_the_referee_made(journal, folder):
+    journal.append(entries(tipsy()[0].move, Amend("Blue"), Amend("Red"), source="api"))
+    assert (load_history(folder).calls, load_history(folder).corrected) == (0, 0)
 
 
 def test_a_call_of_several_moves_is_corrected_once_and_a_call_by_hand_never(journal, folder):

@@ -79,6 +79,7 @@ class Tally:
         state, moves = self._match.state, [entry.move for entry, _ in self._standing]
         # Players who roll their own die report only some of its faces.
         own_die = self._match.opening.options.get("die") == "box"
+        corrections = len(self._corrected) + sum(isinstance(move, Amend) for move in moves)
         return Summary(
             game=self._match.rules.name,
             title=self._match.rules.title,
@@ -92,7 +93,7 @@ class Tally:
             height_unit=state.height_unit,
             moves=self._moves,
             calls=len(self._calls),
-            corrected=len(self._corrected) + sum(isinstance(move, Amend) for move in moves),
+            corrected=min(corrections, len(self._calls)),  # An amend may fix calls that were made by hand.
             faces=dict(Counter(str(move.face) for move in moves if isinstance(move, Roll) and not own_die)),
             questions=self.questions,
             forgotten=self.forgotten,
