@@ -23,6 +23,7 @@ Port = Annotated[int, Meta(ge=0, le=65535)]
 Grams = Annotated[float, Meta(gt=0, le=5000)]
 
 SYSTEM_CONFIG = Path("/etc/towerkeeper/config.toml")
+MOCK_FOLDER = "mock"
 SETTINGS = {
     "table": ("name", "sound", "hidden_games"),
     "speech": ("enabled", "level", "volume", "words_per_minute", "voice", "piper_voice"),
@@ -95,7 +96,7 @@ def state_folder(given: Path | None, mock: bool = False) -> Path:
     if given:
         return given
     if mock:  # Its games must not mix with real ones.
-        return state_folder(None) / "mock"
+        return state_folder(None) / MOCK_FOLDER
     if named := os.environ.get("STATE_DIRECTORY"):
         return Path(named)
     return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state") / "towerkeeper"

@@ -93,6 +93,41 @@ def test_all_of_the_state_comes_back_on_a_fresh_machine(towerkeeper, old, tmp_pa
     assert {stat.S_IMODE(path.stat().st_mode) for path in (saved, fresh / "key", config)} == {0o600}
 
 
+def test_a_mocks_games_are_backed_up_and_restored_apart_from_real_ones(
+    towerkeeper, folder, tmp_path, monkeypatch
+):
+    Journal(folder).append(real := tipsy(1, ("Ann", "Bo")))
+    Journal(folder / "mock").append(tipsy())
+    (tmp_path / "rig.toml").write_text(CONFIG, "utf-8")
+    (installed := tmp_path / "installed.toml").touch()
+    monkeypatch.setattr(restore_command, "SYSTEM_CONFIG", installed)
+    towerkeeper("backup", saved := tmp_path / "mock.zip", "--mock", "--config", tmp_path / "rig.toml")
+    shutil.rmtree(folder / "mock")
+
+    assert towerkeeper("restore", saved, "--mock").status == 0
+
+    assert (stored(folder), stored(folder / "mock")) == (moves(real), moves(tipsy()))
+    assert installed.read_bytes() == b""
+
+
+def test_a_restore_does_not_take_the_folder_of_a_running_mock(towerkeeper, saved, used):
+    Journal(used / "mock").append(tipsy())
+    before = tree(used)
+
+    with sole_writer(used / "mock"):
+        ran = towerkeeper("restore", saved, "--state", used)
+
+    assert (ran.status, "already running" in ran.err, tree(used)) == (2, True, before)
+
+
+def test_whoever_names_an_unzipped_backup_is_told_to_zip_it(towerkeeper, saved, tmp_path):
+    shutil.unpack_archive(saved, tmp_path / "table")
+
+    ran = towerkeeper("restore", tmp_path / "table")
+
+    assert (ran.status, "zip it again" in ran.err) == (2, True)
+
+
 def test_a_backup_only_reads(towerkeeper, old, tmp_path):
     before = tree(old)
     with sole_writer(old):

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from towerkeeper.cli._options import StateFolder
+from towerkeeper.cli._options import MockState, StateFolder
 from towerkeeper.config import SYSTEM_CONFIG, state_folder
 from towerkeeper.store.folder import CONFIG
 from towerkeeper.store.restore import restore_backup
@@ -19,9 +19,10 @@ def restore(
     file: Annotated[Path, Argument(metavar="FILE", help="What `backup` wrote.", readable=False)],
     config: Annotated[Path | None, Option(metavar="FILE", help="Where its config is to go.")] = None,
     state: StateFolder = None,
+    mock: MockState = False,
 ) -> None:
     """Put a backup in place of the games, calibration, keys and config. The old ones are set aside."""
-    folder, installed = state_folder(state), state is None and SYSTEM_CONFIG.exists()
+    folder, installed = state_folder(state, mock), not (state or mock) and SYSTEM_CONFIG.exists()
     # With a state folder of its own, it must not touch the installed table's config.
     config = config or (SYSTEM_CONFIG if installed else folder / CONFIG)
     manifest, set_aside = restore_backup(file, folder, config)

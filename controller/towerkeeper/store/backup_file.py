@@ -83,6 +83,8 @@ def read_manifest(archive: zipfile.ZipFile) -> tuple[Manifest, dict[str, zipfile
 
 def unpack(path: Path, into: Path) -> Manifest:
     """Raises UserError unless this version can use all of it. Only bytes are taken, so no link is made."""
+    if path.is_dir():  # Safari unzips what it downloads.
+        raise UserError("it is a folder. If it is an unzipped backup, zip it again and name that file.")
     try:
         with zipfile.ZipFile(path) as archive:
             manifest, members = read_manifest(archive)

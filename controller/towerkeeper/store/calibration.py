@@ -6,7 +6,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct, field
 
-from towerkeeper.config import state_folder
+from towerkeeper.config import MOCK_FOLDER, state_folder
 from towerkeeper.files import convert, pretty_json, read_json, reading, unless_damaged
 from towerkeeper.recordings.setup import CountsPerGram, Grams, TipDegrees
 from towerkeeper.store.folder import save_bytes
@@ -32,7 +32,7 @@ class Calibration(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
 
 def calibration_folder(state: Path, *, mock: bool) -> Path:
     """What is learned about emulated chips must never replace what is known of real ones."""
-    return state / "mock" if mock and state != state_folder(None, mock=True) else state
+    return state / MOCK_FOLDER if mock and state != state_folder(None, mock=True) else state
 
 
 def load_calibration(folder: Path) -> Calibration | None:

@@ -1,10 +1,12 @@
 """Internal: puts a backup in place of a table's state. It checks everything first, and deletes nothing."""
 
 import shutil
+from contextlib import nullcontext
 from pathlib import Path
 
 import msgspec
 
+from towerkeeper.config import MOCK_FOLDER
 from towerkeeper.errors import UserError
 from towerkeeper.store import backup_file, journal_file
 from towerkeeper.store import folder as disk
@@ -15,7 +17,8 @@ from towerkeeper.store.folder import CONFIG, RestorePlan, replacing
 def restore_backup(path: Path, folder: Path, config: Path) -> tuple[Manifest, Path | None]:
     """The backup's config, if it has one, goes to `config`. Also returns where any old state is now."""
     staged, config = folder / disk.STAGED, config.resolve()
-    with disk.sole_writer(folder):
+    mock = folder / MOCK_FOLDER  # It is replaced too, and `run --mock` locks only that.
+    with disk.sole_writer(folder), disk.sole_writer(mock) if mock.is_dir() else nullcontext():
         try:
             staged.mkdir(0o700)
             disk.hand_over(staged, like=folder)
