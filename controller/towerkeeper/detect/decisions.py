@@ -60,12 +60,8 @@ class Caller:
         grams, trust = self._settling.weigh(step, level if self._level.known else step.grams)
         falling = self._early or (now >= self._falling_from and not self._fall_told)
         pieces = (grams - level) / self._piece
-        if (
-            step.placed > SURE_LIFT
-            and trust > 0.5
-            and STIR_PIECES < pieces < CHANGE_PIECES
-            and not self._unseen
-        ):
+        part_of_a_piece = trust > 0.5 and STIR_PIECES < pieces < CHANGE_PIECES
+        if part_of_a_piece and step.placed > SURE_LIFT and not self._unseen:
             self._level.find_hidden_piece(step, level + self._piece - grams)
         elif falling or self._unseen or abs(pieces) >= CHANGE_PIECES:
             self.stirred_at = now

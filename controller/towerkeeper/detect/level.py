@@ -89,7 +89,7 @@ class Level:
         self._drift.restart(step.time_s, grams - dot(self._drag, step.lean), error_grams)
 
     def find_hidden_piece(self, step: Step, missing_grams: float) -> None:
-        """A piece surely came, and only part of it was weighed. While the drag is uncertain, it may be why."""
+        """A piece surely came, but only part of it was weighed. An uncertain drag may be why."""
         turned = minus(step.lean, self._lean)
         self._fit_drag(turned, dot(self._drag, turned) - missing_grams, ALIKE_PIECES * self._piece)
 
