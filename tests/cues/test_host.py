@@ -7,8 +7,9 @@ import pytest
 
 from towerkeeper.config import Config, Speech
 from towerkeeper.games import Host, Moment, installed_games
+from towerkeeper.games.teeter_tower.rules import Pass
 from towerkeeper.referee.call_log import Placement
-from towerkeeper.referee.commands import Play
+from towerkeeper.referee.commands import Play, Reassign
 from towerkeeper.rules import Fell, Placed, Removed, Roll, Settled, Undo
 from towerkeeper.testing import Harness
 
@@ -173,3 +174,20 @@ def test_each_line_of_a_game_has_been_forecast(rig):
     for move in (Placed(), Roll()) * 22:
         forecast = forecasts[-1]
         assert rig.hear(move)[0] in forecast
+
+
+@pytest.mark.parametrize("rig", ["calls", "normal"], indirect=True)
+def test_a_correction_is_spoken_though_it_ends_with_a_roll_that_is_kept(rig):
+    rig.start("tipsy-tower", "Ann", "Bob", "Cy")
+    rig.hear(*TURN * 3, TURN[0])
+    rig.order(Reassign("Ann"))
+
+    assert rig.said[-1].endswith("Ann's, not Cy's. It is Bob's turn. Bob, stand a pawn on the green ring.")
+
+
+@pytest.mark.parametrize("rig", ["calls"], indirect=True)
+def test_the_capstone_is_called_at_the_shortest_level(rig):
+    rig.start("teeter-tower", "Ann", "Bob")
+    lines = rig.hear(*(Placed(), Placed(), Pass()) * 12, Placed(), Placed())
+
+    assert lines[-3:] == ["Ann, the capstone tile.", "Now its die.", "Hands off!"]

@@ -68,7 +68,8 @@ def sentences(text: str) -> list[str]:
 
 def _call(before: View, view: View, host: Host[Any], context: Context) -> Line:
     moment, level = _moment(before, view, context), context.level
-    if view.question or view.mismatch or view.paused or view.menu or moment.kind in CORRECTIONS:
+    corrects = any(move.word() in CORRECTIONS for move in moment.moves)
+    if view.question or view.mismatch or view.paused or view.menu or corrects:
         return Line(in_full(view, moment.text))
     remarks = [] if level == "calls" else _remarks(moment, host, view.series)
     prompt, step = _unsaid(view.prompt, moment.text), _step(view)

@@ -6,6 +6,11 @@ from towerkeeper.games import Host, Moment, counted
 from towerkeeper.games.teeter_tower.rules import DRAW, Teeter
 
 ON_TILE = ("One die.", "Two dice.", "Three dice.", "Four dice.")
+CAPSTONE_CUES = {
+    "capstone-tile": "{turn}, the capstone tile.",
+    "capstone-die": "Now its die.",
+    "settle": "Hands off!",
+}
 
 
 class TeeterHost(Host[Teeter]):
@@ -18,7 +23,9 @@ class TeeterHost(Host[Teeter]):
 
     def cue(self, moment: Moment[Teeter]) -> str | None:
         state = moment.state
-        if state.phase not in ("tile", "dice") or not state.bag:
+        if state.phase in CAPSTONE_CUES:
+            return CAPSTONE_CUES[state.phase].format(turn=state.turn)
+        if not state.bag:
             return None
         if state.turn == moment.before.turn:
             return "Next tile." if moment.kind == "pass" else ""
