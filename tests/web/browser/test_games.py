@@ -175,3 +175,17 @@ def test_with_the_scale_broken_the_game_goes_on_by_hand(served, screens):
     phone.go("Play")
     phone.tap("Repair scale-missing")
     expect(phone.page.locator(".warnings")).to_be_empty()
+
+
+def test_the_recap_breaks_no_name_on_a_phone(served, screens):
+    served.start("tipsy-tower", "Bartholomew", "Christopher", pawns=4)
+    phone = screens(served.url)
+    for _ in range(2):
+        pawn_on(served, phone)
+    served.sensed("knock", count=2)
+    pawn_on(served, phone)
+
+    names = phone.page.locator(".recap dd bdi")
+    expect(names).to_have_count(2)
+    lines = "(name) => name.offsetHeight / parseFloat(getComputedStyle(name).fontSize)"
+    assert max(name.evaluate(lines) for name in names.all()) < 2
