@@ -6,9 +6,9 @@ from tests.referee.story import DIE, GAMES, LEVELS, PAWN, POWER, SIX, TEETER, TI
 from towerkeeper.games import advance
 from towerkeeper.games.teeter_tower.rules import Pass
 from towerkeeper.games.tipsy_tower.rules import TipsyAmend
-from towerkeeper.games.tower_of_power.rules import PowerAmend
+from towerkeeper.games.tower_of_power.rules import Drinking, PowerAmend
 from towerkeeper.referee.commands import Matches, Pause, Play, Reassign, Resume, TakeBack
-from towerkeeper.rules import Fell, Join, Placed, Refused, Roll, Start
+from towerkeeper.rules import Fell, Join, Placed, Refused, Removed, Roll, Start
 
 # For each game: the pieces of some turns, and the count if one piece more, or fewer, truly stands after them.
 TURNS = {TIPSY: [PAWN] * 3, TEETER: [TILE, 2 * DIE], POWER: LEVELS[:3]}
@@ -223,3 +223,41 @@ def test_too_few_dice_to_win_are_refused_but_a_stored_game_keeps_them():
 
     assert Story(TEETER, dice=12).state.bag == 12
     assert advance(None, Start(TEETER, ("Red",), options={"dice": 2})).state.bag == 2
+
+
+@pytest.mark.parametrize(("shot", "then"), [("still weighed", 1), ("lifted in a pause", 2), ("unweighed", 2)])
+def test_with_own_dice_a_seventh_level_was_false_if_the_scale_still_has_it(shot, then):
+    story = Story(POWER, die="box")
+    story.levels(*LEVELS)
+    if shot == "lifted in a pause":
+        story.do(Pause())
+        story.change(-LEVELS[-1])
+    story.weighing = shot != "unweighed"
+    story.amend(levels=6)
+
+    assert story.state.round == then
+
+
+def test_with_own_dice_a_count_of_no_levels_does_not_guess_the_drinker():
+    story = Story(POWER, die="box")
+    story.levels(*LEVELS, -80, -15, -120, -15, -200)
+    story.change(-415)
+    while story.question:
+        story.reply("No")
+    assert (story.situation, story.suggestion) == ("mismatch", None)
+    with pytest.raises(Refused, match="who took the beer"):
+        story.amend(levels=0)
+
+    story.amend(levels=0, turn="Blue")
+    assert (story.state.drinker, story.rest()) == ("Blue", "playing")
+
+
+@pytest.mark.parametrize("rolls", [0, 1])
+def test_a_race_cannot_be_put_down_to_someone_else_and_the_refusal_says_what_to_do(rolls):
+    story = Story(
+        POWER, *[SIX, Placed()] * 7, *[SIX, Removed()] * 7, Drinking(), players=("Ann", "Bo", "Cat")
+    )
+    story.do(*[Roll(face=2, player="Ann")] * rolls)
+
+    with pytest.raises(Refused, match="give them the turn"):
+        story.do(Reassign("Cat"))

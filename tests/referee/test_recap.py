@@ -2,7 +2,8 @@
 
 import pytest
 
-from towerkeeper.referee.commands import TakeBack
+from towerkeeper.games.tower_of_power.rules import Skip
+from towerkeeper.referee.commands import Reassign, TakeBack
 from towerkeeper.rules import Fell, Placed, Roll, Settled
 from towerkeeper.store.history import load_history
 
@@ -65,3 +66,24 @@ def test_a_game_that_was_called_by_hand_has_falls_but_no_scores(game):
 
     assert game.view.recap.sentences == ("Biggest fall: 2 pawns.",)
     assert [point.fell for point in game.view.recap.points] == [0, 0, 2, 0]
+
+
+def test_a_placement_is_scored_for_whoever_really_made_it_even_after_a_restart(game):
+    (first, _), (second, _) = place(game), place(game)
+    game.order(Reassign("Ann"))
+    game.restart()
+    game.wait(8)
+
+    assert game.view.recap.steadiness == {"Ann": round((first + second) / 2)}
+
+
+def test_with_own_dice_nobody_is_scored_for_a_level_that_anyone_may_have_built(table, tmp_path):
+    table.start("tower-of-power", "Ann", "Bo", die="box")
+    table.wait(2)
+    for act in ["place"] * 7 + ["lift"] * 7:
+        table.do(act)
+    table.choose("Bo rolled a six")
+    table.by_phone(Skip())
+
+    assert [each.player for each in table.view.recap.highlights] == [None, None]
+    assert [each.steadiest for each in load_history(tmp_path).players] == [None, None]

@@ -84,3 +84,14 @@ def test_the_two_buttons_choose_who_begins(story):
 
     story.press("roll")
     assert (story.state.players, story.state.turn) == (THREE, "Cy")
+
+
+def test_playing_again_takes_a_box_that_has_changed_since_the_start(story):
+    story.offer((), {TIPSY: {"pawns": 20}})
+    story.do(Start(TIPSY, THREE, options={"pawns": 18}))
+    assert story.rematch.options == {"pawns": 18}
+
+    for boxes, pawns in [({TIPSY: {"pawns": 22}}, 22), ({}, 24)]:
+        story.offer((), boxes)
+        story.do(story.rematch)
+        assert story.state.options.pawns == pawns

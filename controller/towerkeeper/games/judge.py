@@ -73,7 +73,10 @@ class Judge(ABC, Generic[S]):
         return None
 
     def fill_in(self, state: S, amend: Amend, change: Change) -> Amend:
-        """Adds to an `amend` what players mean and have left out. The referee adds the turn itself."""
+        """Adds to an `amend` what players mean and have left out, or raises `Refused` if only they can say.
+
+        The referee adds the turn itself. `change` is not `sure` while the scale is out.
+        """
         return amend
 
     def unexpected(self, state: S, change: Change) -> int:

@@ -7,16 +7,18 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from towerkeeper.games import Choice, Judge, offer
+from towerkeeper.games import Change, Choice, Judge, offer
 from towerkeeper.games.verdicts import is_move
 from towerkeeper.referee.call_log import CallLog, Handover
 from towerkeeper.rules import Amend, Fell, Join, Leave, Match, Move, Next, Refused, Roll, State
 
+_UNDER_WAY = "That turn is still under way. Finish it first, or give them the turn to start it again."
 
-def completed(log: CallLog, amend: Amend) -> Amend:
+
+def completed(log: CallLog, amend: Amend, change: Change) -> Amend:
     """Counts that are just what the player was about to reach complete that turn."""
     judge, match = log.judge, log.match
-    amend = judge.fill_in(match.state, amend, log.change())
+    amend = judge.fill_in(match.state, amend, change)
     with suppress(Refused):
         counted = match.play(replace(amend, turn=None)).state
         for target in upcoming(judge, match):
@@ -83,7 +85,7 @@ def reassigning(log: CallLog, player: str) -> tuple[tuple[Move, ...], Handover]:
     if then.turn == player and unused_rolls:
         moves = house.amend(turn=player), *unused_rolls
     if log.match.play(*moves).state.phase != then.phase:
-        raise Refused("That turn is still under way. Finish it, and then say whose it was.")
+        raise Refused(_UNDER_WAY)
     return moves, Handover(player, turn.player if turn.before.state.turn_known else None, turn.since)
 
 
@@ -97,7 +99,11 @@ def _anonymous(turn: _Turn) -> list[Move]:
 
 
 def _replayed(turn: _Turn, player: str) -> State:
-    state: State = turn.before.play(Amend(turn=player), *_anonymous(turn)).state
+    given = turn.before.play(Amend(turn=player))
+    try:
+        state: State = given.play(*_anonymous(turn)).state
+    except Refused:
+        raise Refused(_UNDER_WAY) from None
     return state
 
 

@@ -53,7 +53,7 @@ class LoggedCall(NamedTuple):
     events: tuple[Event, ...] = ()
     """What the detector told that led to it. A restart forgets them."""
     handover: Handover | None = None
-    """Where it only puts a turn down to someone else. A restart forgets that too."""
+    """Where it only puts a turn down to someone else."""
 
     @property
     def kind(self) -> str:

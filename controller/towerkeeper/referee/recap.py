@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from towerkeeper.games.judge import counted
 from towerkeeper.referee.call_log import CallLog
-from towerkeeper.rules import Fell, Placed
+from towerkeeper.rules import Fell, Placed, State
 
 
 class Point(Struct, frozen=True):
@@ -51,10 +51,17 @@ def recap_of(log: CallLog) -> Recap:
 def _points(log: CallLog) -> Iterator[Point]:
     for number, move, before, after in log.played():
         if isinstance(move, Placed):
-            player = before.turn if before.turn_known else None
-            yield Point(after.height, player, *log.placements.get(number, ()))
+            yield Point(after.height, _player(log, number, before), *log.placements.get(number, ()))
         elif isinstance(move, Fell) or after.height != before.height:
             yield Point(after.height, fell=move.count if isinstance(move, Fell) else 0)
+
+
+def _player(log: CallLog, number: int, before: State) -> str | None:
+    """Whose placement that call was. A six that the rig only inferred from it belongs to nobody."""
+    for later in reversed(log.calls):
+        if later.handover and later.handover.since <= number < later.number:
+            return later.handover.player
+    return before.turn if log.around(number)[0].turn_known else None
 
 
 def _highlights(log: CallLog, points: Sequence[Point], means: dict[str, int]) -> Iterator[Highlight]:

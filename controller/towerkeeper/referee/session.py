@@ -66,6 +66,8 @@ class Session:
         self._weighing = False
         self._request: tuple[Start, int | None] | None = None
         """The `start` of this game as it was sent, and its `after`."""
+        self._box: dict[str, int] = {}
+        """What the settings said of this game's box when it began."""
         self._list: Ask | None = None
         """Calls by hand, of which players are choosing one."""
         self._question: Question | None = None
@@ -133,6 +135,8 @@ class Session:
             self._request,
             self._series,
             dict(referee.call_log.placements),
+            {call.number: call.handover for call in referee.call_log.calls if call.handover},
+            self._box,
         )
 
     def restore(
@@ -143,8 +147,8 @@ class Session:
         ((start, *_), source), *later = calls
         assert isinstance(start, Start)
         call_log = CallLog(self.judges, start, source)
-        for moves, source in later:
-            call_log.make(moves, source)
+        for number, (moves, source) in enumerate(later, start=1):
+            call_log.make(moves, source, handover=saved.handovers.get(number))
         call_log.take_new()
         if call_log.moves == saved.moves:
             call_log.ledger, call_log.placements = saved.ledger, saved.placements
@@ -154,7 +158,7 @@ class Session:
         referee.queue += saved.queue
         referee.paused, referee.ledger.zeroed = saved.paused, True
         referee.ledger.zero_lost |= not snapshot and bool(call_log.calls)
-        self._request, self._series = saved.request, saved.series
+        self._request, self._series, self._box = saved.request, saved.series, saved.box
         if saved.memory.level_counts is None:
             referee.lose_zero()
         if referee.question and saved.question:
@@ -229,12 +233,13 @@ class Session:
         # A new game counts its moves from 1 again, so `after` cannot tell a `start` that came twice.
         if after is not None and (start, after) == self._request and last and not last.over:
             raise Refused("That game has been started already.")
-        boxed = replace(start, options={**self._first_menu.boxes.get(start.game, {}), **start.options})
+        box = dict(self._first_menu.boxes.get(start.game, {}))
+        boxed = replace(start, options=box | start.options)
         log = CallLog(self.judges, boxed, source)
         log.judge.check_options(log.judge.rules.read_options(boxed.options))
         self._series = self._series.before(log.match.state, last, self._date())
         self._begin(Referee(log, self.now))
-        self._request, self.notice = (start, after), None
+        self._request, self._box, self.notice = (start, after), box, None
 
     def play(self, moves: Sequence[Move], source: str) -> None:
         referee = self.in_play
@@ -242,7 +247,8 @@ class Session:
         if decides and referee.question:
             raise Refused("Answer the question first. It may decide the game.")
         if len(moves) == 1 and isinstance(moves[0], Amend):
-            moves = [completed(referee.call_log, moves[0])]
+            change = referee.call_log.change(referee.queue.grams)._replace(sure=self.weighing)
+            moves = [completed(referee.call_log, moves[0], change)]
         referee.play(moves, source, self.now)
         self._show_list(None)
 
@@ -325,7 +331,11 @@ class Session:
 
     @property
     def rematch(self) -> Start:
-        return rematch_of(self.in_play.judge, self.in_play.call_log.match)
+        """A box that the owner has recounted since the start comes before this game's own count."""
+        start = rematch_of(self.in_play.judge, self.in_play.call_log.match)
+        box = self._first_menu.boxes.get(self.game, {})
+        stale = {name for name, _ in box.items() ^ self._box.items()}
+        return replace(start, options={k: v for k, v in start.options.items() if k not in stale})
 
     @property
     def unsensed_move(self) -> Choice | None:

@@ -8,7 +8,7 @@ from msgspec import Struct, field
 
 from towerkeeper.detect import Event, Memory
 from towerkeeper.games import Change
-from towerkeeper.referee.call_log import Placement
+from towerkeeper.referee.call_log import Handover, Placement
 from towerkeeper.referee.ledger import Ledger
 from towerkeeper.referee.series import Series
 from towerkeeper.referee.states import Observation, Origin, Overruled, Waiting
@@ -33,6 +33,10 @@ class Snapshot(Struct, omit_defaults=True):
     series: Series = Series()
     """The score before this game."""
     placements: dict[int, Placement] = field(default_factory=dict)
+    handovers: dict[int, Handover] = field(default_factory=dict)
+    """By the number of the call, for those that stand."""
+    box: dict[str, int] = field(default_factory=dict)
+    """What the settings said of this game's box when it began."""
     level_grams: dict[int, float] = field(default_factory=dict)
     """Release 0.1 had no ledger, and kept only what each level weighed."""
 

@@ -35,7 +35,7 @@ from towerkeeper.games.tower_of_power.rules import (
     Rebuilt,
     Skip,
 )
-from towerkeeper.rules import Amend, Fell, Join, Match, Move, Placed, Removed, Roll, Tare
+from towerkeeper.rules import Amend, Fell, Join, Match, Move, Placed, Refused, Removed, Roll, Tare
 
 BUILT = Placed(piece="level")
 TAKEN = Removed(piece="level")
@@ -84,17 +84,25 @@ class PowerJudge(Judge[Power]):
         return f"{has}, and the tower weighs less. Put on what is missing."
 
     def suggest(self, state: Power, change: Change) -> Choice | None:
-        if not (rise := self._levels_moved(state, change)):
+        levels = state.levels + (self._levels_moved(state, change) or 0)
+        if levels == state.levels or _guesses_drinker(state, levels):
             return None
-        levels = state.levels + rise
         return offer(f"{counted(levels, 'level').capitalize()} on the tower", PowerAmend(levels=levels))
 
     def fill_in(self, state: Power, amend: Amend, change: Change) -> Amend:
         """Fewer than seven levels before anyone has had a six to take one: the tower was never finished."""
-        if not isinstance(amend, PowerAmend) or amend.round or amend.levels not in range(1, len(LEVELS)):
+        if not isinstance(amend, PowerAmend) or amend.round:
             return amend
-        # With their own dice a six needs no report, so a shot that the scale has weighed may have been taken.
-        taken = state.options.die == "box" and len(LEVELS) in _weights(change)
+        if _guesses_drinker(state, amend.levels) and not amend.turn:
+            raise Refused(
+                f"The rig does not know who took the {state.drinks[0]}. "
+                "Leave that level in the count, and then choose the player under By hand."
+            )
+        if amend.levels not in range(1, len(LEVELS)):
+            return amend
+        # With their own dice a six needs no report, so a weighed shot was taken unless it is still there.
+        still_there = change.sure and self.negligible(change.grams)
+        taken = state.options.die == "box" and len(LEVELS) in _weights(change) and not still_there
         early = state.levels == len(LEVELS) and (state.interrupted or state.phase) == "roll" and not taken
         return replace(amend, round=1) if early else amend
 
@@ -354,6 +362,10 @@ def _last_cup_grams(change: Change) -> float | None:
 def _may_have_stuck(state: Power, change: Change) -> bool:
     """The top coaster may have left unnoticed with its cup, if the scale never weighed that cup."""
     return _is_coaster(state.levels) and state.levels + 1 not in _weights(change)
+
+
+def _guesses_drinker(state: Power, levels: int | None) -> bool:
+    return levels == 0 and state.round == 2 and not state.turn_known
 
 
 def _only_the_beer(state: Power) -> bool:
