@@ -26,7 +26,7 @@ SHAKEN = 3.0
 # Hands press in proportion to a light piece's weight, and above this weight to its square root.
 HEAVY_GRAMS = 60.0
 # A press of this many such weights halves the steadiness. Each tenfold jolt counts as this share more.
-HALVING_PRESS, JOLT_SHARE = 1.5, 0.5
+HALVING_PRESS, JOLT_SHARE = 1.5, 0.25
 
 
 class Step(NamedTuple):
@@ -72,6 +72,7 @@ class Move:
         self.tilt_degrees = round(max(step.tilt_degrees for step in steps), 1) * settings.tower.rocks
         self._leaning = self.tilt_degrees > SLOPING * settings.tip_degrees
         self.peak_grams = float(np.convolve(weights, np.ones(PRESS_STEPS)).max()) / PRESS_STEPS
+        self._press_grams = float(np.convolve(weights, [0.5, 0.5]).max()) - grams  # A tap counts too.
         self._several = settings.tower.rocks and grams < -1.5 * piece
         # It happened when half of the change had come or gone, or else when a fall began to look likely.
         shares = weights / grams if self.changed else np.array([step.fell for step in steps]) / steps[-1].fell
@@ -82,7 +83,7 @@ class Move:
     @property
     def steadiness(self) -> int:
         """Of a placement. The jolt only scales the press, since it may be someone else's."""
-        press = max(self.peak_grams - self.grams, 0.0) / felt_grams(self.grams)
+        press = max(self._press_grams, 0.0) / felt_grams(self.grams)
         jolt = max(1.0, *(step.jolt / SHAKEN for step in self._steps))
         return round(100 / (1 + press / HALVING_PRESS * (1 + JOLT_SHARE * math.log10(jolt))))
 
