@@ -70,7 +70,7 @@ def main() -> None:
     means = {case: fmean(each.steadiness for each in found) for case, found in played.items()}
     apart = [abs(means[seed, "stone"] - means[seed, "folding"]) for seed in seeds[::2]]
     print(
-        f"Rank correlation with the press: least {min(correlations):.2f}, median {median(correlations):.2f}."
+        f"Rank correlation with the press: least {min(correlations):.3f}, median {median(correlations):.2f}."
     )
     print(f"The same hands on stone and on a folding table: at most {max(apart):.1f} points apart.")
     print(f"Mean scores run from {min(means.values()):.0f} to {max(means.values()):.0f} (simulated).")

@@ -22,7 +22,7 @@ from towerkeeper_hw.samples import ImuSample, LoadSample, Sample
 # In steps. The rest of a longer silence of both sensors is skipped, and a longer batch is split.
 LONGEST_GAP, LONGEST_RUN = 100, 1000
 # At rest, samples are saved up for this long, unless one differs from the rest by this much.
-DOZING_S, WAKING_G, WAKING_DPS = 0.5, 0.04, 1.5
+DOZING_S, WAKING_G, WAKING_DPS = 1.0, 0.04, 1.5
 
 NOTHING_KNOWN = Memory()
 NOTHING_LEARNT = Profile()
