@@ -55,7 +55,7 @@ class Detector:
         """The rows of the step that has not ended yet."""
         self._next_step: int | None = None
         self._last: Step | None = None
-        self._now, self._woken = -math.inf, False
+        self._now = self._woken_at = -math.inf
 
     def feed(self, samples: Iterable[Sample]) -> list[Event]:
         """Takes both sensors' samples in time order. Either may be absent, or go silent and come back."""
@@ -64,13 +64,15 @@ class Detector:
                 self._saved_load.append(sample)
             else:
                 self._saved_imu.append(sample)
-            self._now, self._woken = sample[0], self._woken or self._wakes(sample)
+            self._now = sample[0]
+            if self._wakes(sample):
+                self._woken_at = self._now
         # A call of NumPy costs as much as many samples, so none is made until it could tell something.
         due_s = ((self._next_step or 0) + 1) * STEP_S - 0.5 / SLOT_HZ + DOZING_S * self.at_rest
         if self._now < due_s and self._next_step is not None and not self._tilt.near_limit:
             return []
         imu, load = np.array(self._saved_imu).reshape(-1, 7), np.array(self._saved_load).reshape(-1, 2)
-        self._saved_imu, self._saved_load, self._woken = [], [], False
+        self._saved_imu, self._saved_load = [], []
         return self.feed_arrays(imu, load)
 
     def feed_arrays(self, imu: Array, load: Array) -> list[Event]:
@@ -114,7 +116,7 @@ class Detector:
     def at_rest(self) -> bool:
         """Nothing has stirred and the tower is far from a tip, so no event can be due for 50 ms or more."""
         upright = self._attitude.tilt_degrees < self._settings.tip_degrees / 2
-        return upright and self._caller.at_rest and not self._woken
+        return upright and self._caller.at_rest and self._woken_at < (self._next_step or 0) * STEP_S
 
     @property
     def memory(self) -> Memory:
