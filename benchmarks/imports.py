@@ -15,7 +15,7 @@ MOST_TIMES = 1.3
 GAMES = "import towerkeeper.games; towerkeeper.games.installed_games()"
 RUN = f"import towerkeeper.cli; towerkeeper.cli.load('run'); {GAMES}"
 BARE = f"import towerkeeper.cli.run; {GAMES}"
-LIBRARIES = "import adafruit_mpu6050, aiohttp.web, gpiozero, msgspec, serial, smbus2, typer"
+LIBRARIES = "import adafruit_mpu6050, aiohttp.web, gpiozero, msgspec, numpy, serial, smbus2, typer"
 
 
 def cpu_s(code: str, cache: str, compiling: bool = False) -> float:
