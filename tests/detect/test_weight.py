@@ -204,3 +204,10 @@ def test_fingers_one_after_another_are_not_learnt_as_drift():
     readings = [LoadSample(n / 80, table.sense(n / 80).grams + rng.gauss(0, 0.1)) for n in range(1, 50 * 80)]
 
     assert not [told for told in calls(readings, tower=ROCKER) if told.startswith("placed")]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_an_outage_just_after_a_move_does_not_skew_the_next_weight(seed):
+    weight = scale(together(ramp(3, 0.1, 2), press(3, 0.4, 2), ramp(12, 0.1, 4)), seconds=24, seed=seed)
+    *_, told = events([sample for sample in weight if not 4.2 < sample.time_s < 20], imu(seconds=24))
+    assert told.grams == pytest.approx(4, abs=0.3)

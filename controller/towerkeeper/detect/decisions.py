@@ -144,6 +144,7 @@ class Caller:
         """With no weight to go by, a fall is never more than a question."""
         early, self._early, self._unseen = self._early, None, True
         self._settling.restart()
+        self._level.forget_drift()
         if early:
             self._fall_told = True
             why = "A piece fell, and the scale went silent before it had weighed how much."

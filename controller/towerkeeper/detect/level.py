@@ -58,6 +58,10 @@ class Level:
     def assume_drag(self, drag: Vector) -> None:
         self._swings, self._drag, self.measured_drag = LeastSquares(USUAL_DRAG, drag), drag, drag
 
+    def forget_drift(self) -> None:
+        """Its rate is too rough to be carried through a silence of the scale."""
+        self._drift.grams_per_s = 0.0
+
     def is_creep(self, time_s: float, grams: float) -> bool:
         return abs(grams) < self._creep_grams and time_s < self._creeps_until
 
