@@ -243,6 +243,8 @@ class Story:
         self._mend()
         self._rest()
         view, extra = self.table.view, self._extra()
+        if self.game.confuses(extra):  # The last pieces may have landed since the last note.
+            raise Invisible
         self.tally["rests"] += 1
         if self._in_play() and any(extra.values()) and any(self._extra(kept=Counter()).values()):
             self.tally["differences"] += 1
