@@ -95,9 +95,11 @@ def test_every_screen_says_that_a_calibration_is_under_way(served, screens):
     phone = screens(served.url)
     banner = phone.page.get_by_text("The rig is being calibrated or tested.")
     served.post("/api/calibration/start")
-    for tab in ("New game", "History", "Rig"):
+    for tab in ("New game", "History"):
         phone.go(tab)
         expect(banner).to_be_in_viewport()
+    phone.go("Rig")  # It scrolls past the banner, to the calibration itself.
+    expect(phone.page.locator("#calibration .step")).to_be_in_viewport()
 
     served.post("/api/calibration/cancel")
     expect(banner).to_be_hidden()

@@ -68,5 +68,5 @@ def test_an_owner_merges_and_forgets_names_and_downloads_a_backup(serving, scree
 
     phone.go("Rig")
     with phone.page.expect_download() as download:
-        phone.page.get_by_role("link", name="Download a backup").click()
+        phone.tap(phone.page.get_by_role("link", name="Download a backup"))
     assert zipfile.is_zipfile(download.value.path())
