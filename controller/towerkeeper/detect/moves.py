@@ -7,12 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from towerkeeper.detect.events import Settings, Vector
-from towerkeeper.detect.windows import STEP_S
+from towerkeeper.detect.windows import STEP_S, Array
 
 # A change is a piece if it is nearer to one piece than to none, though few weigh less than the second.
 CHANGE_PIECES, WHOLE_PIECES = 0.5, 0.8
 # A hand adds this much weight for this long. A knock is over sooner.
 PRESS_PIECES, PRESS_STEPS = 0.2, 3
+# For steadiness, a tap that is this short counts as a press too.
+TAP_STEPS = 2
 # A weight that goes within this many steps has gone at once.
 SUDDEN_STEPS = 2
 # A piece brings more than this share of its weight within this many steps, and a pour does not.
@@ -71,8 +73,8 @@ class Move:
         self.gradual = settings.tower.pours and bool(fastest < POUR_SHARE * grams)
         self.tilt_degrees = round(max(step.tilt_degrees for step in steps), 1) * settings.tower.rocks
         self._leaning = self.tilt_degrees > SLOPING * settings.tip_degrees
-        self.peak_grams = float(np.convolve(weights, np.ones(PRESS_STEPS)).max()) / PRESS_STEPS
-        self._press_grams = float(np.convolve(weights, [0.5, 0.5]).max()) - grams  # A tap counts too.
+        self.peak_grams = _peak(weights, PRESS_STEPS)
+        self._press_grams = _peak(weights, TAP_STEPS) - grams
         self._several = settings.tower.rocks and grams < -1.5 * piece
         # It happened when half of the change had come or gone, or else when a fall began to look likely.
         shares = weights / grams if self.changed else np.array([step.fell for step in steps]) / steps[-1].fell
@@ -121,6 +123,11 @@ class Move:
 def felt_grams(grams: float) -> float:
     """The weight that a hand's force goes by, so that a pawn and a pint can be compared."""
     return min(grams, math.sqrt(HEAVY_GRAMS * grams))
+
+
+def _peak(weights: Array, steps: int) -> float:
+    """The highest mean of so many steps in a row."""
+    return float(np.convolve(weights, np.ones(steps)).max()) / steps
 
 
 def _sentence(reasons: list[str], ending: str = "") -> str:

@@ -331,7 +331,7 @@ class Session:
 
     @property
     def rematch(self) -> Start:
-        """A box that the owner has recounted since the start comes before this game's own count."""
+        """Keeps this game's options, except a count of pieces that has since been changed in the settings."""
         start = rematch_of(self.in_play.judge, self.in_play.call_log.match)
         box = self._first_menu.boxes.get(self.game, {})
         stale = {name for name, _ in box.items() ^ self._box.items()}
